@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
+
+.PHONY: chat test lint format constraints
+
+chat: .venv/.grice
+	@$(BIN)/grice
+
+test: lint
+	$(BIN)/pytest
+
+lint: .venv/.grice-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/.grice-dev
+	$(BIN)/ruff check --fix .
+	$(BIN)/ruff format .
+
+# Pin what is installed now. The local tag (+cpu) goes, so that each machine gets its own build of torch.
+constraints: .venv/.grice-dev
+	$(BIN)/python -m pip freeze --exclude-editable | sed 's/+.*//' > constraints.txt
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Grice needs Python 3.11 or later. Try: make chat PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.grice: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) .
+	@touch $@
+
+.venv/.grice-dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) '.[dev]'
+	@touch $@ .venv/.grice
