@@ -1,0 +1,112 @@
+"""Start llama.cpp's embedded server: in this process, or in a helper that ends with it.
+
+xllamacpp holds the interpreter's lock for the seconds that loading takes. A script does not mind, but
+the app would freeze, so the app uses the helper. Either way the port is on loopback, behind a random key.
+"""
+
+import json
+import secrets
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from chatbot.errors import GriceError
+
+# Reading can be stopped only between batches. On a CPU this is under a second, and larger is no faster.
+CPU_BATCH = 32
+# When the last few tokens have occurred before, what followed them then is checked in one batch.
+# With the last token the guesses make 8, which suits the CPU kernels: they take rows in fours.
+MATCHED, GUESSED = 3, 7
+
+
+def has_gpu() -> bool:
+    import xllamacpp
+
+    return any("GPU" in device["type"].name for device in xllamacpp.get_device_info())
+
+
+def default_threads() -> int:
+    """One for each physical core that this process may use. More only wait for each other."""
+    import psutil
+
+    cores: int = psutil.cpu_count(logical=False) or 1
+    process = psutil.Process()
+    return min(cores, len(process.cpu_affinity())) if hasattr(process, "cpu_affinity") else cores
+
+
+def plain_parameters(path: str, context: int, threads: int, key: str) -> Any:
+    """llama.cpp's own defaults, but silent, and closed to other programs."""
+    import xllamacpp
+
+    parameters = xllamacpp.CommonParams()
+    parameters.model.path = path
+    parameters.n_ctx = context
+    parameters.cpuparams.n_threads = parameters.cpuparams_batch.n_threads = threads or default_threads()
+    parameters.verbosity = -1
+    parameters.api_keys = [key]
+    parameters.ui = parameters.endpoint_slots = False
+    return parameters
+
+
+def _serve(path: str, context: int, threads: int, key: str) -> Any:
+    import xllamacpp
+
+    parameters = plain_parameters(path, context, threads, key)
+    parameters.warmup = False
+    parameters.cache_ram_mib = 0  # by default it keeps up to 8 GB of earlier prompts
+    parameters.enable_reasoning = 0
+    parameters.speculative.types = [xllamacpp.common_speculative_type.COMMON_SPECULATIVE_TYPE_NGRAM_SIMPLE]
+    parameters.speculative.ngram_simple.size_n, parameters.speculative.ngram_simple.size_m = MATCHED, GUESSED
+    if not has_gpu():
+        parameters.fit_params = False
+        parameters.n_batch = parameters.n_ubatch = CPU_BATCH
+    return xllamacpp.Server(parameters)
+
+
+class Engine:
+    def __init__(self, path: Path, context: int, threads: int, in_helper: bool) -> None:
+        self.key = secrets.token_hex(24)
+        options: dict[str, Any] = {"path": str(path), "context": context, "threads": threads, "key": self.key}
+        self._server: Any = None
+        self._helper: subprocess.Popen[str] | None = None
+        self.address = self._start_helper(options) if in_helper else self._start_here(options)
+        if not self.address:
+            self.close()
+            raise GriceError(
+                f"llama.cpp cannot load {path}: it is damaged, of an unknown kind, or too large for the memory. "
+                "Remove it and fetch it again, or try a smaller model or context."
+            )
+
+    def _start_here(self, options: dict[str, Any]) -> str:
+        try:
+            self._server = _serve(**options)
+        except RuntimeError:
+            return ""
+        return str(self._server.listening_address)
+
+    def _start_helper(self, options: dict[str, Any]) -> str:
+        pipe = subprocess.PIPE
+        helper = self._helper = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__], stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True
+        )
+        assert helper.stdin
+        assert helper.stdout
+        print(json.dumps(options), file=helper.stdin, flush=True)
+        return next((line.strip() for line in helper.stdout if line.startswith("http")), "")
+
+    @property
+    def died(self) -> bool:
+        return self._helper is not None and self._helper.poll() is not None
+
+    def close(self) -> None:
+        self._server = None
+        if self._helper:
+            with self._helper:
+                self._helper.kill()
+
+
+if __name__ == "__main__":
+    server = _serve(**json.loads(input()))
+    print(server.listening_address, flush=True)
+    sys.stdin.read()  # returns when the app is gone, however it went

@@ -1,0 +1,140 @@
+"""llama.cpp, embedded through xllamacpp: the fast path on a CPU."""
+
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from threading import Event
+from typing import Any
+
+import httpx2
+
+from chatbot.backends.engine import Engine
+from chatbot.backends.prompt import PromptEncoder, TemplateError, as_dicts
+from chatbot.backends.protocol import TOP_K, TOP_P, Chunk, Completion, Request
+from chatbot.errors import GriceError
+from chatbot.messages import FinishReason
+from chatbot.progress import Progress
+from pragmatics import Role, Utterance
+
+# When old turns are dropped, runs of at least this many cached tokens are moved instead of read again.
+MOVED_RUN = 16
+
+
+class LlamaCppBackend:
+    def __init__(self, name: str, path: Path, context: int, threads: int = 0, in_helper: bool = False) -> None:
+        self.name, self.engine = name, "llama.cpp"
+        self._start = partial(Engine, path, context, threads, in_helper)
+        self._connect()
+        with self._connection() as client:
+            facts = client.get("/v1/models").json()["data"][0]["meta"]
+        self.context_size: int = min(context, facts["n_ctx"], facts["n_ctx_train"])
+        self.encoder = PromptEncoder(
+            self._render, self.tokenize, self._ask("/tokenize", content="", add_special=True)["tokens"]
+        )
+        self._last_turns: list[Utterance] = []
+
+    def _connect(self) -> None:
+        self._engine = self._start()
+        self._client = httpx2.Client(
+            base_url=self._engine.address,
+            headers={"Authorization": f"Bearer {self._engine.key}", "Connection": "close"},
+            trust_env=False,  # never through a proxy
+            timeout=None,
+        )
+
+    @contextmanager
+    def _connection(self) -> Iterator[httpx2.Client]:
+        if self._engine.died:
+            self.close()
+            self._connect()
+        try:
+            yield self._client
+        except httpx2.HTTPError as error:
+            raise GriceError(
+                "llama.cpp stopped, perhaps for lack of memory. Retry, or use a smaller model or context."
+            ) from error
+
+    def _ask(self, path: str, **body: object) -> Any:
+        with self._connection() as client:
+            answer = client.post(path, json=body).json()
+        if "error" in answer:
+            raise TemplateError(f"{self.name} cannot read this chat: {answer['error']['message']}. Try another model.")
+        return answer
+
+    def _render(self, messages: Sequence[Utterance]) -> str:
+        return str(self._ask("/apply-template", messages=as_dicts(messages))["prompt"])
+
+    def tokenize(self, text: str, controls: bool = True) -> list[int]:
+        return list(self._ask("/tokenize", content=text, parse_special=controls)["tokens"])
+
+    def count_tokens(self, messages: Sequence[Utterance], started: str = "") -> int:
+        return len(self.encoder.encode(messages, started))
+
+    def stream(self, request: Request, cancel: Event) -> Generator[Chunk, None, None]:
+        body = {
+            "prompt": self.encoder.encode(request.messages, request.started),
+            "n_predict": request.max_tokens,
+            "temperature": request.temperature,
+            "top_k": TOP_K,
+            "top_p": TOP_P,
+            "min_p": 0,
+            "n_cache_reuse": MOVED_RUN if self._drops_old_turns(request.messages) else 0,
+            "stream": True,
+            "return_progress": True,
+        }
+        # Closing the connection is what stops the computing.
+        with (
+            self._connection() as client,
+            client.sse("/completion", method="POST", json=body, max_event_size=None) as events,
+        ):
+            if not events.response.is_success:
+                events.response.read()
+                _check(events.response.json())
+            for event in events:
+                if cancel.is_set():
+                    return
+                yield from _chunks(_check(event.json()))
+
+    def _drops_old_turns(self, messages: Sequence[Utterance]) -> bool:
+        """Whether this prompt is the last one without its oldest turns.
+
+        Moved tokens keep a trace of what stood before them. That is harmless here, but after
+        an edit or a change of chat it would be wrong, so then they are read again.
+        """
+        before, turns = self._last_turns[:-1], [message for message in messages if message.role is not Role.SYSTEM]
+        self._last_turns = turns
+        kept = next((start for start in range(len(before)) if before[start:] == turns[: len(before) - start]), 0)
+        return kept > 0
+
+    def warm(self, messages: Sequence[Utterance], cancel: Event) -> None:
+        for _ in self.stream(Request(messages, max_tokens=1), cancel):
+            pass
+
+    def log_probability(self, context: Sequence[int], token: int) -> float:
+        """How likely the model finds `token` after `context`."""
+        # The bias forces the token, and llama.cpp reports its probability from before the bias.
+        answer = self._ask(
+            "/completion", prompt=list(context), n_predict=1, temperature=0, n_probs=1, logit_bias=[[token, 1000]]
+        )
+        return float(answer["completion_probabilities"][0]["logprob"])
+
+    def close(self) -> None:
+        self._client.close()
+        self._engine.close()
+
+
+def _check(answer: Any) -> Any:
+    if "error" in answer:
+        raise GriceError(f"llama.cpp failed: {answer['error']['message']}. Retry, or try a smaller context.")
+    return answer
+
+
+def _chunks(event: dict[str, Any]) -> Iterator[Chunk]:
+    if progress := event.get("prompt_progress"):
+        yield Progress("Reading", progress["processed"] - progress["cache"], progress["total"] - progress["cache"])
+    if event["content"]:
+        yield event["content"]
+    if event["stop"]:
+        reason = FinishReason.LENGTH if event["stop_type"] == "limit" else FinishReason.STOP
+        yield Completion(reason, event["tokens_evaluated"], event["tokens_predicted"], event["timings"]["cache_n"])

@@ -1,0 +1,54 @@
+"""What the rest of Grice needs from an engine."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from threading import Event
+from typing import Protocol
+
+from chatbot.messages import FinishReason
+from chatbot.progress import Progress
+from pragmatics import Utterance
+
+# The local engines sample alike, so that a model behaves the same on either.
+TOP_K, TOP_P = 40, 0.9
+
+
+@dataclass(frozen=True)
+class Request:
+    """`started` is the opening of the reply, for the model to carry on from."""
+
+    messages: Sequence[Utterance]
+    max_tokens: int
+    temperature: float = 0.0
+    started: str = ""
+
+
+@dataclass(frozen=True)
+class Completion:
+    finish_reason: FinishReason
+    prompt_tokens: int
+    completion_tokens: int
+    cached_tokens: int = 0
+
+
+Chunk = Progress | str | Completion
+
+
+class Backend(Protocol):
+    """One loaded model. It does one thing at a time."""
+
+    name: str
+    engine: str
+    context_size: int
+
+    def count_tokens(self, messages: Sequence[Utterance], started: str = "") -> int:
+        """The length of the whole prompt, template included."""
+
+    def stream(self, request: Request, cancel: Event) -> Generator[Chunk, None, None]:
+        """Progress through the prompt, then text, then a Completion. Cancelling ends it without one."""
+
+    def warm(self, messages: Sequence[Utterance], cancel: Event) -> None:
+        """Read a prompt that is likely to be asked soon, so that its reply starts sooner."""
+
+    def close(self) -> None:
+        """Give back the memory."""

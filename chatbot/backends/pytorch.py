@@ -1,0 +1,209 @@
+"""transformers on CUDA, MPS or a CPU: any architecture, and peft adapters."""
+
+import gc
+import inspect
+from collections.abc import Callable, Generator, Sequence
+from pathlib import Path
+from threading import Event
+from typing import Any
+
+import jinja2
+import torch
+import transformers
+
+from chatbot.backends.prompt import PromptEncoder, TemplateError, as_dicts
+from chatbot.backends.protocol import TOP_K, TOP_P, Chunk, Completion, Request
+from chatbot.backends.relay import Relay
+from chatbot.errors import GriceError
+from chatbot.messages import FinishReason
+from chatbot.progress import Progress
+from pragmatics import Utterance
+
+# Reading can be stopped only between batches.
+CPU_BATCH, GPU_BATCH = 64, 1024
+# For a model with no template of its own. llama.cpp falls back on the same one.
+CHATML = (
+    "{% for message in messages %}<|im_start|>{{ message.role }}\n{{ message.content }}<|im_end|>\n{% endfor %}"
+    "<|im_start|>assistant\n\n"
+)
+
+
+def best_device() -> tuple[str, torch.dtype]:
+    if torch.cuda.is_available():
+        return "cuda", torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
+    if torch.backends.mps.is_available():
+        return "mps", torch.float16
+    # Without special instructions, a CPU reads a prompt several times slower in bfloat16.
+    return "cpu", torch.float32
+
+
+def load_pretrained(folder: Path, device: str, dtype: torch.dtype) -> tuple[Any, Any]:
+    """A causal language model and its tokenizer, from safetensors alone and with no code of theirs run."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    safe: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
+    model = transformers.AutoModelForCausalLM.from_pretrained(
+        folder, dtype=dtype, device_map=device, use_safetensors=True, **safe
+    )
+    return model.eval(), transformers.AutoTokenizer.from_pretrained(folder, **safe)
+
+
+def _can_rewind(model: Any) -> bool:
+    """Keys and values can be cut back to where two prompts part. A recurrent state cannot, so it is not kept."""
+    attention = (transformers.cache_utils.DynamicLayer, transformers.cache_utils.DynamicSlidingWindowLayer)
+    layers = transformers.DynamicCache(config=model.config).layers
+    return "cache" in inspect.signature(model.forward).parameters and all(type(layer) in attention for layer in layers)
+
+
+class TransformersBackend:
+    def __init__(self, name: str, folder: Path, context: int, threads: int = 0, adapter: Path | None = None) -> None:
+        device, dtype = best_device()
+        self.name, self.engine = name, f"transformers on {device}"
+        if threads:
+            torch.set_num_threads(threads)
+        try:
+            self._model, self._tokenizer = load_pretrained(folder, device, dtype)
+        except Exception as error:  # transformers raises a dozen kinds, with no common base
+            raise GriceError(
+                f"transformers cannot load {name} as a chat model: {_first_line(error)} Try another model."
+            ) from error
+        self._keeps_cache = _can_rewind(self._model)
+        trained = getattr(self._model.config.get_text_config(), "max_position_embeddings", None)
+        self.context_size: int = min(context, trained or context)
+        self._batch = CPU_BATCH if device == "cpu" else GPU_BATCH
+        ends = self._model.generation_config.eos_token_id
+        self._ends = list({*(ends if isinstance(ends, list) else [ends]), self._tokenizer.eos_token_id} - {None})
+        if adapter is not None:
+            self._attach(adapter)
+        opening = [token for token in self._tokenizer("a").input_ids[:1] if token == self._tokenizer.bos_token_id]
+        self.encoder = PromptEncoder(self._render, self._tokenize, opening)
+        self._forget()
+
+    def _attach(self, adapter: Path) -> None:
+        import peft
+
+        try:
+            self._model = peft.PeftModel.from_pretrained(self._model, adapter).eval()
+        except (RuntimeError, ValueError) as error:
+            raise GriceError(
+                f"The adapter {adapter} does not fit this model. Give the model it was trained on with --model."
+            ) from error
+
+    def _forget(self) -> None:
+        # Made without the model's configuration, the cache keeps even what a sliding window has passed.
+        self._cache = transformers.DynamicCache()
+        self._cached: list[int] = []
+
+    def _render(self, messages: Sequence[Utterance]) -> str:
+        template = None if self._tokenizer.chat_template else CHATML
+        try:
+            return str(
+                self._tokenizer.apply_chat_template(
+                    as_dicts(messages),
+                    chat_template=template,
+                    tokenize=False,
+                    add_generation_prompt=True,
+                    enable_thinking=False,
+                )
+            )
+        except jinja2.TemplateError as error:
+            raise TemplateError(f"{self.name} cannot read this chat: {error}. Try another model.") from error
+
+    def _tokenize(self, text: str, controls: bool) -> list[int]:
+        return list(self._tokenizer(text, add_special_tokens=False, split_special_tokens=not controls).input_ids)
+
+    def count_tokens(self, messages: Sequence[Utterance], started: str = "") -> int:
+        return len(self.encoder.encode(messages, started))
+
+    def stream(self, request: Request, cancel: Event) -> Generator[Chunk, None, None]:
+        prompt = self.encoder.encode(request.messages, request.started)
+        relay: Relay[Chunk] = Relay(cancel)
+        return relay.run(lambda: self._reply(prompt, request, relay))
+
+    def warm(self, messages: Sequence[Utterance], cancel: Event) -> None:
+        self._read(self.encoder.encode(messages)[:-1], Relay(cancel))
+
+    @torch.inference_mode()
+    def _read(self, tokens: list[int], relay: Relay[Chunk]) -> int:
+        """Bring the cache to `tokens`, and return how many of them it already held."""
+        if not self._keeps_cache:
+            return 0
+        shared = next(
+            (n for n, pair in enumerate(zip(self._cached, tokens, strict=False)) if pair[0] != pair[1]),
+            min(len(self._cached), len(tokens)),
+        )
+        if shared == 0:
+            self._forget()
+        elif surplus := self._cache.get_seq_length() - shared:
+            self._cache.crop(-surplus)
+        self._cached = []  # a failure half-way must not leave a cache that is trusted
+        end = shared
+        while end < len(tokens) and not relay.emit(Progress("Reading", end - shared, len(tokens) - shared)):
+            batch = tokens[end : end + self._batch]
+            self._model(
+                torch.tensor([batch], device=self._model.device),
+                cache=self._cache,
+                use_cache=True,
+                logits_to_keep=1,
+            )
+            end += len(batch)
+        self._cached = tokens[:end]
+        return shared
+
+    @torch.inference_mode()
+    def _reply(self, prompt: list[int], request: Request, relay: Relay[Chunk]) -> None:
+        cached = self._read(prompt[:-1], relay)
+        if relay.stopped():
+            return
+        options: dict[str, Any] = {"do_sample": request.temperature > 0}
+        if request.temperature > 0:
+            options |= {"temperature": request.temperature, "top_k": TOP_K, "top_p": TOP_P}
+        if self._keeps_cache:
+            options |= {"cache": self._cache, "cache_implementation": None, "use_cache": True}
+        inputs = torch.tensor([prompt], device=self._model.device)
+        self._cached = []
+        tokens = self._model.generate(
+            input_ids=inputs,
+            attention_mask=torch.ones_like(inputs),
+            max_new_tokens=request.max_tokens,
+            eos_token_id=self._ends or None,
+            stopping_criteria=[_Streamer(self._tokenizer, len(prompt), relay.emit, relay.stopped)],
+            **options,
+        )[0].tolist()
+        self._cached = tokens[: self._cache.get_seq_length()]
+        if not relay.stopped():
+            reason = FinishReason.STOP if tokens[-1] in self._ends else FinishReason.LENGTH
+            relay.emit(Completion(reason, len(prompt), len(tokens) - len(prompt), cached))
+
+    def close(self) -> None:
+        self._model = None
+        self._forget()
+        gc.collect()
+        torch.cuda.empty_cache()
+
+
+class _Streamer(transformers.StoppingCriteria):
+    """Hears of each token, passes on the text it completes, and says when to stop."""
+
+    # Decoded without the tokens before it, a word can lose its leading space.
+    LOOK_BACK = 4
+
+    def __init__(self, tokenizer: Any, start: int, emit: Callable[[str], object], stopped: Callable[[], bool]) -> None:
+        self._tokenizer, self._sent, self._emit, self._stopped = tokenizer, start, emit, stopped
+
+    def __call__(self, input_ids: Any, scores: Any, **details: Any) -> Any:
+        begin = max(0, self._sent - self.LOOK_BACK)
+        before, after = (
+            self._tokenizer.decode(
+                input_ids[0, begin:end], skip_special_tokens=True, clean_up_tokenization_spaces=False
+            )
+            for end in (self._sent, None)
+        )
+        if len(after) > len(before) and not after.endswith("\ufffd"):
+            self._emit(after[len(before) :])
+            self._sent = input_ids.shape[1]
+        return torch.tensor([self._stopped()], device=input_ids.device)
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]

@@ -1,0 +1,46 @@
+"""Turn an engine that calls back into an iterator."""
+
+import queue
+import threading
+from collections.abc import Callable, Generator
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+
+class Relay(Generic[T]):
+    """The producer's end: it calls `emit`, and returns soon after `stopped` turns true."""
+
+    def __init__(self, cancel: threading.Event) -> None:
+        self._cancel = cancel
+        self._abandoned = False
+        self._items: queue.SimpleQueue[T | Exception | None] = queue.SimpleQueue()
+
+    def stopped(self) -> bool:
+        return self._abandoned or self._cancel.is_set()
+
+    def emit(self, item: T) -> bool:
+        self._items.put(item)
+        return self.stopped()
+
+    def run(self, produce: Callable[[], object]) -> Generator[T, None, None]:
+        """Yield what `produce` emits on its own thread. It has ended by the time this does."""
+
+        def work() -> None:
+            try:
+                produce()
+            except Exception as error:
+                self._items.put(error)
+            finally:
+                self._items.put(None)
+
+        thread = threading.Thread(target=work, name="relay", daemon=True)
+        thread.start()
+        try:
+            while (item := self._items.get()) is not None:
+                if isinstance(item, Exception):
+                    raise item
+                yield item
+        finally:
+            self._abandoned = True
+            thread.join()

@@ -1,0 +1,137 @@
+"""One chat and the ways to change it. Every change is saved before it shows."""
+
+import threading
+import time
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, Self
+
+from chatbot.errors import GriceError
+from chatbot.messages import Chat, Draft, FinishReason, Message, Persona, ReplyStats, title_for
+from chatbot.store.chats import NEW_CHAT, Store, whole
+from chatbot.tree import MessageTree
+from pragmatics import Role
+
+
+class Conversation:
+    """A new conversation reaches the store with its first message."""
+
+    def __init__(self, store: Store, chat: Chat | None = None, messages: Iterable[Message] = ()) -> None:
+        self.store = store
+        self.chat = chat or Chat()
+        self.tree = MessageTree(messages)
+        self.branch_point: str | None = None
+        self._lock = threading.RLock()
+
+    @classmethod
+    def open(cls, store: Store, reference: str) -> Self:
+        chat = store.find(reference)
+        return cls(store, chat, store.messages(chat.id))
+
+    @classmethod
+    def begin(cls, store: Store, persona: Persona, *, chat: str | None = None, resume: bool = False) -> Self:
+        """The chat with this id, or the latest if resuming, or else a new one with this persona."""
+        if resume and not chat:
+            chat = next((summary.chat.id for summary in store.recent(1)), None)
+            if chat is None:
+                raise GriceError("There is no chat to continue yet. Leave out --continue to start one.")
+        return cls.open(store, chat) if chat else cls(store, Chat(persona=persona))
+
+    @property
+    def messages(self) -> list[Message]:
+        """The branch in view."""
+        return self.tree.path(self.branch_point or self.chat.leaf_id)
+
+    @property
+    def context_use(self) -> ReplyStats:
+        """The figures of the latest reply in view that a model began."""
+        latest = self.tree.ancestors(self.branch_point or self.chat.leaf_id)
+        return next((message.stats for message in latest if message.stats), ReplyStats())
+
+    @property
+    def draft(self) -> Draft:
+        return self.store.draft(self._draft_key)
+
+    def save_draft(self, draft: Draft) -> None:
+        self.store.save_draft(self._draft_key, draft)
+
+    @property
+    def _draft_key(self) -> str:
+        return self.chat.id if self.tree else NEW_CHAT
+
+    def compose(self, draft: Draft) -> Message:
+        """The message that sending `draft` would add: the next question, or a sibling of the one edited."""
+        message = Message(
+            Role.USER, whole(draft.text), self.branch_point or self.chat.leaf_id, attachments=draft.attachments
+        )
+        if draft.edit_of is None:
+            return message
+        original = self.tree[draft.edit_of]
+        finish = FinishReason.STOP if original.role is Role.ASSISTANT else None
+        return replace(
+            message, role=original.role, parent_id=original.parent_id, edit_of=original.id, finish_reason=finish
+        )
+
+    def send(self, draft: Draft, *, clear_draft: bool = False) -> Message:
+        """Save a draft as a message, and return the new end of the branch.
+
+        A question gets an empty reply at once, for the assistant to fill. That is how a second
+        question can be saved in its place while the first is still being answered.
+        """
+        message = self.compose(draft)
+        added = [message]
+        if message.role is Role.USER:
+            added.append(Message(Role.ASSISTANT, "", message.id))
+        return self._add(added, Draft(edit_of=draft.edit_of) if clear_draft else None)
+
+    def retry(self, message: Message) -> Message:
+        """Add an empty reply beside this reply, or under this question."""
+        question_id = message.parent_id if message.role is Role.ASSISTANT else message.id
+        if question_id is None or self.tree[question_id].role is Role.SYSTEM:
+            raise GriceError("No question comes before this message, so there is nothing to answer again.")
+        return self._add([Message(Role.ASSISTANT, "", question_id)])
+
+    def _add(self, messages: list[Message], draft: Draft | None = None) -> Message:
+        chat = replace(
+            self.chat, title=self.chat.title or title_for(messages[0]), leaf_id=messages[-1].id, updated=time.time()
+        )
+        with self.store.transaction():
+            if not self.tree:
+                self.store.add_chat(chat)
+            if draft is not None:
+                self.save_draft(draft)
+            self.store.save_messages(chat.id, messages)
+            self.store.set_leaf(chat)
+        for message in messages:
+            self.tree.put(message)
+        self.chat, self.branch_point = chat, None
+        return messages[-1]
+
+    def update(self, message_id: str, **changes: Any) -> Message:
+        """Change a message. Should saving fail, the change stays in memory, where it can be read and copied."""
+        with self._lock:
+            message = replace(self.tree[message_id], **changes)
+            self.tree.put(message)
+            self.store.save_messages(self.chat.id, [message])
+        return message
+
+    def switch(self, message: Message, step: int) -> Message:
+        """Bring the next (1) or previous (-1) alternative to a message into view, and return it."""
+        siblings = self.tree.siblings(message)
+        sibling = siblings[(siblings.index(message.id) + step) % len(siblings)]
+        if sibling != message.id:
+            chat = replace(self.chat, leaf_id=self.tree.newest_leaf(sibling))
+            self.store.set_leaf(chat)
+            self.chat, self.branch_point = chat, None
+        return self.tree[sibling]
+
+    def rename(self, title: str) -> None:
+        title = " ".join(title.split())
+        if not title:
+            raise GriceError("A title cannot be empty. Give it a word or two.")
+        self.store.rename(self.chat.id, title)
+        self.chat = replace(self.chat, title=title)
+
+    def set_persona(self, persona: Persona) -> None:
+        self.store.set_persona(self.chat.id, persona)
+        self.chat = replace(self.chat, persona=persona)

@@ -1,0 +1,1 @@
+"""Convert Llama, Qwen2 and Qwen3 models from safetensors to GGUF."""

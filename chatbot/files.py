@@ -1,0 +1,52 @@
+"""Read the text files that users hand to Grice."""
+
+import logging
+from pathlib import Path
+from typing import IO
+
+from chatbot.errors import GriceError
+from chatbot.messages import Attachment
+
+MEGABYTE = 1_000_000
+TEXT_LIMIT = 10 * MEGABYTE
+
+# It warns on standard error of files that are then refused here in one line.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
+
+
+def read_bytes(stream: IO[bytes], name: str, limit: int) -> bytes:
+    data = stream.read(limit + 1)
+    check_size(len(data), name, limit)
+    return data
+
+
+def check_size(size: int, name: str, limit: int) -> None:
+    if size > limit:
+        raise GriceError(f"{name} is over the limit of {limit // MEGABYTE} MB. Split it into smaller parts.")
+
+
+def decode(data: bytes, name: str) -> str:
+    """Text with plain line ends, from UTF-8, UTF-16 or Windows-1252."""
+    from bs4.dammit import UnicodeDammit
+
+    # In this order, after a byte-order mark. Detectors that weigh the text misread short UTF-8, such as "✓ ok".
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup if data else ""
+    if text is None or "\0" in text or text.startswith("%PDF-"):
+        raise GriceError(f"{name} is not text that Grice can read. Save it as plain text in UTF-8.")
+    return plain_line_ends(text)
+
+
+def plain_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(stream: IO[bytes], name: str) -> str:
+    return decode(read_bytes(stream, name, TEXT_LIMIT), name)
+
+
+def read_attachment(path: Path) -> Attachment:
+    with path.expanduser().open("rb") as stream:
+        text = read_text(stream, str(path))
+    if not text.strip():
+        raise GriceError(f"{path} is empty. Attach a file with text in it.")
+    return Attachment(path.name, text)

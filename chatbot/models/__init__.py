@@ -1,0 +1,1 @@
+"""Find, download, convert and remove models."""

@@ -1,0 +1,60 @@
+"""Get a model's files ready to load. Once they are, this touches no network and imports little."""
+
+import shutil
+from pathlib import Path
+
+from chatbot.atomic import replacing
+from chatbot.errors import GriceError
+from chatbot.models.cache import CachedModel
+from chatbot.progress import Reporter
+
+
+def fetch_source(model: CachedModel, report: Reporter) -> Path:
+    """The model as it was published: a folder or a GGUF file."""
+    if model.local or (model.source and any(file.suffix in (".safetensors", ".gguf") for file in model.downloads())):
+        return model.source or Path(model.name)
+    from chatbot.models.hub import download
+
+    with model.locked(report):
+        source = download(model.name, report)
+        model.record(source)
+    return source
+
+
+def fetch_gguf(model: CachedModel, weights: str, report: Reporter) -> Path:
+    """The model as a GGUF file. Raises UnconvertibleError for one that only transformers runs."""
+    if model.source and model.source.is_file():
+        return model.source
+    target = model.converted(weights)
+    if target.exists():
+        return target
+    source = fetch_source(model, report)
+    if source.is_file():
+        return source
+    with model.locked(report):
+        if not target.exists():
+            _convert(model, source, weights, target, report)
+    return target
+
+
+def _convert(model: CachedModel, source: Path, weights: str, target: Path, report: Reporter) -> None:
+    from chatbot.conversion.importance import shipped_importance
+    from chatbot.conversion.writer import Conversion
+
+    conversion = Conversion(source, weights, shipped_importance(model.name))
+    full = GriceError(
+        f"The disk is too full to convert {model.name}, which needs {conversion.size / 1e6:,.0f} MB in {model.cache}. "
+        "Free some space, or set GRICE_CACHE to another disk."
+    )
+    if shutil.disk_usage(model.folder).free < conversion.size:
+        raise full
+    model.record(source)
+    try:
+        with replacing(target) as scratch:
+            conversion.write(scratch, report)
+    except OSError as error:
+        if error.errno is None:  # how NumPy reports a short write
+            raise full from error
+        raise
+    for outdated in set(model.folder.glob(f"{weights}-*.gguf")) - {target}:
+        outdated.unlink()

@@ -1,0 +1,77 @@
+"""Work out what `--model` names: an endpoint, a file, a folder or a model on the Hub."""
+
+import json
+import os
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from chatbot.errors import GriceError
+from chatbot.models.cache import cached_models
+from chatbot.settings import DEFAULT_MODEL, Endpoint, Settings
+
+SUGGESTED = (DEFAULT_MODEL, "HuggingFaceTB/SmolLM2-360M-Instruct", "HuggingFaceTB/SmolLM2-135M-Instruct")
+# owner/repository, then a GGUF file in it as /path.gguf or :Q4_K_M.
+HUB_NAME = re.compile(r"(?P<repository>\w[\w.-]*(/\w[\w.-]*)?+)(?<!\.gguf)([:/](?P<file>.+))?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class ModelName:
+    """A model's full name. That of a local file or folder is its absolute path."""
+
+    name: str
+    endpoint: Endpoint | None = None
+    adapter: Path | None = None
+
+
+def known_models(settings: Settings) -> list[str]:
+    cached = [model.name for model in cached_models(settings.cache)]
+    return list(dict.fromkeys([*cached, *settings.endpoints, *SUGGESTED]))
+
+
+def short_name(name: str) -> str:
+    return name.replace("\\", "/").rpartition("/")[2]
+
+
+def resolve(name: str, settings: Settings) -> ModelName:
+    server, _, served = name.partition(":")
+    if endpoint := settings.endpoints.get(server):
+        return ModelName(name, replace(endpoint, model=served or endpoint.model))
+    path = Path(os.path.expanduser(name))
+    if os.path.exists(path):
+        return _local(path.resolve(), settings)
+    for known in known_models(settings):
+        if name.casefold() in (known.casefold(), short_name(known).casefold()) and known != name:
+            return resolve(known, settings)
+    if "://" in name:
+        raise GriceError(
+            f"{name} is an address. Give it a name under [endpoints] in {settings.file}, and use that name."
+        )
+    if not HUB_NAME.fullmatch(name):
+        raise GriceError(f"There is no model at {name}. Give a Hub name, a folder, a GGUF file or an endpoint's name.")
+    return ModelName(name)
+
+
+def _local(path: Path, settings: Settings) -> ModelName:
+    if path.is_file():
+        with path.open("rb") as file:
+            if file.read(4) != b"GGUF":
+                raise GriceError(f"{path} is not a GGUF file. Give a GGUF file, or the folder of a Hugging Face model.")
+    elif not (path / "config.json").exists():
+        if not (path / "adapter_config.json").exists():
+            raise GriceError(f"{path} has no config.json. Give the folder of a Hugging Face model, or a GGUF file.")
+        base = json.loads((path / "adapter_config.json").read_bytes()).get("base_model_name_or_path")
+        if not base or Path(base).resolve() == path:
+            raise GriceError(
+                f"{path} does not name its base model. Give that with --model, and this folder with --adapter."
+            )
+        return replace(resolve(base, settings), adapter=find_adapter(str(path)))
+    return ModelName(str(path))
+
+
+def find_adapter(folder: str) -> Path:
+    path = Path(os.path.expanduser(folder)).resolve()
+    for needed in ("adapter_config.json", "adapter_model.safetensors"):
+        if not (path / needed).exists():
+            raise GriceError(f"{folder} has no {needed}. Give the folder of a peft adapter saved as safetensors.")
+    return path

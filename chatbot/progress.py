@@ -1,0 +1,21 @@
+"""How slow work (a download, a conversion, reading a prompt) tells its caller where it stands."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Progress:
+    """`done` of `total` steps. A total of zero means that the length is unknown."""
+
+    label: str
+    done: int = 0
+    total: int = 0
+
+
+# A reporter may raise CancelledError to stop the work.
+Reporter = Callable[[Progress], None]
+
+
+def unreported(progress: Progress) -> None:
+    """The reporter of a caller that shows no progress."""

@@ -1,0 +1,5 @@
+"""Chats on disk, in SQLite."""
+
+from chatbot.store.chats import ChatSummary, Store
+
+__all__ = ["ChatSummary", "Store"]

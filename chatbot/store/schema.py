@@ -1,0 +1,49 @@
+"""The database's layout, as the steps that build it. A released step never changes: add another."""
+
+APPLICATION_ID = 0x47524943  # "GRIC"
+
+# A database at version n (its user_version) has had the first n steps.
+MIGRATIONS: list[tuple[str, ...]] = [
+    (
+        f"PRAGMA application_id = {APPLICATION_ID}",
+        """CREATE TABLE chats (
+            number INTEGER PRIMARY KEY,
+            id TEXT NOT NULL UNIQUE,
+            title TEXT NOT NULL,
+            persona TEXT NOT NULL,
+            system_prompt TEXT NOT NULL,
+            leaf_id TEXT,
+            created REAL NOT NULL,
+            updated REAL NOT NULL
+        )""",
+        "CREATE INDEX chats_by_age ON chats (updated)",
+        """CREATE TABLE messages (
+            number INTEGER PRIMARY KEY,
+            chat_id TEXT NOT NULL REFERENCES chats (id) ON DELETE CASCADE,
+            id TEXT NOT NULL,
+            parent_id TEXT,
+            role TEXT NOT NULL,
+            created REAL NOT NULL,
+            edit_of TEXT,
+            model TEXT,
+            finish_reason TEXT,
+            error TEXT,
+            stats TEXT,
+            rating INTEGER NOT NULL,
+            content TEXT NOT NULL,
+            attachments TEXT NOT NULL,
+            UNIQUE (chat_id, id)
+        )""",
+        "CREATE INDEX unfinished_replies ON messages (chat_id) WHERE role = 'assistant' AND finish_reason IS NULL",
+        # The chat_id of a chat not yet begun is '', and so is the edit_of of a new message.
+        """CREATE TABLE drafts (
+            chat_id TEXT NOT NULL,
+            edit_of TEXT NOT NULL,
+            text TEXT NOT NULL,
+            attachments TEXT NOT NULL,
+            PRIMARY KEY (chat_id, edit_of)
+        )""",
+        # A row's rowid is its message's number, or for a title its chat's number, negated.
+        "CREATE VIRTUAL TABLE search USING fts5 (chat_id UNINDEXED, text, tokenize = 'trigram case_sensitive 1')",
+    ),
+]

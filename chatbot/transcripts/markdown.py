@@ -1,0 +1,37 @@
+"""A chat as Markdown: the branch in view, under a heading for each speaker."""
+
+import re
+from collections.abc import Iterator
+
+from chatbot.conversation import Conversation
+from chatbot.transcripts.records import from_record
+from chatbot.transcripts.transcript import Transcript
+
+NEXT_CHAT = "<!-- next chat -->"
+_SPEAKER = r"##[ \t]+(user|assistant|system):?[ \t]*$"
+SPEAKER = re.compile("^" + _SPEAKER, re.IGNORECASE | re.MULTILINE)
+# A line of a message that would read as structure gains a backslash, and loses it on import.
+STRUCTURE = rf"(?=\\*(?:{_SPEAKER}|{NEXT_CHAT}$))"
+
+
+def to_markdown(conversation: Conversation) -> str:
+    chat = conversation.chat
+    sections = [("system", chat.persona.prompt)] if chat.persona.prompt else []
+    sections += [(message.role, message.full_text) for message in conversation.messages]
+    text = f"# {' '.join(chat.title.split())}\n"
+    for role, content in sections:
+        escaped = re.sub("(?im)^" + STRUCTURE, r"\\", content)
+        text += f"\n## {role.capitalize()}\n\n{escaped}\n"
+    return text
+
+
+def from_markdown(text: str) -> Iterator[Transcript]:
+    for chat in re.split(f"(?m)^{NEXT_CHAT}$", text):
+        heading, *sections = SPEAKER.split(chat)
+        title = re.search(r"(?m)^# +(.*\S)", heading)
+        messages = [
+            {"role": role, "content": re.sub(r"(?im)^\\" + STRUCTURE, "", content.strip("\n"))}
+            for role, content in zip(sections[::2], sections[1::2], strict=True)
+        ]
+        if messages:
+            yield from_record({"title": title and title[1], "messages": messages})

@@ -1,0 +1,84 @@
+"""A chat outside the store, and the checks that every format's reader shares."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from chatbot.messages import Chat, Message
+from pragmatics import Role
+
+ROLES = {role.value: role for role in Role} | {"human": Role.USER, "gpt": Role.ASSISTANT, "developer": Role.SYSTEM}
+
+
+class MalformedError(ValueError):
+    """What is wrong with one conversation in a file."""
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """`messages` holds every branch, parents first. `source_id` is the id as the file gave it."""
+
+    chat: Chat
+    messages: list[Message]
+    source_id: object = None
+    skipped: int = 0  # messages of tools, which have no place in a chat here
+    place: str = ""
+
+
+@dataclass(frozen=True)
+class BadRow:
+    place: str
+    reason: str
+    source_id: object = None
+
+
+def summarize_faults(name: str, faults: Sequence[BadRow]) -> str:
+    """One sentence: the first fault in full, and where the next few are."""
+    first, *others = faults
+    places = ", ".join(fault.place for fault in others[:5]) + (f" and {len(others) - 5:,} more" if others[5:] else "")
+    return f"{name}, {first.place}: {first.reason.rstrip('.')}" + (f" (also failed: {places})." if others else ".")
+
+
+def read_role(name: object) -> Role:
+    role = ROLES.get(str(name).strip().lower())
+    if role is None:
+        raise MalformedError(f"a message's role is {json.dumps(name)[:40]}, not user, assistant or system")
+    return role
+
+
+def read_content(content: object) -> str:
+    """Text, or a list of parts, in which anything but text leaves its name in brackets."""
+    if isinstance(content, str):
+        return content
+    if isinstance(content, int | float) and not isinstance(content, bool):
+        return str(content)
+    if not isinstance(content, list):
+        raise MalformedError("a message has no text as its content")
+    return "\n".join(_read_part(part) for part in content)
+
+
+def _read_part(part: Any) -> str:
+    if not isinstance(part, dict):
+        return read_content(part)
+    return (
+        read_content(part["text"])
+        if "text" in part
+        else f"[{part.get('type') or part.get('content_type') or 'attachment'}]"
+    )
+
+
+def write_time(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat()
+
+
+def read_time(value: object, default: float) -> float:
+    """From seconds since 1970 or ISO 8601. A date that cannot be read does not cost the chat its import."""
+    try:
+        moment = (
+            datetime.fromtimestamp(value, UTC) if isinstance(value, int | float) else datetime.fromisoformat(str(value))
+        )
+        return moment.astimezone().timestamp()
+    except (ValueError, OverflowError, OSError):
+        return default

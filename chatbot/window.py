@@ -1,0 +1,93 @@
+"""Choose the part of a chat that fits the model's context.
+
+Old turns are dropped many at a time, and stay dropped. So the prompt's beginning changes rarely,
+and between changes the engine's cache covers all but the newest message.
+"""
+
+import bisect
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from chatbot.backends.protocol import Backend
+from chatbot.errors import MessageTooLongError
+from chatbot.messages import FinishReason, Message, Persona
+from pragmatics import Role, Utterance
+
+REPLY_SHARE = 1 / 4  # of the context, kept free for the reply
+QUESTION_SHARE = 1 / 16  # kept free for the next question, so that turns are dropped before it is typed
+KEPT_SHARE = 2 / 3  # of the room for the prompt, still in use after dropping turns
+SHORTEST_REPLY = 16
+LONGEST_TOKEN = 32  # characters on average: longer text cannot fit, and is not worth tokenizing
+
+
+@dataclass(frozen=True)
+class Window:
+    messages: list[Utterance]
+    left_out: int
+    tokens: int
+
+
+def choose_window(
+    backend: Backend, persona: Persona, path: Sequence[Message], max_tokens: int, started: str = ""
+) -> Window:
+    """The prompt for a reply to the last message of `path`."""
+    context = backend.context_size
+    room = context - min(max_tokens, int(context * REPLY_SHARE))
+    system = "\n\n".join(filter(None, [persona.prompt, *(m.content for m in path if m.role is Role.SYSTEM)]))
+    *history, question = path
+    starts = sorted({0, len(history), *(place for place, message in enumerate(history) if message.role is Role.USER)})
+
+    def prompt(start: int, asked: bool) -> list[Utterance]:
+        return _utterances(system, history[start:], question.full_text if asked else "")
+
+    @functools.cache
+    def size(start: int, asked: bool) -> int:
+        messages, opening = prompt(start, asked), started if asked else ""
+        characters = len(opening) + sum(len(message.content) for message in messages)
+        return characters if characters > LONGEST_TOKEN * context else backend.count_tokens(messages, opening)
+
+    def fit(start: int, asked: bool, limit: int) -> int:
+        if size(start, asked) <= limit:
+            return start
+        first = bisect.bisect_left(starts, True, key=lambda later: size(later, asked) <= limit * KEPT_SHARE)
+        # Dropping extra turns is only an economy: it never costs the last exchange its place.
+        if first >= len(starts) - 1 and len(starts) > 1 and size(starts[-2], asked) <= limit:
+            return starts[-2]
+        return starts[min(first, len(starts) - 1)]
+
+    if size(len(history), True) > context - SHORTEST_REPLY:
+        raise MessageTooLongError(_too_long(size(len(history), True), context, started))
+    start = fit(_last_start(backend, history), False, room - int(context * QUESTION_SHARE))
+    start = fit(start, True, room)
+    return Window(prompt(start, True), start, size(start, True))
+
+
+def _too_long(size: int, context: int, started: str) -> str:
+    if started:
+        return (
+            f"This reply already fills the model's context of {context:,} tokens. Ask for the rest, or raise --context."
+        )
+    length = "far" if size > LONGEST_TOKEN * context else f"{size:,} tokens,"
+    return f"This message is {length} too long for the context of {context:,} tokens. Shorten it, or raise --context."
+
+
+def _last_start(backend: Backend, history: Sequence[Message]) -> int:
+    for message in reversed(history):
+        if message.stats and (message.model, message.stats.context_size) == (backend.name, backend.context_size):
+            return min(message.stats.left_out, len(history))
+    return 0
+
+
+def _utterances(system: str, history: Sequence[Message], question: str) -> list[Utterance]:
+    """Strictly alternating turns, as many templates demand, whatever was stopped, failed or imported."""
+    refused = {message.parent_id for message in history if message.finish_reason is FinishReason.TOO_LONG}
+    spoken = [(m.role, m.full_text) for m in history if m.role is not Role.SYSTEM and m.id not in refused]
+    turns: list[Utterance] = []
+    for role, text in [*(turn for turn in spoken if turn[1].strip()), (Role.USER, question)]:
+        if turns and turns[-1].role is role:
+            text = f"{turns.pop().content}\n\n{text}"
+        elif not turns and role is Role.ASSISTANT:
+            turns.append(Utterance(Role.USER, ""))
+        turns.append(Utterance(role, text))
+    return [Utterance(Role.SYSTEM, system), *turns] if system else turns
