@@ -1,0 +1,1 @@
+"""`grice bench`: speed, quality and memory, each beside its baseline in the same run."""

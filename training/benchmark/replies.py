@@ -1,0 +1,59 @@
+"""How fast replies are written. The contenders take turns, so that a noisy machine slows all alike."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+
+from chatbot import Assistant, Conversation, Draft, GriceError, Settings, Store, open_backend
+from chatbot.progress import Progress, Reporter
+from pragmatics import Role, Utterance
+from training.benchmark.baselines import BareLlama, Float32
+from training.benchmark.measure import SAMPLES, Measure, medians
+
+REPLY_TOKENS, FLOAT32_TOKENS, REWRITE_TOKENS = 64, 12, 128
+
+
+def _tokens_per_s(assistant: Assistant, question: str) -> float:
+    """Through the whole of Grice's path, saving each token to disk."""
+    with Store(assistant.settings.database) as store:
+        conversation = Conversation(store)
+        *_, finished = assistant.write(conversation, conversation.send(Draft(question)).id)
+    reply = finished.reply
+    if reply.stats is None or reply.stats.tokens_per_s is None:
+        raise GriceError(reply.error or "The model's reply was too short to time. Try a chat model.")
+    return reply.stats.tokens_per_s
+
+
+def measure_speed(settings: Settings, rounds: int, report: Reporter) -> Iterator[Measure]:
+    settings = replace(settings, max_tokens=REPLY_TOKENS)
+    question = SAMPLES["long_question"]
+    messages = [Utterance(Role.USER, question)]
+    speeds = defaultdict(list)
+    with (
+        closing(open_backend(settings, report)) as chosen,
+        closing(open_backend(replace(settings, weights="fast"), report)) as fast,
+    ):
+        bare, full = BareLlama(settings, report), Float32(settings, report)
+        for done in range(rounds):
+            report(Progress("Reply speed", done, rounds))
+            speeds["grice"].append(_tokens_per_s(Assistant(chosen, settings), question))
+            speeds["bare"].append(bare.reply(messages, REPLY_TOKENS).tokens_per_s)
+            speeds["fast"].append(_tokens_per_s(Assistant(fast, settings), question))
+            speeds["float32"].append(full.tokens_per_s(messages, FLOAT32_TOKENS))
+    name = f"reply, {settings.weights} weights"
+    yield medians(name, "tokens/s", speeds["grice"], "transformers float32", speeds["float32"], least=4)
+    yield medians(name, "tokens/s", speeds["grice"], "bare llama.cpp", speeds["bare"], least=0.95)
+    yield medians("reply, fast weights", "tokens/s", speeds["fast"], "transformers float32", speeds["float32"], least=6)
+
+
+def measure_rewrite(settings: Settings, rounds: int, report: Reporter) -> Iterator[Measure]:
+    settings = replace(settings, max_tokens=REWRITE_TOKENS)
+    ours, theirs = [], []
+    with closing(open_backend(settings, report)) as backend:
+        bare = BareLlama(settings, report)
+        for done in range(rounds):
+            report(Progress("Rewriting", done, rounds))
+            ours.append(_tokens_per_s(Assistant(backend, settings), SAMPLES["rewrite"]))
+            theirs.append(bare.reply([Utterance(Role.USER, SAMPLES["rewrite"])], REWRITE_TOKENS).tokens_per_s)
+    yield medians("rewriting a pasted paragraph", "tokens/s", ours, "bare llama.cpp", theirs, least=1)

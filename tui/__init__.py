@@ -1,0 +1,1 @@
+"""All that a person touches: the app and the command line."""

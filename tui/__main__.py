@@ -1,0 +1,5 @@
+"""`python -m tui` is the `grice` command."""
+
+from tui.cli import main
+
+main()

@@ -1,0 +1,202 @@
+"""grice ask: one question, or a file of conversations, with no app."""
+
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from chatbot.assistant import Assistant, Reading, Wrote
+from chatbot.backends.loading import open_backend
+from chatbot.conversation import Conversation
+from chatbot.errors import GriceError
+from chatbot.files import read_attachment, read_text
+from chatbot.messages import Attachment, Chat, Draft, FinishReason, Message, ReplyStats
+from chatbot.settings import Settings, load_settings
+from chatbot.store import Store
+from chatbot.transcripts.importing import add_transcript
+from chatbot.transcripts.reading import read_transcripts
+from chatbot.transcripts.transcript import BadRow, Transcript, summarize_faults
+from pragmatics import Role
+from tui.cli.options import complete_chat, json_option, reply_options
+from tui.cli.output import notice, progress_bar, write, write_json
+from tui.wording import counted
+
+STDIN = "standard input"
+PATIENCE_S = 3
+
+
+@click.command()
+@click.argument("prompt", nargs=-1)
+@click.option(
+    "-f",
+    "--file",
+    "files",
+    metavar="DOC",
+    multiple=True,
+    type=click.Path(allow_dash=True),
+    help="Attach a text file. Repeatable.",
+)
+@click.option("-c", "--continue", "resume", is_flag=True, help="Add to the latest chat.")
+@click.option("--chat", metavar="ID", shell_complete=complete_chat, help="Add to this chat.")
+@click.option("--private", is_flag=True, help="Keep nothing on disk.")
+@click.option(
+    "--batch",
+    metavar="FILE",
+    type=click.Path(allow_dash=True),
+    help="Answer each conversation in a JSON Lines file, saving none.",
+)
+@reply_options
+@json_option
+def ask(
+    prompt: tuple[str, ...],
+    files: tuple[str, ...],
+    resume: bool,
+    chat: str | None,
+    private: bool,
+    batch: str | None,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Ask one question and print the reply.
+
+    With no PROMPT, or with -, the question is standard input. Text piped in beside a PROMPT is added to it.
+    """
+    if batch and (prompt or files or resume or chat):
+        raise click.UsageError("--batch takes no PROMPT, --file, --continue or --chat.")
+    if private and (resume or chat):
+        raise click.UsageError("A private chat cannot continue a saved one.")
+    settings = load_settings(**flags)
+    if batch:
+        _ask_batch(batch, settings, as_json)
+        return
+    draft = _read_question(" ".join(prompt), files)
+    with Store(None if private else settings.database) as store:
+        conversation = Conversation.begin(store, settings.find_persona(), chat=chat, resume=resume)
+        if flags["persona"]:
+            conversation.set_persona(settings.find_persona())
+        with _assistant(settings) as assistant:
+            reply = _answer(assistant, conversation, conversation.send(draft), show=not as_json)
+    if as_json and (reply.content or not reply.error):
+        write_json(_record(reply) | {"chat_id": None if private else conversation.chat.id})
+    if reply.error:
+        raise GriceError(reply.error)
+    if reply.stats and reply.stats.left_out:
+        notice(f"The context is full: the model did not see the first {counted(reply.stats.left_out, 'message')}.")
+    if reply.finish_reason is FinishReason.LENGTH and not as_json:
+        notice("The reply was cut at the token limit. Raise --max-tokens or --context for more.")
+
+
+def _read_question(prompt: str, files: tuple[str, ...]) -> Draft:
+    attachments = tuple(
+        Attachment(STDIN, _read_stdin()) if file == "-" else read_attachment(Path(file)) for file in files
+    )
+    if prompt == "-":
+        prompt = _read_stdin()
+    elif "-" not in files and sys.stdin is not None and not sys.stdin.isatty():
+        prompt = "\n\n".join(filter(str.strip, [prompt, _read_stdin()]))
+    elif not prompt and not files:
+        notice("Type your question, then Ctrl+D on a line of its own.")
+        prompt = _read_stdin()
+    draft = Draft(prompt, attachments)
+    if draft.blank:
+        raise click.UsageError('There is no question. Try: grice ask "Why is the sky blue?"')
+    return draft
+
+
+def _read_stdin() -> str:
+    # A pipe that was inherited by accident never closes, and would look like a hang.
+    reminder = threading.Timer(
+        PATIENCE_S, notice, ["Waiting for standard input to end. If there is none, add </dev/null."]
+    )
+    if not sys.stdin.isatty():
+        reminder.start()
+    try:
+        return read_text(sys.stdin.buffer, STDIN).strip("\n")
+    finally:
+        reminder.cancel()
+
+
+@contextmanager
+def _assistant(settings: Settings) -> Iterator[Assistant]:
+    with progress_bar() as report:
+        backend = open_backend(settings, report)
+    with closing(backend):
+        yield Assistant(backend, settings)
+
+
+def _answer(assistant: Assistant, conversation: Conversation, reply: Message, show: bool) -> Message:
+    with closing(assistant.write(conversation, reply.id)) as events, ExitStack() as waiting:
+        report = waiting.enter_context(progress_bar())
+        for event in events:
+            if isinstance(event, Reading):
+                report(event.progress)
+            elif isinstance(event, Wrote) and show:
+                waiting.close()
+                write(event.text, end="")
+    reply = conversation.tree[reply.id]
+    if show and reply.content and not reply.content.endswith("\n"):
+        write("")
+    return reply
+
+
+def _record(reply: Message) -> dict[str, Any]:
+    stats = reply.stats or ReplyStats()
+    return {
+        "reply": reply.content,
+        "finish_reason": reply.finish_reason,
+        "error": reply.error,
+        "chat_id": None,
+        "model": reply.model,
+        "usage": {
+            "prompt_tokens": stats.prompt_tokens,
+            "cached_tokens": stats.cached_tokens,
+            "completion_tokens": stats.completion_tokens,
+        },
+        "timings": {"first_token_s": stats.first_token_s, "tokens_per_s": stats.tokens_per_s},
+        "left_out": stats.left_out,
+        "maxims": None,
+    }
+
+
+def _ask_batch(file: str, settings: Settings, as_json: bool) -> None:
+    name = STDIN if file == "-" else file
+    with click.open_file(file, "rb") as stream:
+        rows = read_transcripts(stream, name)
+    faults = []
+    with _assistant(settings) as assistant:
+        for number, row in enumerate(rows, 1):
+            reply = _failed(row.reason) if isinstance(row, BadRow) else _answer_transcript(assistant, row)
+            if reply.error:
+                faults.append(BadRow(row.place, reply.error))
+            row_id = number if row.source_id is None else row.source_id
+            if as_json:
+                write_json({"id": row_id} | _record(reply))
+            elif not reply.error:
+                write(f"[{row_id}]\n{reply.content}\n")
+    if faults:
+        raise GriceError(
+            f"{summarize_faults(name, faults)} {len(rows) - len(faults):,} of {len(rows):,} were answered."
+        )
+
+
+def _failed(reason: str) -> Message:
+    return Message(Role.ASSISTANT, "", finish_reason=FinishReason.ERROR, error=reason)
+
+
+def _answer_transcript(assistant: Assistant, transcript: Transcript) -> Message:
+    if not transcript.messages:
+        return _failed("the conversation is empty")
+    with Store() as store:
+        conversation = add_transcript(store, transcript, Chat().id)
+        last = conversation.messages[-1]
+        if last.role is not Role.USER:
+            return _failed("the last message is not the user's")
+        if not conversation.chat.persona.prompt and all(
+            message.role is not Role.SYSTEM for message in conversation.messages
+        ):
+            conversation.set_persona(assistant.settings.find_persona())
+        return _answer(assistant, conversation, conversation.retry(last), show=False)

@@ -1,0 +1,150 @@
+"""grice chats: list, read, search, export, import and delete saved chats."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from chatbot.conversation import Conversation
+from chatbot.errors import GriceError
+from chatbot.settings import load_settings
+from chatbot.store import ChatSummary, Store
+from chatbot.transcripts.importing import import_transcripts
+from chatbot.transcripts.markdown import to_markdown
+from chatbot.transcripts.reading import read_transcripts
+from chatbot.transcripts.records import chat_record, to_record
+from chatbot.transcripts.transcript import BadRow, Transcript, summarize_faults
+from tui.cli.options import complete_chat, json_option, yes_option
+from tui.cli.output import confirm, notice, write, write_json, write_table
+from tui.export import FORMATS, export_text, format_for, save_export
+from tui.wording import age, counted
+
+limit_option = click.option("-n", "--limit", metavar="N", type=click.IntRange(1), help="Only the latest N.")
+
+
+def _store() -> Store:
+    return click.get_current_context().with_resource(Store(load_settings().database))
+
+
+@click.group()
+def chats() -> None:
+    """List, read, search, export, import and delete chats.
+
+    An ID can be cut to its first few characters.
+    """
+
+
+def _list(summaries: Sequence[ChatSummary], as_json: bool, otherwise: str) -> None:
+    if as_json:
+        for summary in summaries:
+            write_json(chat_record(summary.chat) | {"message_count": summary.message_count, "excerpt": summary.excerpt})
+    elif summaries:
+        columns = 5 if any(summary.excerpt for summary in summaries) else 4
+        rows = [
+            (one.chat.id, age(one.chat.updated), str(one.message_count), one.chat.title, one.excerpt)
+            for one in summaries
+        ]
+        write_table(("id", "updated", "messages", "title", "found")[:columns], [row[:columns] for row in rows])
+    else:
+        notice(otherwise)
+
+
+@chats.command("list")
+@limit_option
+@json_option
+def list_chats(limit: int | None, as_json: bool) -> None:
+    """List chats, the latest first."""
+    _list(_store().recent(limit), as_json, "There are no chats yet.")
+
+
+@chats.command(context_settings={"ignore_unknown_options": True})
+@click.argument("text", nargs=-1, required=True)
+@click.option("--limit", metavar="N", type=click.IntRange(1), help="Only the latest N.")
+@json_option
+def search(text: tuple[str, ...], limit: int | None, as_json: bool) -> None:
+    """Find the chats that hold every word of TEXT."""
+    _list(_store().search(" ".join(text), limit), as_json, "No chat holds that.")
+
+
+@chats.command()
+@click.argument("chat", metavar="ID", shell_complete=complete_chat)
+@json_option
+def show(chat: str, as_json: bool) -> None:
+    """Print a chat."""
+    conversation = Conversation.open(_store(), chat)
+    if as_json:
+        write_json(to_record(conversation))
+    else:
+        write(to_markdown(conversation), end="")
+
+
+@chats.command()
+@click.argument("ids", metavar="[ID]...", nargs=-1, shell_complete=complete_chat)
+@click.option("--all", "everything", is_flag=True, help="Every chat.")
+@click.option(
+    "--format", type=click.Choice(FORMATS), help="Markdown holds the branch in view; JSON Lines holds everything."
+)
+@click.option(
+    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="A new file, whose ending sets the format."
+)
+@click.option("--json", "as_json", is_flag=True, help="The same as --format jsonl.")
+def export(ids: tuple[str, ...], everything: bool, format: str | None, output: Path | None, as_json: bool) -> None:
+    """Write chats as Markdown or JSON Lines."""
+    if bool(ids) == everything:
+        raise click.UsageError("Give either an ID or --all.")
+    store = _store()
+    found = [summary.chat for summary in store.recent()[::-1]] if everything else [store.find(one) for one in ids]
+    conversations = (Conversation.open(store, chat.id) for chat in found)
+    texts = export_text(conversations, "jsonl" if as_json else format or format_for(output))
+    if output and str(output) != "-":
+        save_export(texts, output)
+        notice(f"Wrote {counted(len(found), 'chat')} to {output}.")
+    else:
+        for text in texts:
+            write(text, end="")
+
+
+@chats.command("import")
+@click.argument("file", default="-", type=click.Path(allow_dash=True))
+@json_option
+def import_chats(file: str, as_json: bool) -> None:
+    """Add chats from JSON Lines, Markdown or ChatGPT's export.
+
+    ChatGPT's export can be the zip file or the conversations.json inside it. Chats that are already here are skipped.
+    """
+    name = "standard input" if file == "-" else file
+    with click.open_file(file, "rb") as stream:
+        rows = read_transcripts(stream, name)
+    transcripts = [row for row in rows if isinstance(row, Transcript)]
+    results = import_transcripts(_store(), transcripts)
+    added = sum(result.new for result in results)
+    report = f"Imported {counted(added, 'chat')}"
+    if added < len(results):
+        report += f"; {len(results) - added:,} already here"
+    if skipped := sum(transcript.skipped for transcript in transcripts):
+        report += f"; left out {counted(skipped, 'tool or hidden message')}"
+    for result in results if as_json else []:
+        write_json(chat_record(result.chat) | {"new": result.new})
+    if faults := [row for row in rows if isinstance(row, BadRow)]:
+        raise GriceError(
+            f"{summarize_faults(name, faults)} {report}. Correct the file and import it again for the rest."
+        )
+    (notice if as_json else write)(report + ".")
+
+
+@chats.command()
+@click.argument("ids", metavar="ID...", nargs=-1, required=True, shell_complete=complete_chat)
+@yes_option
+@json_option
+def delete(ids: tuple[str, ...], yes: bool, as_json: bool) -> None:
+    """Delete chats, leaving no trace of their text on disk."""
+    store = _store()
+    found = [store.find(one) for one in ids]
+    what = f"“{found[0].title}”" if len(found) == 1 else counted(len(found), "chat")
+    confirm(f"Delete {what} for good?", yes)
+    store.delete(*(chat.id for chat in found))
+    for chat in found:
+        if as_json:
+            write_json({"id": chat.id, "deleted": True})
+        else:
+            write(f"Deleted {chat.id}.")

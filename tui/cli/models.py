@@ -1,0 +1,92 @@
+"""grice models: list, fetch and remove models."""
+
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from chatbot.backends.loading import prepare_backend
+from chatbot.errors import GriceError
+from chatbot.models.cache import CachedModel, find_cached
+from chatbot.models.names import known_models, resolve
+from chatbot.settings import Settings, load_settings
+from tui.cli.options import backend_option, complete_model, json_option, weights_option, yes_option
+from tui.cli.output import confirm, progress_bar, write, write_json, write_table
+from tui.wording import file_size
+
+
+@click.group(invoke_without_command=True)
+@json_option
+@click.pass_context
+def models(context: click.Context, as_json: bool) -> None:
+    """List, fetch and remove models."""
+    if context.invoked_subcommand is None:
+        context.invoke(list_models, as_json=as_json)
+
+
+def _record(name: str, settings: Settings) -> dict[str, Any]:
+    model = CachedModel(settings.cache, name)
+    converted, download = model.converted_sizes(), model.download_size()
+    endpoint = settings.endpoints.get(name)
+    return {
+        "name": name,
+        "default": name == settings.model,
+        "endpoint": endpoint and endpoint.url,
+        "converted_bytes": converted,
+        "download_bytes": download,
+        "size_bytes": download + sum(converted.values()),
+    }
+
+
+def _show(records: list[dict[str, Any]], as_json: bool) -> None:
+    rows = []
+    for record in records:
+        if as_json:
+            write_json(record)
+            continue
+        parts = record["converted_bytes"] | {"download": record["download_bytes"]}
+        held = ", ".join(f"{part} {file_size(size)}" for part, size in parts.items() if size)
+        size = file_size(record["size_bytes"]) if held else "-"
+        rows.append((record["name"], size, record["endpoint"] or held or "not fetched"))
+    write_table(("model", "size", "holds"), rows)
+
+
+@models.command("list")
+@json_option
+def list_models(as_json: bool) -> None:
+    """List fetched models with their sizes, then endpoints and suggestions."""
+    settings = load_settings()
+    _show([_record(name, settings) for name in known_models(settings)], as_json)
+
+
+@models.command()
+@click.argument("model", required=False, shell_complete=complete_model)
+@weights_option
+@backend_option
+@json_option
+def fetch(as_json: bool, **flags: object) -> None:
+    """Download and convert a model, so that it works offline."""
+    settings = replace(load_settings(**flags), adapter="")
+    named = resolve(settings.model, settings)
+    if named.endpoint:
+        raise GriceError(f"{named.name} is an endpoint, so there is nothing to fetch. Its server holds the model.")
+    with progress_bar() as report:
+        prepare_backend(settings, report)
+    _show([_record(named.name, settings)], as_json)
+
+
+@models.command()
+@click.argument("model", shell_complete=complete_model)
+@click.option("--keep-download", is_flag=True, help="Leave the original in the Hugging Face cache, for other programs.")
+@yes_option
+@json_option
+def remove(model: str, keep_download: bool, yes: bool, as_json: bool) -> None:
+    """Delete a model's converted files and its download. A folder of your own is never touched."""
+    settings = load_settings()
+    cached = find_cached(settings.cache, model)
+    confirm(f"Remove {cached.name}?", yes)
+    freed = cached.remove(keep_download=keep_download)
+    if as_json:
+        write_json({"name": cached.name, "freed_bytes": freed})
+    else:
+        write(f"Removed {cached.name}, freeing {file_size(freed)}.")

@@ -1,0 +1,97 @@
+"""Options that several commands share, and what the shell offers for them."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+from click.shell_completion import CompletionItem
+
+from chatbot.errors import GriceError
+from chatbot.models.names import known_models
+from chatbot.settings import BACKENDS, RULES, WEIGHTS, Settings, load_settings
+from chatbot.store import Store
+from tui.wording import one_line
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem]]
+
+
+def _completer(offer: Callable[[Settings], dict[str, str]]) -> Completer:
+    def complete(context: click.Context, parameter: click.Parameter, typed: str) -> list[CompletionItem]:
+        try:
+            offers = offer(load_settings())
+        except (GriceError, OSError):  # the command itself will say what is wrong
+            return []
+        return [
+            CompletionItem(value, help=one_line(about) or None)
+            for value, about in offers.items()
+            if value.startswith(typed)
+        ]
+
+    return complete
+
+
+def _recent_chats(settings: Settings) -> dict[str, str]:
+    with Store(settings.database) as store:
+        return {summary.chat.id: summary.chat.title for summary in store.recent(200)}
+
+
+complete_chat = _completer(_recent_chats)
+_complete_known_model = _completer(lambda settings: dict.fromkeys(known_models(settings), ""))
+
+
+def complete_model(context: click.Context, parameter: click.Parameter, typed: str) -> list[CompletionItem]:
+    return _complete_known_model(context, parameter, typed) or [CompletionItem(typed, type="file")]
+
+
+def _checked(context: click.Context, parameter: click.Parameter, value: object) -> object:
+    """A flag obeys the rule of its setting, and breaking that is wrong usage."""
+    try:
+        return None if value is None else RULES[str(parameter.name)].read(value, parameter.opts[-1])
+    except GriceError as error:
+        raise click.UsageError(str(error)) from error
+
+
+def _setting(*names: str, **details: Any) -> Callable[[Command], Command]:
+    return click.option(*names, callback=_checked, **details)
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, an object a line.")
+yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask first. In a script it never asks.")
+model_option = _setting(
+    "-m",
+    "--model",
+    metavar="MODEL",
+    shell_complete=complete_model,
+    help="A Hub name, a folder, a GGUF file or an endpoint's name.",
+)
+weights_option = _setting(
+    "--weights", type=click.Choice(WEIGHTS, case_sensitive=False), help="How a model is converted for llama.cpp."
+)
+backend_option = _setting(
+    "--backend", type=click.Choice(BACKENDS, case_sensitive=False), help="The engine for a local model."
+)
+
+
+def reply_options(command: Command) -> Command:
+    options = [
+        model_option,
+        _setting("--adapter", type=click.Path(file_okay=False), metavar="DIR", help="A peft adapter for the model."),
+        backend_option,
+        weights_option,
+        _setting(
+            "--persona",
+            metavar="NAME",
+            shell_complete=_completer(lambda settings: dict(settings.personas)),
+            help="A named system prompt.",
+        ),
+        _setting("--temperature", metavar="T", help="From 0 (the likeliest word each time) to 2."),
+        _setting("--max-tokens", metavar="N", help="The longest reply."),
+        _setting("--context", metavar="N", help="How many tokens the model can see."),
+        click.option(
+            "--plain", is_flag=True, expose_value=False, help="The model's own replies, with no pragmatics layer."
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command

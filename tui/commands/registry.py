@@ -1,0 +1,82 @@
+"""The table of commands, and reading and completing what is typed after a slash."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from chatbot.messages import Message
+from tui.widgets.suggestions import Suggestion
+
+if TYPE_CHECKING:
+    from tui.screens.chat import ChatScreen
+
+# A path such as /etc/hosts is not a command.
+SLASH = re.compile(r"/(?P<name>[A-Za-z]*)(?:(?P<space> +)(?P<argument>.*))?")
+
+
+@dataclass(frozen=True)
+class Call:
+    screen: "ChatScreen"
+    argument: str = ""
+    selected: Message | None = None
+
+
+Run = Callable[[Call], None]
+Suggest = Callable[["ChatScreen", str], list[Suggestion]]
+
+
+@dataclass(frozen=True)
+class Command:
+    """An `argument` that is not in brackets is needed, and is asked for when it is missing."""
+
+    name: str
+    about: str
+    run: Run
+    argument: str = ""
+    key: str = ""
+    suggest: Suggest | None = None
+
+    @property
+    def needs_argument(self) -> bool:
+        return self.argument[:1].isalpha()
+
+
+COMMANDS: dict[str, Command] = {}
+
+
+def command(
+    name: str, about: str, argument: str = "", key: str = "", suggest: Suggest | None = None
+) -> Callable[[Run], Run]:
+    def register(run: Run) -> Run:
+        COMMANDS[name] = Command(name, about, run, argument, key, suggest)
+        return run
+
+    return register
+
+
+def matching(choices: Mapping[str, str], typed: str) -> list[Suggestion]:
+    """The choices that hold what was typed, an exact one first."""
+    typed = typed.strip().casefold()
+    names = sorted((name for name in choices if typed in name.casefold()), key=lambda name: name.casefold() != typed)
+    return [Suggestion(name, name, choices[name]) for name in names]
+
+
+def suggestions(screen: "ChatScreen", text: str) -> list[Suggestion]:
+    typed = SLASH.fullmatch(text)
+    if typed is None:
+        return []
+    name = typed["name"].lower()
+    if not typed["space"]:
+        return [
+            Suggestion(
+                f"/{one.name}" + " " * one.needs_argument,
+                f"/{one.name} {one.argument}",
+                one.about,
+                not one.needs_argument,
+            )
+            for one in sorted(COMMANDS.values(), key=lambda one: one.name != name)
+            if one.name.startswith(name)
+        ]
+    suggest = COMMANDS[name].suggest if name in COMMANDS else None
+    return [replace(one, value=f"/{name} {one.value}") for one in suggest(screen, typed["argument"])] if suggest else []

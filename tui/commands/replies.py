@@ -1,0 +1,108 @@
+"""Commands on one message: the selected one, or else the latest that suits."""
+
+from chatbot.errors import GriceError
+from chatbot.messages import Draft, FinishReason, Message
+from pragmatics import Role
+from tui.commands.registry import Call, command
+from tui.markdown import code_blocks
+
+
+def _target(call: Call, role: Role) -> Message:
+    latest = (message for message in reversed(call.screen.conversation.messages) if message.role is role)
+    message = call.selected or next(latest, None)
+    if message is None:
+        raise GriceError("There are no messages yet. Send one first.")
+    return call.screen.conversation.tree[message.id]
+
+
+def _reply(call: Call) -> Message:
+    message = _target(call, Role.ASSISTANT)
+    if message.role is not Role.ASSISTANT:
+        raise GriceError("That is for replies. Select one first.")
+    return message
+
+
+@command("retry", "Write another reply, keeping this one", key="ctrl+r")
+def retry(call: Call) -> None:
+    screen, message = call.screen, _target(call, Role.ASSISTANT)
+    screen.model.worker.stop(screen.conversation)
+    screen.answer(screen.conversation.retry(message))
+
+
+@command("continue", "Continue a reply that was cut or stopped")
+def carry_on(call: Call) -> None:
+    reply = _reply(call)
+    if reply.finish_reason is FinishReason.STOP or reply.id in call.screen.model.worker.pending():
+        raise GriceError("This reply was not cut short, so there is nothing to continue.")
+    call.screen.answer(reply)
+
+
+@command("edit", "Edit your last message, keeping the old one")
+def edit(call: Call) -> None:
+    message = _target(call, Role.USER)
+    call.screen.editor.begin_edit(Draft(message.content, message.attachments, message.id))
+
+
+@command("branch", "Go on from an earlier reply, in a new branch")
+def branch(call: Call) -> None:
+    screen = call.screen
+    if call.selected is None:
+        screen.transcript.action_select(-1)
+        screen.tell("Pick a reply with ↑ and ↓, then press b.")
+        return
+    reply = _reply(call)
+    screen.conversation.branch_point = None if reply.id == screen.conversation.chat.leaf_id else reply.id
+    screen.redraw()
+    screen.back_to_editor()
+
+
+def _switch(call: Call, step: int) -> None:
+    screen, tree = call.screen, call.screen.conversation.tree
+    candidates = [call.selected] if call.selected else screen.conversation.messages[::-1]
+    fork = next((message for message in candidates if len(tree.siblings(message)) > 1), None)
+    if fork is None:
+        raise GriceError("There is no other version. Retry or edit to make one.")
+    selecting = screen.selected is not None
+    shown = screen.conversation.switch(fork, step)
+    screen.redraw()
+    if selecting and (view := screen.transcript.view_of(shown.id)):
+        screen.transcript.select(view)
+
+
+@command("previous", "Show the previous version or branch")
+def previous_version(call: Call) -> None:
+    _switch(call, -1)
+
+
+@command("next", "Show the next version or branch")
+def next_version(call: Call) -> None:
+    _switch(call, 1)
+
+
+@command("copy", "Copy the reply, or its Nth code block", "[N]", key="ctrl+t")
+def copy(call: Call) -> None:
+    text, what = _target(call, Role.ASSISTANT).content, "the message" if call.selected else "the reply"
+    if call.argument:
+        blocks = dict(enumerate(code_blocks(text), 1))
+        number = int(call.argument) if call.argument.isdecimal() else len(blocks) if call.argument == "code" else 0
+        if number not in blocks:
+            raise GriceError(f"There is no code block {call.argument} here. Each block shows its number.")
+        text, what = blocks[number], f"code block {number}"
+    call.screen.app.copy_to_clipboard(text)
+    call.screen.tell(f"Copied {what}.")
+
+
+def _rate(call: Call, rating: int) -> None:
+    reply = _reply(call)
+    call.screen.conversation.update(reply.id, rating=0 if reply.rating == rating else rating)
+    call.screen.redraw()
+
+
+@command("good", "Rate the reply up; again to take it back")
+def good(call: Call) -> None:
+    _rate(call, 1)
+
+
+@command("bad", "Rate the reply down")
+def bad(call: Call) -> None:
+    _rate(call, -1)

@@ -1,0 +1,94 @@
+"""Commands that set the chat up: files, model, persona and looks."""
+
+import glob
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from chatbot.errors import GriceError
+from chatbot.files import read_attachment
+from chatbot.models.cache import cached_models
+from chatbot.models.names import known_models
+from tui.commands.registry import Call, command, matching
+from tui.screens.help import HelpScreen
+from tui.widgets.suggestions import Suggestion
+from tui.wording import CONTROL
+
+if TYPE_CHECKING:
+    from tui.screens.chat import ChatScreen
+
+MOST_FILES = 200
+
+
+def _files(screen: "ChatScreen", typed: str) -> list[Suggestion]:
+    paths = sorted(glob.glob(glob.escape(os.path.expanduser(typed)) + "*"))[:MOST_FILES]
+    names = [path + os.sep * os.path.isdir(path) for path in paths if not CONTROL.search(path)]
+    return [Suggestion(name, name, complete=not name.endswith(os.sep)) for name in names]
+
+
+@command("attach", "Attach a text file to your next message", "FILE", suggest=_files)
+def attach(call: Call) -> None:
+    # A file dragged onto a terminal arrives quoted, or with its spaces escaped.
+    name = call.argument if os.path.exists(call.argument) else call.argument.strip("'\"").replace("\\ ", " ")
+    editor = call.screen.editor
+    editor.set_attachments((*editor.draft.attachments, read_attachment(Path(name))))
+
+
+@command("detach", "Remove the files from your next message")
+def detach(call: Call) -> None:
+    call.screen.editor.set_attachments(())
+
+
+def _models(screen: "ChatScreen", typed: str) -> list[Suggestion]:
+    settings = screen.model.settings
+    notes = dict.fromkeys(known_models(settings), "will download")
+    notes |= {model.name: "ready" for model in cached_models(settings.cache)} | dict.fromkeys(
+        settings.endpoints, "endpoint"
+    )
+    return matching(notes | {screen.model.settings.model: "in use"}, typed)
+
+
+@command("model", "Switch model, within this chat", "NAME", suggest=_models)
+def model(call: Call) -> None:
+    call.screen.model.switch(call.argument)
+
+
+@command(
+    "persona",
+    "Set this chat's persona",
+    "NAME",
+    suggest=lambda screen, typed: matching(screen.model.settings.personas, typed),
+)
+def persona(call: Call) -> None:
+    call.screen.conversation.set_persona(call.screen.model.settings.find_persona(call.argument))
+    call.screen.redraw()
+    call.screen.read_ahead()
+
+
+def _themes(screen: "ChatScreen", typed: str) -> list[Suggestion]:
+    themes = sorted(
+        screen.app.available_themes.values(), key=lambda theme: (not theme.name.startswith("grice"), theme.name)
+    )
+    return matching({theme.name: "dark" if theme.dark else "light" for theme in themes}, typed)
+
+
+@command("theme", "Change the colours", "NAME", suggest=_themes)
+def theme(call: Call) -> None:
+    if call.argument not in call.screen.app.available_themes:
+        raise GriceError(f"No theme is called {call.argument}. Type /theme and a space to see them.")
+    call.screen.app.theme = call.argument
+
+
+@command("panel", "Show or hide the side panel", key="f2")
+def panel(call: Call) -> None:
+    call.screen.toggle_panel()
+
+
+@command("help", "Show keys and commands", key="f1")
+def show_help(call: Call) -> None:
+    call.screen.app.push_screen(HelpScreen())
+
+
+@command("quit", "Quit; your draft is kept", key="ctrl+q")
+def quit_app(call: Call) -> None:
+    call.screen.app.exit()

@@ -1,0 +1,52 @@
+"""What the screen knows of the model and its work, kept from the worker's events."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from chatbot.assistant import Began, Finished, Reading, Wrote
+from chatbot.backends.protocol import Backend
+from chatbot.progress import Progress
+from chatbot.settings import Settings
+from chatbot.worker import Loaded, LoadFailed, Loading, ModelWorker, Preparer, WorkerEvent
+
+# Shorter prompts are read before a figure could be.
+LONG_READ = 48
+
+
+class ModelState:
+    def __init__(self, settings: Settings, prepare: Preparer, listen: Callable[[WorkerEvent], object]) -> None:
+        self.settings = settings
+        self.worker = ModelWorker(settings, prepare, listen)
+        self.backend: Backend | None = None
+        self.loading: Loading | None = Loading(settings.model, Progress("Loading"))
+        self._activities: dict[str, str] = {}
+
+    def switch(self, model: str) -> None:
+        """An adapter belongs to the model that it came with."""
+        self.worker.load(replace(self.settings, model=model, adapter=""))
+
+    @property
+    def name(self) -> str:
+        return self.loading.model if self.loading else self.backend.name if self.backend else self.settings.model
+
+    def activities(self) -> dict[str, str]:
+        """What each pending reply is doing, by its id."""
+        waiting = "waiting for the model…" if self.loading else "queued"
+        return {reply_id: self._activities.get(reply_id, waiting) for reply_id in self.worker.pending()}
+
+    def note(self, event: WorkerEvent) -> None:
+        match event:
+            case Loading():
+                self.loading = event
+            case Loaded():
+                self.loading, self.backend, self.settings = None, event.backend, event.settings
+            case LoadFailed():
+                self.loading, self.backend = None, event.backend
+            case Reading(reply, progress) if progress.total > LONG_READ:
+                self._activities[reply.id] = f"reading {progress.done:,} of {progress.total:,} tokens…"
+            case Began(reply):
+                self._activities[reply.id] = "reading…"
+            case Wrote(reply):
+                self._activities[reply.id] = "writing…"
+            case Finished(reply):
+                self._activities.pop(reply.id, None)

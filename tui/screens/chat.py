@@ -1,0 +1,276 @@
+"""The main screen. It joins the widgets to the conversation and to the model's events."""
+
+import difflib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from weakref import WeakValueDictionary
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+from textual.message import Message as Notice
+from textual.screen import Screen
+from textual.timer import Timer
+
+from chatbot.assistant import Wrote
+from chatbot.conversation import Conversation
+from chatbot.errors import GriceError, explain
+from chatbot.messages import Draft, FinishReason, Message
+from chatbot.settings import Settings
+from chatbot.store import Store
+from chatbot.worker import Loaded, LoadFailed, Loading, Preparer, WorkerEvent
+from tui.commands.chats import delete_chat, rename_chat
+from tui.commands.registry import COMMANDS, SLASH, Call, suggestions
+from tui.model_state import ModelState
+from tui.screens.dialogs import Ask
+from tui.widgets.chat_list import ChatList
+from tui.widgets.editor import Editor, EditorHooks
+from tui.widgets.message import MessageView
+from tui.widgets.side_panel import SidePanel
+from tui.widgets.status import StatusLine, TitleLine
+from tui.widgets.transcript import Transcript
+from tui.wording import one_line
+
+# The columns from which the chat list, and then the side panel, are open from the start.
+WIDE, VERY_WIDE = 120, 170
+TYPING_PAUSE_S = 0.25
+
+
+class ChatScreen(Screen[None]):
+    AUTO_FOCUS = "Composer"
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (WIDE, "wide")]
+    BINDINGS = [
+        Binding("escape", "escape"),
+        Binding("up", "select_last"),
+        Binding("enter", "write"),
+        Binding("pageup", "page(-1)"),
+        Binding("pagedown", "page(1)"),
+        *(Binding(one.key, f"command('{one.name}')") for one in COMMANDS.values() if one.key),
+    ]
+
+    @dataclass
+    class Heard(Notice):
+        event: WorkerEvent
+
+    def __init__(self, settings: Settings, prepare: Preparer, conversation: Conversation, private_store: Store) -> None:
+        super().__init__()
+        self.conversation, self.store, self.private_store = conversation, conversation.store, private_store
+        self.model = ModelState(settings, prepare, lambda event: self.post_message(self.Heard(event)))
+        # A chat that is still being answered is the same object when it is opened again.
+        self._in_memory: WeakValueDictionary[str, Conversation] = WeakValueDictionary()
+        self._typing_pause: Timer | None = None
+        self._draft_error = ""
+        self.transcript = Transcript()
+        self.editor = Editor(EditorHooks(partial(suggestions, self), self._draft_changed, self._entered))
+        self._chat_list = ChatList(list(dict.fromkeys([self.store, private_store])))
+        self._panel, self._title, self._status = SidePanel(), TitleLine(), StatusLine()
+
+    def compose(self) -> ComposeResult:
+        self._chat_list.display = self.app.size.width >= WIDE
+        self._panel.display = self.app.size.width >= VERY_WIDE
+        yield self._title
+        yield Horizontal(self._chat_list, Vertical(self.transcript, self.editor, id="chat"), self._panel)
+        yield self._status
+
+    def on_mount(self) -> None:
+        self.open(self.conversation)
+        # After the first paint, since loading competes for the interpreter.
+        self.call_after_refresh(self.model.worker.load, self.model.settings)
+
+    def on_unmount(self) -> None:
+        with self.reporting():
+            self.conversation.save_draft(_without_command(self.editor.draft))
+
+    def tell(self, text: str) -> None:
+        self.notify(one_line(text), markup=False, timeout=3)
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """A failure that the user can mend is shown, and the app goes on."""
+        try:
+            yield
+        except (GriceError, OSError) as error:
+            self.notify(one_line(explain(error)), severity="error", markup=False, timeout=8)
+
+    @property
+    def selected(self) -> Message | None:
+        return self.focused.message if isinstance(self.focused, MessageView) else None
+
+    def open(self, conversation: Conversation) -> None:
+        self.conversation = self._in_memory[conversation.chat.id] = conversation
+        with self.reporting():
+            self.editor.load(conversation.draft)
+        self.back_to_editor()
+        self.redraw(chats=True)
+        self.read_ahead()
+
+    def redraw(self, chats: bool = False) -> None:
+        self.transcript.show(self.conversation, self.model.activities())
+        self._title.show(self.conversation)
+        self._show_status()
+        self._show_selection()
+        if chats and self._chat_list.display:
+            self._chat_list.reload(self.conversation.chat.id)
+
+    def _show_status(self) -> None:
+        model, use = self.model, self.conversation.context_use
+        if model.backend:
+            use = replace(use, context_size=model.backend.context_size)
+        self._status.show(model.name, model.loading.progress if model.loading else bool(model.backend), use)
+
+    def _show_selection(self) -> None:
+        self._panel.show(self.selected or next(reversed(self.conversation.messages), None))
+        if self.selected:
+            self.editor.hint("←→ version · c copy · e edit · r retry · b branch · +/- rate · esc back")
+        elif self.model.worker.pending():
+            self.editor.hint("esc stop · enter queue")
+        elif self.conversation.branch_point:
+            self.editor.hint("your next message starts a branch · esc cancels")
+        else:
+            self.editor.hint("enter send · ctrl+j new line" + " · ↑ messages" * bool(self.conversation.tree))
+
+    def on_descendant_focus(self) -> None:
+        self._show_selection()
+
+    def on_chat_screen_heard(self, heard: Heard) -> None:
+        event, before = heard.event, self.model.activities()
+        self.model.note(event)
+        if isinstance(event, Loading | Wrote) and before == self.model.activities():
+            if isinstance(event, Wrote) and (view := self.transcript.view_of(event.reply.id)):
+                view.show(event.reply)
+            self._show_status()
+            return
+        if isinstance(event, LoadFailed) and event.error and (event.backend or not before):
+            self.notify(one_line(event.error), severity="error", markup=False, timeout=20)
+        self.redraw()
+        if isinstance(event, Loaded) or not before:
+            self.read_ahead()
+
+    def _draft_changed(self, draft: Draft) -> None:
+        try:
+            self.conversation.save_draft(_without_command(draft))
+        except GriceError as error:
+            if str(error) != self._draft_error:  # once, not at every key
+                self.notify(one_line(f"The draft is not saved. {error}"), severity="error", markup=False)
+            self._draft_error = str(error)
+        if self._typing_pause:
+            self._typing_pause.stop()
+        # A half-typed word splits into other tokens than the whole one, so reading waits for its end.
+        if draft.text[-1:].isalnum():
+            self._typing_pause = self.set_timer(TYPING_PAUSE_S, self.read_ahead)
+        else:
+            self.read_ahead()
+
+    def read_ahead(self) -> None:
+        if self.model.settings.read_ahead:
+            self.model.worker.read_ahead(self.conversation, _without_command(self.editor.draft))
+
+    def _entered(self, draft: Draft) -> None:
+        with self.reporting():
+            if typed := SLASH.fullmatch(draft.text.rstrip()):
+                self._run_typed(typed["name"].lower(), typed["argument"] or "", draft)
+            elif not draft.blank:
+                escaped = draft.text.startswith("//") and SLASH.fullmatch(draft.text[1:]) and draft.text[2:3].isalpha()
+                sent = self.conversation.send(
+                    replace(draft, text=draft.text[1:]) if escaped else draft, clear_draft=True
+                )
+                self.editor.load(self.conversation.draft)
+                self.answer(sent)
+
+    def _run_typed(self, name: str, argument: str, draft: Draft) -> None:
+        if name not in COMMANDS:
+            guess = "".join(f"Did you mean /{close}? " for close in difflib.get_close_matches(name, COMMANDS, 1))
+            raise GriceError(f"There is no command /{name}. {guess}To send it as a message, start with //.")
+        self.editor.load(replace(draft, text=""))
+        self._draft_changed(self.editor.draft)
+        self.action_command(f"{name} {argument}")
+
+    def answer(self, reply: Message) -> None:
+        if reply.finish_reason is not FinishReason.STOP:
+            self.model.worker.write(self.conversation, reply.id)
+        self.back_to_editor()
+        self.redraw(chats=True)
+
+    def action_command(self, line: str, selected: Message | None = None) -> None:
+        name, _, argument = line.partition(" ")
+        command = COMMANDS[name]
+        if command.needs_argument and not argument.strip():
+            dialog = Ask(command.about, command.suggest and partial(command.suggest, self))
+            self.app.push_screen(dialog, lambda answer: self.action_command(f"{name} {answer}") if answer else None)
+            return
+        with self.reporting():
+            command.run(Call(self, argument.strip(), selected or self.selected))
+
+    def on_message_view_commanded(self, event: MessageView.Commanded) -> None:
+        self.action_command(event.command, event.message)
+
+    def on_chat_list_picked(self, event: ChatList.Picked) -> None:
+        with self.reporting():
+            conversation = self._in_memory.get(event.chat_id)
+            if conversation is None or not (conversation is self.conversation or self.model.worker.pending()):
+                conversation = Conversation.open(event.store, event.chat_id)
+            if event.verb == "open":
+                self.open(conversation)
+            else:
+                (rename_chat if event.verb == "rename" else delete_chat)(self, conversation)
+
+    def toggle_chat_list(self, query: str = "") -> None:
+        if self._chat_list.has_focus_within:
+            self._chat_list.display = False
+            self.back_to_editor()
+        else:
+            self._chat_list.display = True
+            self._chat_list.search.value = one_line(query)
+            self._chat_list.reload(self.conversation.chat.id)
+            self._chat_list.search.focus()
+
+    def toggle_panel(self) -> None:
+        self._panel.display = not self._panel.display
+        self._show_selection()
+
+    def on_resize(self, event: events.Resize) -> None:
+        if event.size.width < WIDE and not self._chat_list.has_focus_within:
+            self._chat_list.display = False
+
+    def back_to_editor(self) -> None:
+        if self.app.size.width < WIDE:
+            self._chat_list.display = False
+        self.set_focus(self.editor.composer)
+        self.transcript.anchor()
+
+    def action_write(self) -> None:
+        self.back_to_editor()
+
+    def on_paste(self, event: events.Paste) -> None:
+        self.editor.composer.paste(event.text)
+
+    def action_select_last(self) -> None:
+        self.transcript.action_select(-1)
+
+    def action_page(self, step: int) -> None:
+        (self.transcript.scroll_page_down if step > 0 else self.transcript.scroll_page_up)(animate=False)
+
+    def action_escape(self) -> None:
+        if self._chat_list.has_focus_within:
+            self.back_to_editor()
+        elif not self.model.worker.stop():
+            with self.reporting():
+                self._step_back()
+
+    def _step_back(self) -> None:
+        if self.selected is None and (edited := self.editor.draft.edit_of):
+            self.conversation.save_draft(Draft(edit_of=edited))
+            self.editor.load(self.conversation.draft)
+        elif self.selected is None:
+            self.conversation.branch_point = None
+        self.back_to_editor()
+        self.redraw()
+
+
+def _without_command(draft: Draft) -> Draft:
+    """A command is no message. It is not saved either: a search for a private word must not put it on disk."""
+    typed = SLASH.fullmatch(draft.text)
+    return replace(draft, text="") if typed and (typed["name"].lower() in COMMANDS or not typed["space"]) else draft

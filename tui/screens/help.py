@@ -1,0 +1,58 @@
+"""Every key and command, read from where they are defined."""
+
+from collections.abc import Iterable
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Static
+
+from tui.commands.registry import COMMANDS
+from tui.widgets.chat_list import ChatList
+from tui.widgets.composer import Composer
+from tui.widgets.message import MessageView
+from tui.widgets.transcript import Transcript
+
+GENERAL = [
+    ("enter", "Send"),
+    ("esc", "Stop the reply, or go back"),
+    ("↑", "Select a message"),
+    ("pgup pgdn", "Scroll"),
+    ("ctrl+p", "Command palette"),
+]
+
+
+class HelpScreen(ModalScreen[None]):
+    BINDINGS = [Binding("escape,f1,q", "dismiss")]
+
+    def compose(self) -> ComposeResult:
+        commands = [
+            (f"/{one.name} {one.argument}", one.about + (f" ({one.key})" if one.key else ""))
+            for one in COMMANDS.values()
+        ]
+        sections = {
+            "Writing": [*GENERAL, *self._keys(Composer.BINDINGS)],
+            "On a selected message": self._keys([*Transcript.BINDINGS, *MessageView.BINDINGS]),
+            "Commands": commands,
+            "In the chat list": self._keys(ChatList.BINDINGS),
+        }
+        with VerticalScroll(classes="dialog") as page:
+            page.border_subtitle = "↑↓ scroll · esc close"
+            for heading, rows in sections.items():
+                yield Static(heading, classes="question")
+                yield Static(
+                    Content("\n").join(Content.assemble((key.ljust(17), "$text-accent"), about) for key, about in rows),
+                    classes="keys",
+                )
+
+    def _keys(self, bindings: Iterable[BindingType]) -> list[tuple[str, str]]:
+        firsts = {
+            binding.action: binding
+            for binding in reversed(list(Binding.make_bindings(bindings)))
+            if binding.description
+        }
+        return [
+            (self.app.get_key_display(one).replace("^", "ctrl+"), one.description) for one in reversed(firsts.values())
+        ]

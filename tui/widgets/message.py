@@ -1,0 +1,164 @@
+"""One message in the transcript: its text, and under it what became of it and what can be done."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.content import Content
+from textual.events import Click
+from textual.message import Message as Notice
+from textual.style import Style
+from textual.widget import Widget
+from textual.widgets import Static
+
+from chatbot.messages import FinishReason, Message
+from chatbot.models.names import short_name
+from pragmatics import Role
+from tui.markdown import Palette
+from tui.widgets.prose import Prose
+from tui.wording import counted, one_line, visible
+
+FOLDED_LINES, FOLDED_CHARACTERS = 12, 1500
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where a message stands in its chat just now."""
+
+    version: int = 1
+    versions: int = 1
+    unseen: bool = False  # the model no longer sees it
+    unseen_above: int = 0  # for the first message that it does see, how many it doesn't
+    activity: str = ""  # for a reply that is pending
+    last: bool = False
+
+
+class MessageView(Widget, can_focus=True):
+    FOCUS_ON_CLICK = False  # or typing after a click would set off the keys below
+    BINDINGS = [
+        Binding("left,h", "run('previous')", "Previous version"),
+        Binding("right,l", "run('next')", "Next version"),
+        Binding("c,y", "run('copy')", "Copy it"),
+        *(
+            Binding(str(n), f"run('copy {n}')", "Copy that code block" if n == 1 else "", key_display="1…9")
+            for n in range(1, 10)
+        ),
+        Binding("e", "run('edit')", "Edit it, keeping the old version"),
+        Binding("r", "run('retry')", "Write another reply"),
+        Binding("b", "run('branch')", "Branch from here"),
+        Binding("m", "run('continue')", "More: continue a cut reply"),
+        Binding("plus,equals_sign", "run('good')", "Rate it up"),
+        Binding("minus", "run('bad')", "Rate it down"),
+        Binding("space", "unfold", "Fold or unfold a long message"),
+    ]
+
+    @dataclass
+    class Commanded(Notice):
+        command: str
+        message: Message
+
+    def __init__(self, message: Message, standing: Standing, palette: Callable[[], Palette]) -> None:
+        super().__init__(classes=message.role.value)
+        self.message, self._standing = message, standing
+        self._folded = True
+        self._edge = Static(classes="edge")
+        self._body = (
+            Prose(message.content, palette)
+            if message.role is Role.ASSISTANT
+            else Static(self._typed(), classes="typed")
+        )
+        self._footer = Static(classes="footer")
+        self._footer.ALLOW_SELECT = False  # type: ignore[misc]
+        self.show(message, standing)
+
+    def compose(self) -> ComposeResult:
+        yield from (self._edge, self._body, self._footer)
+
+    def show(self, message: Message, standing: Standing | None = None) -> None:
+        self.message, self._standing = message, standing or self._standing
+        if isinstance(self._body, Prose):
+            self._body.show(message.content)
+        if standing:
+            self.set_class(standing.unseen, "unseen")
+            edge = f"↑ The model no longer sees the {counted(standing.unseen_above, 'message')} above"
+            _set(self._edge, Content(edge if standing.unseen_above else ""))
+        _set(self._footer, Content.styled(" · ", "$foreground 30%").join(self._notes()))
+
+    def _typed(self) -> Content:
+        parts = [
+            Content.styled(f"▤ {one_line(file.name)} · {counted(len(file.text.splitlines()), 'line')}", "$text-accent")
+            for file in self.message.attachments
+        ]
+        text = self.message.content
+        head = "\n".join(text[:FOLDED_CHARACTERS].split("\n")[:FOLDED_LINES])
+        if text:
+            parts.append(Content(visible(head if self._folded else text).expandtabs(4)))
+        if rest := text[len(head) :].rstrip():
+            more = counted(rest.count("\n"), "more line") if "\n" in rest else counted(len(rest), "more character")
+            parts.append(_button(f"▸ {more}" if self._folded else "▾ fold", "unfold", "$text-primary"))
+        return Content("\n").join(parts)
+
+    def _notes(self) -> Iterator[Content]:
+        message, standing = self.message, self._standing
+        if standing.versions > 1:
+            yield Content.assemble(
+                _button("‹ ", "run('previous')", "$text-primary"),
+                (f"{standing.version}/{standing.versions}", "$text-primary"),
+                _button(" ›", "run('next')", "$text-primary"),
+            )
+        if message.role is Role.SYSTEM:
+            yield Content("system prompt")
+        if message.edit_of:
+            yield Content("edited")
+        if message.role is not Role.ASSISTANT:
+            return
+        if standing.activity:
+            yield Content.styled(standing.activity, "$text-accent")
+            return
+        if message.error:
+            yield Content.styled(one_line(message.error), "$text-error")
+        elif message.finish_reason is not FinishReason.STOP:
+            endings = {FinishReason.LENGTH: "cut at the token limit", FinishReason.CANCELLED: "stopped"}
+            yield Content.styled(
+                endings.get(message.finish_reason or FinishReason.ERROR, "interrupted"), "$text-warning"
+            )
+        if message.finish_reason is not FinishReason.STOP and message.content:
+            yield _button("continue", "run('continue')", "$text-primary")
+        if message.model and message.content:
+            yield Content(one_line(short_name(message.model)))
+        if message.rating:
+            yield (
+                Content.styled("▲ good", "$text-success")
+                if message.rating > 0
+                else Content.styled("▼ bad", "$text-error")
+            )
+        if standing.last:
+            yield _button("retry", "run('retry')")
+            if message.content:
+                yield _button("copy", "run('copy')")
+            if message.content and not message.rating:
+                yield Content(" ").join([_button("▲", "run('good')"), _button("▼", "run('bad')")])
+
+    def action_run(self, command: str) -> None:
+        self.post_message(self.Commanded(command, self.message))
+
+    def action_unfold(self) -> None:
+        self._folded = not self._folded
+        if isinstance(self._body, Static):
+            self._body.update(self._typed())
+
+    async def on_click(self, event: Click) -> None:
+        if action := event.style.meta.get("button"):
+            await self.run_action(action)
+
+
+def _button(label: str, action: str, style: str = "") -> Content:
+    return Content.styled(label, style).stylize(Style.from_meta({"button": action}))
+
+
+def _set(line: Static, content: Content) -> None:
+    """Updating a line lays the whole screen out again, so it is done only for a real change."""
+    if line.content != content:
+        line.update(content)
+    line.display = bool(content)

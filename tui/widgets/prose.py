@@ -1,0 +1,66 @@
+"""A reply's text on screen, which can grow token by token and be selected with the mouse."""
+
+import time
+from collections.abc import Callable
+
+from rich.text import Text
+from textual.geometry import Size
+from textual.selection import Selection
+from textual.strip import Strip
+from textual.widget import Widget
+
+from tui.markdown import CONSOLE, Palette, code_blocks, lay_out
+from tui.wording import visible
+
+# Drawing shares its cores with the model, so it waits at least this long, and ten times its own cost.
+SHORTEST_PAUSE_S, PAUSE_PER_COST = 0.08, 10
+
+
+class Prose(Widget):
+    def __init__(self, source: str, palette: Callable[[], Palette]) -> None:
+        super().__init__()
+        self._source = self._wanted = source
+        self._palette = palette
+        self._laid_out: tuple[str, int, Palette] | None = None
+        self._lines: list[Text] = []
+        self._next_draw = 0.0
+        self._draw_due = False
+        self.auto_links = False
+
+    def show(self, source: str) -> None:
+        self._wanted = source
+        if source != self._source and not self._draw_due:
+            self._draw_due = True
+            self.set_timer(max(0.001, self._next_draw - time.monotonic()), self._draw)
+
+    def _draw(self) -> None:
+        began, height = time.monotonic(), len(self._lines)
+        self._source, self._draw_due = self._wanted, False
+        self.refresh(layout=not self.size.width or len(self._fit(self.size.width)) != height)
+        self._next_draw = began + max(SHORTEST_PAUSE_S, PAUSE_PER_COST * (time.monotonic() - began))
+
+    def _fit(self, width: int) -> list[Text]:
+        wanted = (self._source, width, self._palette())
+        if wanted != self._laid_out:
+            self._laid_out = wanted
+            self._lines = lay_out(visible(self._source), width, wanted[2])
+        return self._lines
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._fit(width))
+
+    def render_line(self, y: int) -> Strip:
+        lines, base = self._fit(self.size.width), self.visual_style.rich_style
+        line = lines[y].copy() if y < len(lines) else Text()
+        if self.text_selection and (span := self.text_selection.get_span(y)):
+            selected = self.screen.get_component_rich_style("screen--selection").background_style
+            line.stylize(selected, span[0], None if span[1] == -1 else span[1])
+        strip = Strip(Text.assemble(line).render(CONSOLE)).apply_style(base)
+        return strip.adjust_cell_length(self.size.width, base).apply_offsets(0, y)
+
+    def get_selection(self, selection: Selection) -> tuple[str, str]:
+        return selection.extract("\n".join(line.plain.rstrip() for line in self._lines) + "\n"), "\n"
+
+    def action_copy_code(self, number: int) -> None:
+        self.app.copy_to_clipboard(code_blocks(self._source)[number - 1])
+        self.notify(f"Copied code block {number}.")

@@ -1,0 +1,44 @@
+"""Put text, sizes and times into a form that is safe and pleasant to show in a terminal."""
+
+import json
+import re
+import time
+from datetime import datetime
+
+# Anything that a terminal would obey instead of printing. Line feeds and tabs are fine.
+CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+PICTURES = {chr(code): chr(0x2400 + code) for code in range(32)} | {"\r": "", "\u2028": "\n", "\u2029": "\n"}
+
+
+def visible(text: str) -> str:
+    """Show each control character as a picture of it: ESC becomes ␛."""
+    return CONTROL.sub(lambda match: PICTURES.get(match[0], "\ufffd"), text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(visible(text).split())
+
+
+def to_json(record: object) -> str:
+    """Readable and exact: only control characters are escaped."""
+    return CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(record, ensure_ascii=False))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def file_size(size: int) -> str:
+    if size >= 1e9:
+        return f"{size / 1e9:.1f} GB"
+    return f"{size / 1e6:.0f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB"
+
+
+def age(moment: float) -> str:
+    minutes = (time.time() - moment) / 60
+    if minutes < 1:
+        return "just now"
+    for unit, length, limit in (("min", 1, 60), ("hour", 60, 24), ("day", 1440, 7)):
+        if (number := int(minutes / length)) < limit:
+            return f"{number} min ago" if unit == "min" else f"{counted(number, unit)} ago"
+    return f"{datetime.fromtimestamp(moment):%Y-%m-%d}"
