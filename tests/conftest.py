@@ -1,0 +1,72 @@
+import os
+from dataclasses import replace
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from chatbot import Conversation, Settings, Store
+from chatbot.models.cache import CachedModel
+from chatbot.models.fetching import fetch_gguf, fetch_source
+from chatbot.progress import unreported
+from tests.support.scripted import ScriptedBackend
+from tests.support.servers import FakeEndpoint
+
+SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+hypothesis_settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_folders(tmp_path, monkeypatch):
+    for name in [name for name in os.environ if name.startswith("GRICE_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("GRICE_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("GRICE_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def settings():
+    return Settings(temperature=0)
+
+
+@pytest.fixture
+def store(settings):
+    with Store(settings.database) as store:
+        yield store
+
+
+@pytest.fixture
+def conversation(store):
+    return Conversation(store)
+
+
+@pytest.fixture
+def backend():
+    return ScriptedBackend()
+
+
+@pytest.fixture
+def endpoint(settings):
+    """A scripted OpenAI-compatible server, set up as the default model."""
+    with FakeEndpoint() as server:
+        settings.home.mkdir(exist_ok=True)
+        settings.file.write_text(f'model = "fake"\n[endpoints.fake]\nurl = "{server.url}/v1"\n')
+        yield server
+
+
+@pytest.fixture(scope="session")
+def small_model(tmp_path_factory):
+    """A real chat model, downloaded and converted once."""
+    model = CachedModel(tmp_path_factory.mktemp("models"), SMALL_MODEL)
+    fetch_source(model, unreported)
+    fetch_gguf(model, "balanced", unreported)
+    return model
+
+
+@pytest.fixture
+def small_settings(settings, small_model, monkeypatch):
+    monkeypatch.setenv("GRICE_CACHE", str(small_model.cache))
+    monkeypatch.setenv("GRICE_MODEL", SMALL_MODEL)
+    monkeypatch.setenv("GRICE_BACKEND", "llama.cpp")
+    return replace(settings, model=SMALL_MODEL, cache=small_model.cache, backend="llama.cpp", max_tokens=24)

@@ -1,0 +1,92 @@
+"""Tiny models with random weights, saved as their families publish them."""
+
+import json
+
+import torch
+import transformers
+from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, processors, trainers
+from transformers.models.qwen2.tokenization_qwen2 import PRETOKENIZE_REGEX
+
+from chatbot.backends.pytorch import CHATML
+from training.benchmark.measure import SAMPLES
+
+SPECIAL = ["<|endoftext|>", "<|im_start|>", "<|im_end|>"]
+LLAMA3_ROPE = {
+    "rope_type": "llama3",
+    "rope_theta": 500.0,
+    "factor": 8.0,
+    "low_freq_factor": 1.0,
+    "high_freq_factor": 4.0,
+    "original_max_position_embeddings": 32,
+}
+FAMILIES = {
+    "llama2": (
+        "llama",
+        "sentencepiece",
+        {"rope_parameters": {"rope_type": "linear", "factor": 2.0, "rope_theta": 1e4}},
+    ),
+    "llama3": ("llama", PRETOKENIZE_REGEX.replace(r"|\p{N}|", r"|\p{N}{1,3}|"), {"rope_parameters": LLAMA3_ROPE}),
+    "qwen2": ("qwen2", PRETOKENIZE_REGEX, {"tie_word_embeddings": True}),
+    "qwen3": ("qwen3", PRETOKENIZE_REGEX, {"head_dim": 32}),
+    "mistral": ("mistral", PRETOKENIZE_REGEX, {"sliding_window": 8}),
+    "gpt2": ("gpt2", PRETOKENIZE_REGEX, {}),
+    "mamba": ("mamba", PRETOKENIZE_REGEX, {}),
+}
+
+
+def _tokenizer(splitting):
+    text = [SAMPLES["perplexity"], "1234 5678 2026 123456"]
+    tokenizer = Tokenizer(models.BPE())
+    if splitting != "sentencepiece":
+        tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+            [
+                pre_tokenizers.Split(Regex(splitting), "isolated"),
+                pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False),
+            ]
+        )
+        tokenizer.decoder = decoders.ByteLevel()
+        alphabet = pre_tokenizers.ByteLevel.alphabet()
+        tokenizer.train_from_iterator(
+            text, trainers.BpeTrainer(vocab_size=600, special_tokens=SPECIAL, initial_alphabet=alphabet)
+        )
+        return tokenizer
+    tokenizer.pre_tokenizer = pre_tokenizers.Metaspace()
+    specials = SPECIAL + [f"<0x{byte:02X}>" for byte in range(256)]
+    tokenizer.train_from_iterator(
+        [" ".join(" ".join(text).split())], trainers.BpeTrainer(vocab_size=600, special_tokens=specials)
+    )
+    learnt = json.loads(tokenizer.to_str())["model"]
+    tokenizer = Tokenizer(models.BPE(learnt["vocab"], [tuple(merge) for merge in learnt["merges"]], byte_fallback=True))
+    tokenizer.add_special_tokens(SPECIAL)
+    tokenizer.normalizer = normalizers.Sequence([normalizers.Prepend("▁"), normalizers.Replace(" ", "▁")])
+    tokenizer.post_processor = processors.TemplateProcessing(
+        single="<|endoftext|> $A", special_tokens=[("<|endoftext|>", 0)]
+    )
+    return tokenizer
+
+
+def make_model(folder, family, template=CHATML, width=64):
+    kind, splitting, options = FAMILIES[family]
+    transformers.PreTrainedTokenizerFast(
+        tokenizer_object=_tokenizer(splitting), bos_token=SPECIAL[0], eos_token=SPECIAL[2], chat_template=template
+    ).save_pretrained(folder)
+    config = transformers.AutoConfig.for_model(
+        kind,
+        vocab_size=640,
+        hidden_size=width,
+        intermediate_size=2 * width,
+        num_hidden_layers=2,
+        num_attention_heads=4,
+        num_key_value_heads=2,
+        max_position_embeddings=512,
+        bos_token_id=0,
+        eos_token_id=2,
+        **options,
+    )
+    torch.manual_seed(0)
+    model = transformers.AutoModelForCausalLM.from_config(config)
+    # The usual start leaves attention flat and biases at zero, where a wrong conversion would not show.
+    for name, weights in model.named_parameters():
+        weights.data.normal_(1 if "norm" in name or "ln_" in name else 0, 1.5 / width**0.5)
+    model.to(torch.bfloat16 if kind == "qwen2" else torch.float32).save_pretrained(folder, max_shard_size="300kB")
+    return folder

@@ -1,0 +1,69 @@
+"""A backend that says what the test tells it to, and shorthands for using it."""
+
+import re
+import threading
+
+from chatbot import Assistant, Draft, Settings
+from chatbot.backends.protocol import Completion
+from chatbot.messages import FinishReason
+
+HOLD = object()  # in a reply's pieces: wait here until released or cancelled
+AWKWARD = "see [/INST] and [/ and a[i] and List<int>"
+ESCAPES = "before \x1b[2J\x1b]0;owned\x07 \x9b31m after"
+
+
+class ScriptedBackend:
+    """A word is a token. With no script left, it answers "Re: " and the question."""
+
+    engine = "scripted"
+
+    def __init__(self, name="scripted", context_size=4096):
+        self.name, self.context_size = name, context_size
+        self.replies, self.requests, self.warmed = [], [], []
+        self.release = threading.Event()
+        self.closed = False
+
+    def count_tokens(self, messages, started=""):
+        return len(started.split()) + sum(1 + len(message.content.split()) for message in messages)
+
+    def stream(self, request, cancel):
+        self.requests.append(request)
+        reply = self.replies.pop(0) if self.replies else f"Re: {request.messages[-1].content[:200]}"
+        pieces = re.findall(r"\s*\S+|\s+", reply) if isinstance(reply, str) else reply
+        for piece in pieces[: request.max_tokens]:
+            while piece is HOLD and not (cancel.is_set() or self.release.wait(0.005)):
+                pass
+            if cancel.is_set():
+                return
+            if isinstance(piece, Exception):
+                raise piece
+            if piece is not HOLD:
+                yield piece
+        reason = FinishReason.LENGTH if len(pieces) > request.max_tokens else FinishReason.STOP
+        yield Completion(
+            reason, self.count_tokens(request.messages, request.started), min(len(pieces), request.max_tokens)
+        )
+
+    def warm(self, messages, cancel):
+        self.warmed.append(messages)
+
+    def close(self):
+        self.closed = True
+
+
+def write(conversation, backend, reply, settings=None):
+    *_, finished = Assistant(backend, settings or Settings()).write(conversation, reply.id)
+    return finished.reply
+
+
+def ask(conversation, backend, text, settings=None, **details):
+    return write(conversation, backend, conversation.send(Draft(text, **details)), settings)
+
+
+def said(conversation):
+    return [message.content for message in conversation.messages]
+
+
+def files_holding(folder, *texts):
+    files = [file for file in folder.rglob("*") if file.is_file()]
+    return [file.name for file in files if any(text.encode() in file.read_bytes() for text in texts)]
