@@ -27,13 +27,17 @@ def check_size(size: int, name: str, limit: int) -> None:
 
 def decode(data: bytes, name: str) -> str:
     """Text with plain line ends, from UTF-8, UTF-16 or Windows-1252."""
-    from bs4.dammit import UnicodeDammit
-
-    # In this order, after a byte-order mark. Detectors that weigh the text misread short UTF-8, such as "✓ ok".
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup if data else ""
+    text = data.decode("ascii") if data.isascii() else _decode_beyond_ascii(data)
     if text is None or "\0" in text or text.startswith("%PDF-"):
         raise GriceError(f"{name} is not text that Grice can read. Save it as plain text in UTF-8.")
     return plain_line_ends(text)
+
+
+def _decode_beyond_ascii(data: bytes) -> str | None:
+    from bs4.dammit import UnicodeDammit  # a tenth of a second, which a start with plain settings is spared
+
+    # In this order, after a byte-order mark. Detectors that weigh the text misread short UTF-8, such as "✓ ok".
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
 
 
 def plain_line_ends(text: str) -> str:

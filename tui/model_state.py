@@ -29,6 +29,10 @@ class ModelState:
     def name(self) -> str:
         return self.loading.model if self.loading else self.backend.name if self.backend else self.settings.model
 
+    @property
+    def step(self) -> str | None:
+        return self.loading.progress.label if self.loading else None
+
     def activities(self) -> dict[str, str]:
         """What each pending reply is doing, by its id."""
         waiting = "waiting for the model…" if self.loading else "queued"

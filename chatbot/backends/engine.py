@@ -16,8 +16,8 @@ from chatbot.errors import GriceError
 # Reading can be stopped only between batches. On a CPU this is under a second, and larger is no faster.
 CPU_BATCH = 32
 # When the last few tokens have occurred before, what followed them then is checked in one batch.
-# With the last token the guesses make 8, which suits the CPU kernels: they take rows in fours.
-MATCHED, GUESSED = 3, 7
+# With the last token the guesses make 4, as the CPU kernels like; more makes a miss too dear.
+MATCHED, GUESSED = 3, 3
 
 
 def has_gpu() -> bool:
@@ -60,6 +60,8 @@ def _serve(path: str, context: int, threads: int, key: str) -> Any:
     parameters.speculative.ngram_simple.size_n, parameters.speculative.ngram_simple.size_m = MATCHED, GUESSED
     if not has_gpu():
         parameters.fit_params = False
+        # On a CPU, flash attention slows replies more and more as a chat grows.
+        parameters.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
         parameters.n_batch = parameters.n_ubatch = CPU_BATCH
     return xllamacpp.Server(parameters)
 

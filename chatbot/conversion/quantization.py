@@ -14,12 +14,12 @@ from chatbot.conversion.architecture import Tensor
 # Formats by the kind of tensor. docs/performance.md has what each recipe costs and gains.
 RECIPES = {
     "balanced": {"other": Format.Q6_K},
-    "fast": {"other": Format.Q4_K, "token_embd": Format.Q6_K, "output": Format.Q6_K},
+    "fast": {"other": Format.Q4_K, "output": Format.Q6_K},
     "precise": {"other": Format.Q8_0},
     "full": {"other": Format.F16},
 }
 # Guided by importance, mostly 4 bits come close enough to be the balanced choice.
-GUIDED_RECIPES = RECIPES | {"balanced": RECIPES["fast"] | {"attn_v": Format.Q8_0}}
+GUIDED_RECIPES = RECIPES | {"balanced": RECIPES["fast"] | {"attn_v": Format.Q8_0, "token_embd": Format.Q6_K}}
 
 # What stands in for a K format when rows don't divide into its blocks of 256.
 SMALL_BLOCKS = {Format.Q4_K: Format.Q4_0, Format.Q6_K: Format.Q8_0}

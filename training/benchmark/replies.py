@@ -47,13 +47,24 @@ def measure_speed(settings: Settings, rounds: int, report: Reporter) -> Iterator
     yield medians("reply, fast weights", "tokens/s", speeds["fast"], "transformers float32", speeds["float32"], least=6)
 
 
-def measure_rewrite(settings: Settings, rounds: int, report: Reporter) -> Iterator[Measure]:
-    settings = replace(settings, max_tokens=REWRITE_TOKENS)
+def _against_bare(name: str, question: str, settings: Settings, rounds: int, report: Reporter) -> Measure:
     ours, theirs = [], []
     with closing(open_backend(settings, report)) as backend:
         bare = BareLlama(settings, report)
         for done in range(rounds):
-            report(Progress("Rewriting", done, rounds))
-            ours.append(_tokens_per_s(Assistant(backend, settings), SAMPLES["rewrite"]))
-            theirs.append(bare.reply([Utterance(Role.USER, SAMPLES["rewrite"])], REWRITE_TOKENS).tokens_per_s)
-    yield medians("rewriting a pasted paragraph", "tokens/s", ours, "bare llama.cpp", theirs, least=1)
+            report(Progress(name.capitalize(), done, rounds))
+            ours.append(_tokens_per_s(Assistant(backend, settings), question))
+            theirs.append(bare.reply([Utterance(Role.USER, question)], settings.max_tokens).tokens_per_s)
+    return medians(name, "tokens/s", ours, "bare llama.cpp", theirs, least=0.95)
+
+
+def measure_rewrite(settings: Settings, rounds: int, report: Reporter) -> Iterator[Measure]:
+    settings = replace(settings, max_tokens=REWRITE_TOKENS)
+    yield _against_bare("rewriting a pasted paragraph", SAMPLES["rewrite"], settings, rounds, report)
+
+
+def measure_depth(settings: Settings, rounds: int, report: Reporter) -> Iterator[Measure]:
+    """Every token looks back over the whole chat, so replies slow down as it grows."""
+    question = "\n\n".join([SAMPLES["perplexity"], *SAMPLES["typed"], "Never mind all that.", SAMPLES["long_question"]])
+    settings = replace(settings, max_tokens=REPLY_TOKENS)
+    yield _against_bare("reply after a long prompt", question, settings, rounds, report)

@@ -13,7 +13,7 @@ from chatbot.progress import Reporter
 from training.benchmark.app import measure_chat, measure_start
 from training.benchmark.measure import SAMPLES, Measure
 from training.benchmark.perplexity import measure_perplexity
-from training.benchmark.replies import measure_rewrite, measure_speed
+from training.benchmark.replies import measure_depth, measure_rewrite, measure_speed
 
 
 def run_benchmark(
@@ -22,7 +22,13 @@ def run_benchmark(
     with tempfile.TemporaryDirectory() as home:
         plain = Settings(settings.model, backend="llama.cpp", temperature=0, home=Path(home), cache=settings.cache)
         settings = replace(plain, weights=settings.weights, context=settings.context, threads=settings.threads)
-        timed = {"start": measure_start, "speed": measure_speed, "rewrite": measure_rewrite, "chat": measure_chat}
+        timed = {
+            "start": measure_start,
+            "speed": measure_speed,
+            "depth": measure_depth,
+            "rewrite": measure_rewrite,
+            "chat": measure_chat,
+        }
         for part, measure in timed.items():
             if part in parts:
                 yield from measure(settings, rounds, report)

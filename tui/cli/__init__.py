@@ -1,5 +1,6 @@
 """The `grice` command. Each subcommand imports what is slow only when it runs."""
 
+import gc
 import os
 import sys
 from typing import Any
@@ -61,6 +62,8 @@ def grice(ctx: click.Context, /, resume: bool, chat: str | None, private: bool, 
         raise click.UsageError("A private chat cannot continue a saved one.")
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise click.UsageError("The app needs a terminal. In a pipe or a script, use: grice ask")
+    # Starting makes many objects and little garbage. At its usual pace the collector would take a tenth of the time.
+    gc.set_threshold(50_000)
     settings = load_settings(**flags)
     from tui.app import open_app
 

@@ -1,6 +1,7 @@
 """The main screen. It joins the widgets to the conversation and to the model's events."""
 
 import difflib
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -37,6 +38,7 @@ from tui.wording import one_line
 # The columns from which the chat list, and then the side panel, are open from the start.
 WIDE, VERY_WIDE = 120, 170
 TYPING_PAUSE_S = 0.25
+STATUS_PAUSE_S = 1.0  # redrawn at every token, the status line slows the model
 
 
 class ChatScreen(Screen[None]):
@@ -63,6 +65,7 @@ class ChatScreen(Screen[None]):
         self._in_memory: WeakValueDictionary[str, Conversation] = WeakValueDictionary()
         self._typing_pause: Timer | None = None
         self._draft_error = ""
+        self._status_shown = 0.0
         self.transcript = Transcript()
         self.editor = Editor(EditorHooks(partial(suggestions, self), self._draft_changed, self._entered))
         self._chat_list = ChatList(list(dict.fromkeys([self.store, private_store])))
@@ -116,6 +119,7 @@ class ChatScreen(Screen[None]):
             self._chat_list.reload(self.conversation.chat.id)
 
     def _show_status(self) -> None:
+        self._status_shown = time.monotonic()
         model, use = self.model, self.conversation.context_use
         if model.backend:
             use = replace(use, context_size=model.backend.context_size)
@@ -137,11 +141,13 @@ class ChatScreen(Screen[None]):
 
     def on_chat_screen_heard(self, heard: Heard) -> None:
         event, before = heard.event, self.model.activities()
+        same_step = isinstance(event, Loading) and event.progress.label == self.model.step
         self.model.note(event)
-        if isinstance(event, Loading | Wrote) and before == self.model.activities():
+        if (isinstance(event, Wrote) or same_step) and before == self.model.activities():
             if isinstance(event, Wrote) and (view := self.transcript.view_of(event.reply.id)):
                 view.show(event.reply)
-            self._show_status()
+            if time.monotonic() > self._status_shown + STATUS_PAUSE_S:
+                self._show_status()
             return
         if isinstance(event, LoadFailed) and event.error and (event.backend or not before):
             self.notify(one_line(event.error), severity="error", markup=False, timeout=20)

@@ -41,10 +41,10 @@ class ChatList(Vertical):
         self.search = Input(placeholder="Search chats", compact=True)
         self._list = OptionList(compact=True)
         self._list.can_focus = False
-        self._note = Static(markup=False)
+        self._note, self._keys = Static(markup=False), Static("ctrl+o search")
 
     def compose(self) -> ComposeResult:
-        yield from (self.search, self._list, self._note)
+        yield from (self.search, self._list, self._note, self._keys)
 
     def reload(self, current_id: str | None = None) -> None:
         query = self._listed_for = self.search.value.strip()
@@ -64,7 +64,13 @@ class ChatList(Vertical):
         if not ids:
             self._note.update("No chat holds that" if query else "No chats yet")
         else:
-            self._note.update(f"Latest {LISTED}; search for more\n" * (len(ids) >= LISTED) + "^r rename · ^d delete")
+            self._note.update(f"Latest {LISTED}; search for more" * (len(ids) >= LISTED))
+
+    def on_descendant_focus(self) -> None:
+        self._keys.update("ctrl+r rename · ctrl+d delete")
+
+    def on_descendant_blur(self) -> None:
+        self._keys.update("ctrl+o search")
 
     def on_input_changed(self) -> None:
         self.set_timer(SEARCH_PAUSE_S, self._catch_up)

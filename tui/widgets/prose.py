@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from rich.text import Text
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.selection import Selection
 from textual.strip import Strip
 from textual.widget import Widget
@@ -13,7 +13,7 @@ from tui.markdown import CONSOLE, Palette, code_blocks, lay_out
 from tui.wording import visible
 
 # Drawing shares its cores with the model, so it waits at least this long, and ten times its own cost.
-SHORTEST_PAUSE_S, PAUSE_PER_COST = 0.08, 10
+SHORTEST_PAUSE_S, PAUSE_PER_COST = 0.1, 10
 
 
 class Prose(Widget):
@@ -34,9 +34,13 @@ class Prose(Widget):
             self.set_timer(max(0.001, self._next_draw - time.monotonic()), self._draw)
 
     def _draw(self) -> None:
-        began, height = time.monotonic(), len(self._lines)
+        began, before = time.monotonic(), self._lines
         self._source, self._draw_due = self._wanted, False
-        self.refresh(layout=not self.size.width or len(self._fit(self.size.width)) != height)
+        after = self._fit(self.size.width) if self.size.width else None
+        if after is None or len(after) != len(before):
+            self.refresh(layout=True)
+        elif changed := [Region(0, y, self.size.width, 1) for y, line in enumerate(after) if line != before[y]]:
+            self.refresh(*changed)
         self._next_draw = began + max(SHORTEST_PAUSE_S, PAUSE_PER_COST * (time.monotonic() - began))
 
     def _fit(self, width: int) -> list[Text]:

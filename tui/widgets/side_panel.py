@@ -7,6 +7,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from chatbot.messages import Message
+from chatbot.models.names import short_name
 from pragmatics import Role
 from tui.wording import counted, one_line
 
@@ -18,9 +19,9 @@ class SidePanel(Static):
         if not self.display:
             return
         if message is None:
-            self.update(Content.styled("What is known about each message appears here.", "$text-muted"))
+            self.update(Content.styled("What is known about each message appears here.", "$foreground 55%"))
             return
-        facts = (Content.assemble((f"{name}\n", "$text-muted"), one_line(value)) for name, value in _facts(message))
+        facts = (Content.assemble((f"{name}\n", "$foreground 55%"), one_line(value)) for name, value in _facts(message))
         self.update(Content("\n\n").join([Content.styled(HEADINGS[message.role], "bold $text-primary"), *facts]))
 
 
@@ -32,7 +33,7 @@ def _facts(message: Message) -> Iterator[tuple[str, str]]:
     if message.attachments:
         yield "Attached", ", ".join(file.name for file in message.attachments)
     if message.model:
-        yield "Model", message.model
+        yield "Model", short_name(message.model)
     if stats := message.stats:
         yield (
             "It saw",

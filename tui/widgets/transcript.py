@@ -17,7 +17,7 @@ from tui.widgets.message import MessageView, Standing
 from tui.wording import counted
 
 WELCOME = Content.from_markup(
-    "[b $text-primary]Grice[/]\n[$text-muted]A private chatbot for your terminal[/]\n\n"
+    "[b $text-primary]Grice[/]\n[$foreground 55%]A private chatbot for your terminal[/]\n\n"
     "[$text-accent]/[/] commands    [$text-accent]ctrl+o[/] chats    [$text-accent]f1[/] help"
 )
 
