@@ -1,6 +1,7 @@
 """Read the text files that users hand to Grice."""
 
 import logging
+import os
 from pathlib import Path
 from typing import IO
 
@@ -27,17 +28,23 @@ def check_size(size: int, name: str, limit: int) -> None:
 
 def decode(data: bytes, name: str) -> str:
     """Text with plain line ends, from UTF-8, UTF-16 or Windows-1252."""
-    text = data.decode("ascii") if data.isascii() else _decode_beyond_ascii(data)
+    text = data.decode("ascii") if data.isascii() else _decode_beyond_ascii(data, name)
     if text is None or "\0" in text or text.startswith("%PDF-"):
         raise GriceError(f"{name} is not text that Grice can read. Save it as plain text in UTF-8.")
     return plain_line_ends(text)
 
 
-def _decode_beyond_ascii(data: bytes) -> str | None:
+def _decode_beyond_ascii(data: bytes, name: str) -> str | None:
     from bs4.dammit import UnicodeDammit  # a tenth of a second, which a start with plain settings is spared
 
     # In this order, after a byte-order mark. Detectors that weigh the text misread short UTF-8, such as "✓ ok".
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    result = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    encoding = str(result.original_encoding)
+    if encoding.startswith("utf") and not result.contains_replacement_characters:
+        return result.unicode_markup
+    if b"\0" not in data and not data.decode("utf-8", "ignore").isascii():
+        raise GriceError(f"{name} is only partly UTF-8: it is cut off, mixed or not text. Save it again in UTF-8.")
+    return result.unicode_markup if encoding == "windows-1252" else None
 
 
 def plain_line_ends(text: str) -> str:
@@ -49,7 +56,7 @@ def read_text(stream: IO[bytes], name: str) -> str:
 
 
 def read_attachment(path: Path) -> Attachment:
-    with path.expanduser().open("rb") as stream:
+    with open(os.path.expanduser(path), "rb") as stream:
         text = read_text(stream, str(path))
     if not text.strip():
         raise GriceError(f"{path} is empty. Attach a file with text in it.")

@@ -6,7 +6,7 @@ import os
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -140,17 +140,22 @@ def load_settings(**flags: object) -> Settings:
     personas = _table(table.pop("personas", {}), f"[personas] in {file}", fold=False)
     endpoints = _table(table.pop("endpoints", {}), f"[endpoints] in {file}", fold=False)
     values = _read_all(table, RULES, str(file))
+    given = {}
     for key, rule in RULES.items():
         variable = f"GRICE_{key.upper()}"
         if flags.get(key) is not None:
-            values[key] = rule.read(flags[key], "--" + key.replace("_", "-"))
+            given[key] = rule.read(flags[key], "--" + key.replace("_", "-"))
         elif os.environ.get(variable):
-            values[key] = rule.read(os.environ[variable], variable)
+            given[key] = rule.read(os.environ[variable], variable)
+    own = {name: TEXT.read(text, f"The persona {name} in {file}") for name, text in personas.items()}
+    replaced = {name.casefold() for name in own}
+    servers = {name: _endpoint(entry, f"[endpoints.{name}] in {file}") for name, entry in endpoints.items()}
+    if "context" in given:
+        servers = {name: replace(server, context=given["context"]) for name, server in servers.items()}
     return Settings(
-        **values,
-        personas=_built_in_personas()
-        | {name: TEXT.read(text, f"The persona {name} in {file}") for name, text in personas.items()},
-        endpoints={name: _endpoint(entry, f"[endpoints.{name}] in {file}") for name, entry in endpoints.items()},
+        **values | given,
+        personas={name: text for name, text in _built_in_personas().items() if name not in replaced} | own,
+        endpoints=servers,
     )
 
 

@@ -64,12 +64,11 @@ def choose_window(
 
 
 def _too_long(size: int, context: int, started: str) -> str:
+    larger = "choose a larger --context if the model allows one"
     if started:
-        return (
-            f"This reply already fills the model's context of {context:,} tokens. Ask for the rest, or raise --context."
-        )
+        return f"This reply already fills the context of {context:,} tokens. Ask for the rest, or {larger}."
     length = "far" if size > LONGEST_TOKEN * context else f"{size:,} tokens,"
-    return f"This message is {length} too long for the context of {context:,} tokens. Shorten it, or raise --context."
+    return f"This message is {length} too long for the context of {context:,} tokens. Shorten it, or {larger}."
 
 
 def _last_start(backend: Backend, history: Sequence[Message]) -> int:
@@ -86,7 +85,8 @@ def _utterances(system: str, history: Sequence[Message], question: str) -> list[
     turns: list[Utterance] = []
     for role, text in [*(turn for turn in spoken if turn[1].strip()), (Role.USER, question)]:
         if turns and turns[-1].role is role:
-            text = f"{turns.pop().content}\n\n{text}"
+            earlier = turns.pop().content  # a question that went unanswered and is asked again counts once
+            text = text if text == earlier else f"{earlier}\n\n{text}"
         elif not turns and role is Role.ASSISTANT:
             turns.append(Utterance(Role.USER, ""))
         turns.append(Utterance(role, text))

@@ -16,6 +16,7 @@ from chatbot.backends.relay import Relay
 from chatbot.errors import GriceError
 from chatbot.messages import FinishReason
 from chatbot.settings import Endpoint
+from chatbot.transcripts.transcript import read_content
 from pragmatics import Role, Utterance
 
 CONNECT_TIMEOUT_S = 10
@@ -160,11 +161,13 @@ class EndpointBackend:
             usage = data.get("usage") or usage
             for choice in data.get("choices") or []:
                 reason = choice.get("finish_reason") or reason
-                if text := (choice.get("delta") or {}).get("content"):
+                if text := read_content((choice.get("delta") or {}).get("content") or ""):
                     pieces += 1
                     relay.emit(text)
         if reason is None:
             raise self._lost()
+        if reason in ("content_filter", "abort", "error"):
+            raise GriceError(f"{self.name} ended the reply early ({reason}). Retry, or ask in other words.")
         estimate = self.count_tokens(request.messages, request.started)
         prompt_tokens = usage.get("prompt_tokens") or estimate
         if prompt_tokens > estimate and (size := _size(request.messages, request.started)) > prompt_tokens:

@@ -77,7 +77,7 @@ class Engine:
             self.close()
             raise GriceError(
                 f"llama.cpp cannot load {path}: it is damaged, of an unknown kind, or too large for the memory. "
-                "Remove it and fetch it again, or try a smaller model or context."
+                "Delete that file and fetch it again, or try a smaller model or context."
             )
 
     def _start_here(self, options: dict[str, Any]) -> str:

@@ -2,6 +2,7 @@
 
 import gc
 import inspect
+import textwrap
 from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
 from threading import Event
@@ -65,7 +66,7 @@ class TransformersBackend:
             self._model, self._tokenizer = load_pretrained(folder, device, dtype)
         except Exception as error:  # transformers raises a dozen kinds, with no common base
             raise GriceError(
-                f"transformers cannot load {name} as a chat model: {_first_line(error)} Try another model."
+                f"transformers cannot load {name} as a chat model: {textwrap.shorten(str(error), 200)} Try another."
             ) from error
         self._keeps_cache = _can_rewind(self._model)
         trained = getattr(self._model.config.get_text_config(), "max_position_embeddings", None)
@@ -203,7 +204,3 @@ class _Streamer(transformers.StoppingCriteria):
             self._emit(after[len(before) :])
             self._sent = input_ids.shape[1]
         return torch.tensor([self._stopped()], device=input_ids.device)
-
-
-def _first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0]

@@ -19,7 +19,9 @@ RECIPES = {
     "full": {"other": Format.F16},
 }
 # Guided by importance, mostly 4 bits come close enough to be the balanced choice.
-GUIDED_RECIPES = RECIPES | {"balanced": RECIPES["fast"] | {"attn_v": Format.Q8_0, "token_embd": Format.Q6_K}}
+GUIDED_RECIPES = RECIPES | {
+    "balanced": RECIPES["fast"] | {"attn_v": Format.Q8_0, "token_embd": Format.Q8_0, "ffn_down": Format.Q6_K}
+}
 
 # What stands in for a K format when rows don't divide into its blocks of 256.
 SMALL_BLOCKS = {Format.Q4_K: Format.Q4_0, Format.Q6_K: Format.Q8_0}

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -60,12 +61,16 @@ def _local(path: Path, settings: Settings) -> ModelName:
     elif not (path / "config.json").exists():
         if not (path / "adapter_config.json").exists():
             raise GriceError(f"{path} has no config.json. Give the folder of a Hugging Face model, or a GGUF file.")
-        base = json.loads((path / "adapter_config.json").read_bytes()).get("base_model_name_or_path")
+        base = ""
+        with suppress(ValueError, AttributeError):
+            base = json.loads((path / "adapter_config.json").read_bytes()).get("base_model_name_or_path")
         if not base or Path(base).resolve() == path:
             raise GriceError(
                 f"{path} does not name its base model. Give that with --model, and this folder with --adapter."
             )
         return replace(resolve(base, settings), adapter=find_adapter(str(path)))
+    elif not any(any(path.glob(pattern)) for pattern in ("tokenizer*", "vocab*")):
+        raise GriceError(f"{path} has no tokenizer.json. Save the model's tokenizer into the same folder.")
     return ModelName(str(path))
 
 

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from chatbot.conversation import Conversation
 from chatbot.transcripts.records import from_record
-from chatbot.transcripts.transcript import Transcript
+from chatbot.transcripts.transcript import BadRow, Transcript
 
 NEXT_CHAT = "<!-- next chat -->"
+TITLE = re.compile(r"(?m)^# +(.*\S)")
 _SPEAKER = r"##[ \t]+(user|assistant|system):?[ \t]*$"
 SPEAKER = re.compile("^" + _SPEAKER, re.IGNORECASE | re.MULTILINE)
 # A line of a message that would read as structure gains a backslash, and loses it on import.
@@ -25,13 +27,17 @@ def to_markdown(conversation: Conversation) -> str:
     return text
 
 
-def from_markdown(text: str) -> Iterator[Transcript]:
-    for chat in re.split(f"(?m)^{NEXT_CHAT}$", text):
+def from_markdown(text: str) -> Iterator[Transcript | BadRow]:
+    for number, chat in enumerate(re.split(f"(?m)^{NEXT_CHAT}$", text), 1):
         heading, *sections = SPEAKER.split(chat)
-        title = re.search(r"(?m)^# +(.*\S)", heading)
+        title = TITLE.search(heading)
         messages = [
             {"role": role, "content": re.sub(r"(?im)^\\" + STRUCTURE, "", content.strip("\n"))}
             for role, content in zip(sections[::2], sections[1::2], strict=True)
         ]
         if messages:
-            yield from_record({"title": title and title[1], "messages": messages})
+            transcript = from_record({"title": title and title[1], "messages": messages})
+            preface = TITLE.sub("", heading, 1).strip()
+            yield replace(transcript, place=f"chat {number}", skipped=int(bool(preface)))
+        elif chat.strip():
+            yield BadRow(f"chat {number}", "it has no ## User or ## Assistant heading")

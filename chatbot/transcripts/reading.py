@@ -4,6 +4,7 @@ import io
 import json
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import IO, Any
@@ -46,13 +47,13 @@ def _unzip(stream: IO[bytes], name: str) -> Iterator[bytes]:
             ]
             check_size(sum(member.file_size for member in members), name, TRANSCRIPT_LIMIT)
             yield from map(archive.read, members)
-    except zipfile.BadZipFile as error:
-        raise GriceError(f"{name} is a damaged zip file. Download it again.") from error
+    except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+        raise GriceError(f"{name} is a damaged or locked zip file. Download it again, or unzip it first.") from error
 
 
 def _rows(text: str, name: str) -> Iterator[Row]:
     if SPEAKER.search(text):
-        yield from (replace(chat, place=f"chat {number}") for number, chat in enumerate(from_markdown(text), 1))
+        yield from from_markdown(text)
         return
     try:
         document = json.loads(text)

@@ -74,9 +74,8 @@ def _in_order(messages: list[Message]) -> list[Message]:
 
 
 def _of_tool(item: dict[str, Any]) -> bool:
-    return str(item.get("role")).lower() in ("tool", "function") or bool(
-        item.get("tool_calls") and not item.get("content")
-    )
+    only_calls = (item.get("tool_calls") or item.get("function_call")) and not item.get("content")
+    return bool(only_calls) or str(item.get("role")).lower() in ("tool", "function")
 
 
 def _object(value: Any, what: str) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """A chat outside the store, and the checks that every format's reader shares."""
 
 import json
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -23,7 +24,7 @@ class Transcript:
     chat: Chat
     messages: list[Message]
     source_id: object = None
-    skipped: int = 0  # messages of tools, which have no place in a chat here
+    skipped: int = 0  # passages that no speaker said: tools' messages, hidden context, a preface
     place: str = ""
 
 
@@ -44,7 +45,9 @@ def summarize_faults(name: str, faults: Sequence[BadRow]) -> str:
 def read_role(name: object) -> Role:
     role = ROLES.get(str(name).strip().lower())
     if role is None:
-        raise MalformedError(f"a message's role is {json.dumps(name)[:40]}, not user, assistant or system")
+        raise MalformedError(
+            f"a message's role is {json.dumps(name, ensure_ascii=False)[:40]}, not user, assistant or system"
+        )
     return role
 
 
@@ -79,6 +82,6 @@ def read_time(value: object, default: float) -> float:
         moment = (
             datetime.fromtimestamp(value, UTC) if isinstance(value, int | float) else datetime.fromisoformat(str(value))
         )
-        return moment.astimezone().timestamp()
+        return min(moment.astimezone().timestamp(), time.time())  # or it would stay the latest chat
     except (ValueError, OverflowError, OSError):
         return default

@@ -76,6 +76,7 @@ def test_stopping_does_not_wait_for_a_silent_server(endpoint, settings, conversa
     [
         ((404, {"error": {"message": "model 'x' not found"}}), "HTTP 404: model 'x' not found"),
         ((429, b"<html>slow down</html>", "text/html"), "Retry in a moment"),
+        ((200, b'data: {"choices": [{"finish_reason": "content_filter"}]}\n\n', "text/event-stream"), "early"),
         ((200, b"<html>hello</html>", "text/html"), "OpenAI-compatible"),
         ((200, b'data: {"error": "out of memory"}\n\n', "text/event-stream"), "out of memory"),
     ],

@@ -37,3 +37,9 @@ def test_a_file_past_the_limit_is_refused_not_cut(tmp_path):
     (tmp_path / "file").write_bytes(b"a" * (TEXT_LIMIT + 1))
     with pytest.raises(GriceError, match="10 MB"):
         read_attachment(tmp_path / "file")
+
+
+@pytest.mark.parametrize("data", ["It’s a café ’".encode()[:-1], "naïve 東京".encode() + b" caf\xe9"])
+def test_utf8_with_a_bad_byte_is_refused_not_garbled(data):
+    with pytest.raises(GriceError, match="only partly UTF-8"):
+        decode(data, "file")

@@ -68,3 +68,9 @@ def test_saving_never_overwrites_a_damaged_file(file, settings):
     with pytest.raises(GriceError):
         save_setting(settings, "theme", "nord")
     assert file.read_text() == "oops"
+
+
+def test_a_persona_replaces_the_built_in_one_in_any_case_and_a_flag_outranks_an_endpoint(file):
+    file.write_text("[personas]\nTutor = 'Mine.'\n[endpoints.a]\nurl = 'http://127.0.0.1'\ncontext = 300")
+    assert load_settings().find_persona("tutor").prompt == "Mine."
+    assert (load_settings().endpoints["a"].context, load_settings(context=900).endpoints["a"].context) == (300, 900)

@@ -164,7 +164,24 @@ def test_importing_again_adds_nothing_and_overwrites_nothing(store, backend):
     data = "\n".join([json.dumps(PLAIN)] * 2)
     first, twin = imported(store, data)
     ask(first, backend, "more")
-    assert [result.new for result in import_transcripts(store, read(data))] == [False, False]
+    assert [result.outcome for result in import_transcripts(store, read(data))] == ["known", "known"]
     (clash,) = imported(store, json.dumps({"id": twin.chat.id, "messages": [{"role": "user", "content": "other"}]}))
     assert clash.chat.id != twin.chat.id
     assert sorted(summary.message_count for summary in store.recent()) == [1, 2, 4]
+
+
+def test_a_later_export_extends_the_chat_even_by_repeating_itself(store):
+    imported(store, json.dumps(CHATGPT | {"id": "x"}))
+    grown = CHATGPT | {
+        "id": "x",
+        "current_node": "q3",
+        "mapping": CHATGPT["mapping"] | {"q3": node("a1", "user", "Porto")},
+    }
+    (chat,) = imported(store, json.dumps(grown))
+    assert said(chat)[1:] == ["Trams.", "Porto"]
+    assert len(store.recent()) == 1
+
+
+def test_markdown_that_no_speaker_said_is_reported():
+    first, second = read(f"# Title\nA preface.\n## User\nHi\n{NEXT_CHAT}\nJust notes")
+    assert (first.skipped, type(second)) == (1, BadRow)

@@ -186,3 +186,21 @@ def test_starting_imports_nothing_heavy():
     code = "import sys, tui.cli, tui.app; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"torch", "transformers", "numpy", "huggingface_hub", "httpx2", "xllamacpp"} & set(modules)
+
+
+def test_the_question_is_saved_though_the_model_fails_to_load(tmp_path):
+    (tmp_path / "bad.gguf").write_bytes(b"GGUF" + bytes(100))
+    assert "cannot load" in failure("ask", "--model", tmp_path / "bad.gguf", stdin="typed at length")
+    assert contents(records("chats", "list")[0]["id"]) == ["typed at length", ""]
+
+
+def test_asking_again_after_a_failure_sends_the_question_once(endpoint):
+    endpoint.replies = [(503, {})]
+    failure("ask", "question")
+    assert run("ask", "--continue", "question").stdout == "Re: question\n"
+
+
+def test_plain_output_says_when_a_reply_was_cut(endpoint):
+    assert "cut at the token limit" in run("ask", "a", "--max-tokens", 1).stderr
+    assert "[1] The reply was cut" in run("ask", "--batch", "-", "--max-tokens", 1, stdin=line("a")).stderr
+    assert "did not finish" in run("chats", "show", records("chats", "list")[0]["id"]).stderr

@@ -9,12 +9,13 @@ from typing import Any
 
 import click
 
-from chatbot.assistant import Assistant, Reading, Wrote
+from chatbot.assistant import Assistant, Reading, Wrote, finish
 from chatbot.backends.loading import open_backend
 from chatbot.conversation import Conversation
 from chatbot.errors import GriceError
 from chatbot.files import read_attachment, read_text
-from chatbot.messages import Attachment, Chat, Draft, FinishReason, Message, ReplyStats
+from chatbot.messages import Attachment, Draft, FinishReason, Message, ReplyStats
+from chatbot.models.names import resolve
 from chatbot.settings import Settings, load_settings
 from chatbot.store import Store
 from chatbot.transcripts.importing import add_transcript
@@ -78,16 +79,31 @@ def ask(
         conversation = Conversation.begin(store, settings.find_persona(), chat=chat, resume=resume)
         if flags["persona"]:
             conversation.set_persona(settings.find_persona())
-        with _assistant(settings) as assistant:
-            reply = _answer(assistant, conversation, conversation.send(draft), show=not as_json)
+        resolve(settings.model, settings)  # a mistyped path should not leave a chat behind
+        reply = conversation.send(draft)
+        with ExitStack() as loaded:
+            try:
+                assistant = loaded.enter_context(_assistant(settings))
+            except GriceError as error:
+                finish(conversation, reply.id, FinishReason.ERROR, str(error))
+                raise
+            reply = _answer(assistant, conversation, reply, show=not as_json)
     if as_json and (reply.content or not reply.error):
         write_json(_record(reply) | {"chat_id": None if private else conversation.chat.id})
     if reply.error:
         raise GriceError(reply.error)
+    for warning in [] if as_json else _warnings(reply):
+        notice(warning)
+
+
+def _warnings(reply: Message) -> Iterator[str]:
+    """What plain output would not show. JSON has fields for these."""
     if reply.stats and reply.stats.left_out:
-        notice(f"The context is full: the model did not see the first {counted(reply.stats.left_out, 'message')}.")
-    if reply.finish_reason is FinishReason.LENGTH and not as_json:
-        notice("The reply was cut at the token limit. Raise --max-tokens or --context for more.")
+        yield f"The context is full: the model did not see the first {counted(reply.stats.left_out, 'message')}."
+    if reply.finish_reason is FinishReason.LENGTH:
+        yield "The reply was cut at the token limit. Raise --max-tokens or --context for more."
+    if not reply.content and not reply.error:
+        yield "The model's reply was empty."
 
 
 def _read_question(prompt: str, files: tuple[str, ...]) -> Draft:
@@ -96,7 +112,7 @@ def _read_question(prompt: str, files: tuple[str, ...]) -> Draft:
     )
     if prompt == "-":
         prompt = _read_stdin()
-    elif "-" not in files and sys.stdin is not None and not sys.stdin.isatty():
+    elif "-" not in files and not sys.stdin.isatty():
         prompt = "\n\n".join(filter(str.strip, [prompt, _read_stdin()]))
     elif not prompt and not files:
         notice("Type your question, then Ctrl+D on a line of its own.")
@@ -175,8 +191,10 @@ def _ask_batch(file: str, settings: Settings, as_json: bool) -> None:
             row_id = number if row.source_id is None else row.source_id
             if as_json:
                 write_json({"id": row_id} | _record(reply))
-            elif not reply.error:
+            elif reply.content or not reply.error:
                 write(f"[{row_id}]\n{reply.content}\n")
+                for warning in _warnings(reply):
+                    notice(f"[{row_id}] {warning}")
     if faults:
         raise GriceError(
             f"{summarize_faults(name, faults)} {len(rows) - len(faults):,} of {len(rows):,} were answered."
@@ -191,7 +209,8 @@ def _answer_transcript(assistant: Assistant, transcript: Transcript) -> Message:
     if not transcript.messages:
         return _failed("the conversation is empty")
     with Store() as store:
-        conversation = add_transcript(store, transcript, Chat().id)
+        add_transcript(store, transcript, transcript.chat.id)
+        conversation = Conversation.open(store, transcript.chat.id)
         last = conversation.messages[-1]
         if last.role is not Role.USER:
             return _failed("the last message is not the user's")

@@ -1,5 +1,6 @@
 """grice chats: list, read, search, export, import and delete saved chats."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -7,13 +8,15 @@ import click
 
 from chatbot.conversation import Conversation
 from chatbot.errors import GriceError
+from chatbot.messages import FinishReason
 from chatbot.settings import load_settings
 from chatbot.store import ChatSummary, Store
-from chatbot.transcripts.importing import import_transcripts
+from chatbot.transcripts.importing import Outcome, import_transcripts
 from chatbot.transcripts.markdown import to_markdown
 from chatbot.transcripts.reading import read_transcripts
 from chatbot.transcripts.records import chat_record, to_record
 from chatbot.transcripts.transcript import BadRow, Transcript, summarize_faults
+from pragmatics import Role
 from tui.cli.options import complete_chat, json_option, yes_option
 from tui.cli.output import confirm, notice, write, write_json, write_table
 from tui.export import FORMATS, export_text, format_for, save_export
@@ -57,12 +60,15 @@ def list_chats(limit: int | None, as_json: bool) -> None:
     _list(_store().recent(limit), as_json, "There are no chats yet.")
 
 
-@chats.command(context_settings={"ignore_unknown_options": True})
+@chats.command()
 @click.argument("text", nargs=-1, required=True)
-@click.option("--limit", metavar="N", type=click.IntRange(1), help="Only the latest N.")
+@limit_option
 @json_option
 def search(text: tuple[str, ...], limit: int | None, as_json: bool) -> None:
-    """Find the chats that hold every word of TEXT."""
+    """Find the chats that hold every word of TEXT.
+
+    Put -- before a TEXT that starts with a dash.
+    """
     _list(_store().search(" ".join(text), limit), as_json, "No chat holds that.")
 
 
@@ -76,6 +82,11 @@ def show(chat: str, as_json: bool) -> None:
         write_json(to_record(conversation))
     else:
         write(to_markdown(conversation), end="")
+        shown = conversation.messages
+        if cut := sum(m.role is Role.ASSISTANT and m.finish_reason is not FinishReason.STOP for m in shown):
+            notice(f"{cut:,} of these replies did not finish.")
+        if hidden := len(conversation.tree) - len(shown):
+            notice(f"Other branches hold {counted(hidden, 'more message')}: see them with --json, or in the app.")
 
 
 @chats.command()
@@ -92,6 +103,8 @@ def export(ids: tuple[str, ...], everything: bool, format: str | None, output: P
     """Write chats as Markdown or JSON Lines."""
     if bool(ids) == everything:
         raise click.UsageError("Give either an ID or --all.")
+    if as_json and format == "markdown":
+        raise click.UsageError("Give either --json or --format markdown.")
     store = _store()
     found = [summary.chat for summary in store.recent()[::-1]] if everything else [store.find(one) for one in ids]
     conversations = (Conversation.open(store, chat.id) for chat in found)
@@ -110,21 +123,25 @@ def export(ids: tuple[str, ...], everything: bool, format: str | None, output: P
 def import_chats(file: str, as_json: bool) -> None:
     """Add chats from JSON Lines, Markdown or ChatGPT's export.
 
-    ChatGPT's export can be the zip file or the conversations.json inside it. Chats that are already here are skipped.
+    ChatGPT's export can be the zip file or the conversations.json inside it. Importing a file again adds nothing.
     """
     name = "standard input" if file == "-" else file
     with click.open_file(file, "rb") as stream:
         rows = read_transcripts(stream, name)
     transcripts = [row for row in rows if isinstance(row, Transcript)]
     results = import_transcripts(_store(), transcripts)
-    added = sum(result.new for result in results)
-    report = f"Imported {counted(added, 'chat')}"
-    if added < len(results):
-        report += f"; {len(results) - added:,} already here"
+    outcomes = Counter(result.outcome for result in results)
+    others = {
+        "extended with later messages": outcomes[Outcome.EXTENDED],
+        "already here": outcomes[Outcome.KNOWN],
+        "with no text": len(transcripts) - len(results),
+    }
+    report = f"Imported {counted(outcomes[Outcome.ADDED], 'chat')}"
+    report += "".join(f"; {number:,} {what}" for what, number in others.items() if number)
     if skipped := sum(transcript.skipped for transcript in transcripts):
-        report += f"; left out {counted(skipped, 'tool or hidden message')}"
+        report += f"; left out {counted(skipped, 'passage')} that neither speaker said (tools, notes)"
     for result in results if as_json else []:
-        write_json(chat_record(result.chat) | {"new": result.new})
+        write_json(chat_record(result.chat) | {"outcome": result.outcome})
     if faults := [row for row in rows if isinstance(row, BadRow)]:
         raise GriceError(
             f"{summarize_faults(name, faults)} {report}. Correct the file and import it again for the rest."

@@ -22,6 +22,8 @@ def models(context: click.Context, as_json: bool) -> None:
     """List, fetch and remove models."""
     if context.invoked_subcommand is None:
         context.invoke(list_models, as_json=as_json)
+    elif as_json:
+        raise click.UsageError(f"Put --json after the command: grice models {context.invoked_subcommand} --json")
 
 
 def _record(name: str, settings: Settings) -> dict[str, Any]:
@@ -31,6 +33,7 @@ def _record(name: str, settings: Settings) -> dict[str, Any]:
     return {
         "name": name,
         "default": name == settings.model,
+        "local": model.local,
         "endpoint": endpoint and endpoint.url,
         "converted_bytes": converted,
         "download_bytes": download,
@@ -47,7 +50,13 @@ def _show(records: list[dict[str, Any]], as_json: bool) -> None:
         parts = record["converted_bytes"] | {"download": record["download_bytes"]}
         held = ", ".join(f"{part} {file_size(size)}" for part, size in parts.items() if size)
         size = file_size(record["size_bytes"]) if held else "-"
-        rows.append((record["name"], size, record["endpoint"] or held or "not fetched"))
+        rows.append(
+            (
+                record["name"],
+                size,
+                record["endpoint"] or held or ("your own files" if record["local"] else "not fetched"),
+            )
+        )
     write_table(("model", "size", "holds"), rows)
 
 
@@ -84,7 +93,8 @@ def remove(model: str, keep_download: bool, yes: bool, as_json: bool) -> None:
     """Delete a model's converted files and its download. A folder of your own is never touched."""
     settings = load_settings()
     cached = find_cached(settings.cache, model)
-    confirm(f"Remove {cached.name}?", yes)
+    shared = " and its download in the Hugging Face cache" if cached.downloads() and not keep_download else ""
+    confirm(f"Remove {cached.name}{shared}?", yes)
     freed = cached.remove(keep_download=keep_download)
     if as_json:
         write_json({"name": cached.name, "freed_bytes": freed})

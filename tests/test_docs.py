@@ -1,0 +1,34 @@
+"""The manual says what the code does."""
+
+import re
+from pathlib import Path
+
+from chatbot import Settings, load_settings
+from chatbot.settings import ENDPOINT_RULES, RULES
+from tui.commands.registry import COMMANDS
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def blocks(page, language):
+    found = re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
+    assert found
+    return found
+
+
+def test_every_setting_and_command_is_described():
+    settings, usage = ((DOCS / page).read_text("utf-8") for page in ("settings.md", "usage.md"))
+    assert [key for key in RULES | ENDPOINT_RULES if f"| `{key}` |" not in settings] == []
+    assert [name for name in COMMANDS if f"`/{name}" not in usage] == []
+
+
+def test_the_example_settings_load(settings):
+    settings.home.mkdir()
+    for example in blocks("settings.md", "toml"):
+        settings.file.write_text(example)
+        assert load_settings() != Settings()
+
+
+def test_the_library_example_runs(endpoint, capsys):
+    exec(blocks("architecture.md", "python")[0], {})
+    assert capsys.readouterr().out == "Re: Name a fruit."
