@@ -1,0 +1,104 @@
+"""Split a turn into sentences, and tell what its speaker says from what they only show.
+
+Sentence splitters made for edited prose wait for a capital letter, and know nothing of code, lists or pastes.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from pragmatics.results import Span
+
+LONGEST = 400  # characters: a longer run is read in pieces, so that all of it fits the encoders
+
+FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})[^\n`]*$.*?(?:^[ \t]*\1[`~]*[ \t]*$|\Z)", re.MULTILINE | re.DOTALL)
+MARKER = re.compile(r"[ \t]*(?:[-*+•]|(?P<number>\d{1,3})[.)])[ \t]+(?=\S)")
+LAYOUT = re.compile(r"\s*(?:#{1,6} |\|.*\|\s*$|[-=*_]{3,}\s*$|\*\*[^*]+\*\*:?\s*$)")
+CODE_LINE = re.compile(
+    r"\s*(?:(?:def|class) \w+.*:|import [\w.]+(?: as \w+)?|from [\w.]+ import .*|[\w.\[\]]+ [-+*]?= \S+(?: \S+){0,6}"
+    r"|.*[{}]|.*[\w)\]\"'];|[\w.]+\(.*\)|Traceback \(most.*|File \".*\", line \d+.*|(?:\$|>>>) .*)\s*$"
+    r"|(?: {4}|\t)\s*(?:return|if|for|while|else|elif|try|except|with|at|raise)\b"
+)
+BOUNDARY = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’)\]*_]*+(?=\s)|[。！？]+")
+ABBREVIATION = re.compile(
+    r"(?:\b(?:(?i:mrs?|ms|dr|prof|st|mt|jr|sr|vs|approx|inc|ltd|fig|cf|e\.g|i\.e)|[A-HJ-Z]|(?:[A-Za-z]\.)+[A-Z])"
+    r"|^\d{1,3})\.$"
+)
+MAY_END = re.compile(r"\b(?:etc|[ap]\.m|[Nn]o|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)\.$")
+QUOTATION = re.compile(r'"[^"\n]{1,300}"|“[^“”\n]{1,300}”|`[^`\n]{1,300}`')
+WORD = re.compile(r"[^\W_]+(?:['’.,-][^\W_]+)*")
+
+
+class Kind(Enum):
+    PROSE = auto()
+    ITEM = auto()  # in a list
+    LAYOUT = auto()  # a heading, a rule or a table's row
+    CODE = auto()
+
+
+@dataclass(frozen=True)
+class Segment(Span):
+    kind: Kind = Kind.PROSE
+
+    @property
+    def worded(self) -> bool:
+        return self.kind in (Kind.PROSE, Kind.ITEM)
+
+
+def words(text: str) -> list[str]:
+    return WORD.findall(text.lower())
+
+
+def segment(text: str) -> list[Segment]:
+    """Everything but white space and list markers is in one segment. A fenced block is never split."""
+    segments: list[Segment] = []
+    place = 0
+    for fence in FENCE.finditer(text):
+        segments += _lines(text, place, fence.start())
+        segments += _trimmed(text, *fence.span(), Kind.CODE)
+        place = fence.end()
+    return [*segments, *_lines(text, place, len(text))]
+
+
+def _lines(text: str, start: int, end: int) -> Iterator[Segment]:
+    # A long line that stops in mid-sentence was wrapped by an editor, and goes on in the next.
+    for line in re.compile(r"(?:[^\n]{50,}[a-z,] ?\n(?=[a-z]))*[^\n]+").finditer(text, start, end):
+        short = len(line[0]) <= LONGEST
+        if marker := MARKER.match(line[0]):
+            yield from _sentences(text, line.start() + marker.end(), line.end(), Kind.ITEM)
+        elif short and LAYOUT.match(line[0]):
+            yield from _trimmed(text, *line.span(), Kind.LAYOUT)
+        elif short and CODE_LINE.match(line[0]) and not re.match(r"(?:[A-Za-z']+[,:]? ){3}", line[0]):
+            yield from _trimmed(text, *line.span(), Kind.CODE)
+        else:
+            yield from _sentences(text, *line.span(), Kind.PROSE)
+
+
+def _sentences(text: str, start: int, end: int, kind: Kind) -> Iterator[Segment]:
+    inside = {place for quote in QUOTATION.finditer(text, start, end) for place in range(quote.start(), quote.end())}
+    for boundary in BOUNDARY.finditer(text, start, end):
+        stop = boundary.end()
+        before, after = text[max(start, stop - 12) : stop], text[stop : stop + 2].lstrip()
+        goes_on = not after.isupper() and (boundary[0][-1] in "\"”')…" or boundary[0].startswith(".."))
+        if MAY_END.search(before):
+            goes_on = after.isdigit() or (after.islower() and not before.lower().endswith("no."))
+        if not (goes_on or stop in inside or ABBREVIATION.search(before)):
+            yield from _pieces(text, start, stop, kind)
+            start = stop
+    yield from _pieces(text, start, end, kind)
+
+
+def _pieces(text: str, start: int, end: int, kind: Kind) -> Iterator[Segment]:
+    while end - start > LONGEST:
+        space = text.rfind(" ", start + LONGEST // 2, start + LONGEST)
+        stop = space if space > 0 else start + LONGEST
+        yield from _trimmed(text, start, stop, kind)
+        start = stop
+    yield from _trimmed(text, start, end, kind)
+
+
+def _trimmed(text: str, start: int, end: int, kind: Kind) -> Iterator[Segment]:
+    if stripped := text[start:end].strip():
+        start = text.index(stripped, start)
+        yield Segment(start, start + len(stripped), stripped, kind)
