@@ -16,6 +16,9 @@ class MessageTree:
     def __getitem__(self, message_id: str) -> Message:
         return self._messages[message_id]
 
+    def __contains__(self, message_id: str) -> bool:
+        return message_id in self._messages
+
     def __iter__(self) -> Iterator[Message]:
         return iter(list(self._messages.values()))
 

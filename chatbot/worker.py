@@ -5,7 +5,7 @@ It loads the model first, then writes replies in the order asked, and reads ahea
 
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -95,18 +95,26 @@ class ModelWorker:
             self._reading.cancel.set()
         self._reading = None
 
-    def pending(self) -> list[str]:
-        """The ids of the replies being written or waiting."""
+    def pending(self, conversation: Conversation | None = None) -> list[str]:
+        """The ids of the replies being written or waiting, in one conversation or in all."""
         with self._changed:
-            return [job.reply_id for job in self._replies if job.reply_id]
+            return [job.reply_id for job in self._replies if job.reply_id and conversation in (None, job.conversation)]
 
-    def stop(self, conversation: Conversation | None = None) -> bool:
-        """Stop the next reply, or all those of one conversation. Returns whether there was any."""
+    def stop(self, reply_ids: Collection[str]) -> None:
+        with self._changed:
+            self._stop([job for job in self._replies if job.reply_id in reply_ids])
+
+    def stop_next(self, conversation: Conversation) -> bool:
+        """Stop this conversation's next reply, or else any other's. Returns whether there was one."""
         with self._changed:
             jobs = [job for job in self._replies if not job.cancel.is_set()]
-            jobs = [job for job in jobs if job.conversation is conversation] if conversation else jobs[:1]
-            self._stop(jobs)
+            self._stop(sorted(jobs, key=lambda job: job.conversation is not conversation)[:1])
         return bool(jobs)
+
+    def stop_loading(self) -> None:
+        with self._changed:
+            if self._load:
+                self._load.cancel.set()
 
     def _stop(self, jobs: list[_Job]) -> None:
         for job in jobs:

@@ -56,8 +56,14 @@ class GriceApp(App[None]):
 
     def action_interrupt(self) -> None:
         """Ctrl+C with nothing selected to copy."""
-        if not self.chat.model.worker.stop():
+        if not self.chat.model.worker.stop_next(self.chat.conversation):
             self.chat.tell("Press ctrl+q to quit.")
+
+    def _fatal_error(self) -> None:
+        """Textual's own report prints local variables, which hold what was said."""
+        from rich.traceback import Traceback
+
+        self.panic(Traceback(width=None))
 
 
 @contextmanager

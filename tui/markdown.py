@@ -17,8 +17,8 @@ from rich.style import Style
 from rich.table import Column, Table
 from rich.text import Text
 
-# What a parser would swallow or rewrite (<int>, &amp;, [1]: a note) is left as it was written.
-PARSER = MarkdownIt("js-default").disable(["autolink", "entity", "image", "reference"])
+# What a parser would swallow or rewrite (<int>, &amp;, [1]: a note, C:\*.txt) is left as it was written.
+PARSER = MarkdownIt("js-default").disable(["autolink", "entity", "image", "reference", "text_join"])
 BLOCK_PARSER = MarkdownIt("js-default").disable(["inline", "reference"])
 CONSOLE = Console(markup=False, emoji=False, highlight=False, legacy_windows=False)
 NARROWEST = 8
@@ -41,11 +41,12 @@ def code_blocks(source: str) -> list[str]:
 
 
 def lay_out(source: str, width: int, palette: Palette) -> list[Text]:
-    return _Layout(palette).blocks(SyntaxTreeNode(BLOCK_PARSER.parse(source)).children, width)
+    return _Layout(source, palette).blocks(SyntaxTreeNode(BLOCK_PARSER.parse(source)).children, width)
 
 
 class _Layout:
-    def __init__(self, palette: Palette) -> None:
+    def __init__(self, source: str, palette: Palette) -> None:
+        self._lines = source.split("\n")
         self._palette = palette
         self._code_blocks = 0
 
@@ -94,6 +95,9 @@ class _Layout:
             for part in node.children
             for row in part.children
         )
+        written = "\n".join(self._lines[slice(*node.map or (0, 0))])
+        if any(len(re.findall(r"(?<!\\)\|", line.strip("|> \t"))) >= len(head) for line in written.split("\n")):
+            return list(_paragraph(written, width, self._palette, Style.null()))  # a table drops surplus cells
         table = Table(
             *(Column(cell, overflow="fold") for cell in head), box=box.ROUNDED, border_style=self._palette.muted
         )
@@ -122,7 +126,7 @@ def _inline(source: str, palette: Palette) -> Text:
     def add(node: SyntaxTreeNode) -> None:
         start = len(text)
         # __init__ and 2*3*4 are code and arithmetic far more often than emphasis.
-        literal = node.type in ("em", "strong") and (node.markup == "__" or text.plain[-1:].isalnum())
+        literal = node.type in ("em", "strong") and (node.markup == "__" or re.match("[A-Za-z0-9]", text.plain[-1:]))
         if node.type in marks:
             text.append(node.markup if literal else "")
             for child in node.children:
@@ -135,6 +139,8 @@ def _inline(source: str, palette: Palette) -> Text:
                 text.append(f" ({node.attrs['href']})", palette.muted)
         elif node.type in ("softbreak", "hardbreak"):  # a poem keeps its lines
             text.append("\n")
+        elif node.type == "text_special":
+            text.append(node.markup)
         else:
             text.append(node.content, palette.code if node.type == "code_inline" else None)
 
@@ -149,7 +155,8 @@ def _code(code: str, language: str, number: int, width: int, palette: Palette) -
     label = Text(language[: max(0, width - len(button) - 3)], palette.muted)
     lines = [Text.assemble(label, " " * (width - 2 - label.cell_len - len(button)), button)]
     for line in _highlight(code.removesuffix("\n").expandtabs(4), language, palette).split(allow_blank=True):
-        lines += [line] if line.cell_len <= width - 2 else line.wrap(CONSOLE, width - 2, overflow="fold")
+        first, *rest = [line] if line.cell_len <= width - 2 else line.wrap(CONSOLE, width - 4, overflow="fold")
+        lines += [first, *(Text.assemble(("↪ ", palette.muted), part) for part in rest)]
     return [Text.assemble(" ", line, " " * (width - 1 - line.cell_len), style=palette.block) for line in lines]
 
 

@@ -1,7 +1,7 @@
 """The chat list, private chats, and the app's other screens."""
 
 from chatbot import load_settings
-from tests.support.scripted import HOLD, files_holding
+from tests.support.scripted import HOLD, ask, files_holding
 from tui.commands.registry import COMMANDS
 
 
@@ -108,3 +108,23 @@ async def test_no_command_upsets_an_empty_chat(app):
             await user.press("escape")
         await user.ask("still here")
         assert user.chat.conversation.messages[-1].content == "Re: still here"
+
+
+async def test_leaving_a_private_chat_is_never_silent(app):
+    async with app() as user:
+        await user.enter("/private")
+        await user.ask("locker code 4417")
+        await user.enter("/delete")
+        await user.press("y")
+        await user.sees("New chat", "private: not saved")
+        await user.press("ctrl+n")
+        await user.sees("will be saved")
+
+
+async def test_a_taller_window_fills_with_earlier_messages(app, backend, conversation):
+    for number in range(30):
+        ask(conversation, backend, f"question {number}")
+    async with app(resume=True) as user:
+        await user.sees("Re: question 29")
+        await user.pilot.resize_terminal(200, 100)
+        await user.sees("Re: question 16", "Search chats")

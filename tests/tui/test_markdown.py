@@ -22,6 +22,8 @@ def shown(source, width=60):
     [
         AWKWARD,
         "42.",
+        r"C:\Users\*.txt and \(x\) and \\host",
+        "|a|b|\n|-|-|\n|c|d|e|",
         "1969. A good year",
         "<b>hi</b> &amp; <!-- no -->",
         "2*3*4 and __init__",
@@ -32,6 +34,10 @@ def shown(source, width=60):
 )
 def test_what_only_looks_like_markup_is_shown_as_written(text):
     assert shown(text) == text
+
+
+def test_emphasis_works_in_scripts_without_spaces():
+    assert shown("首都は**東京**です") == "首都は東京です"
 
 
 def test_lists_hang_and_links_show_where_they_go():

@@ -200,3 +200,25 @@ async def test_a_long_chat_opens_at_its_end_and_reads_back_to_its_start(app, sto
         for _ in range(30):
             await user.press("pageup")
         await user.sees("Re: question 0.")
+
+
+async def test_copy_and_retry_leave_an_earlier_reply_streaming(app, backend):
+    backend.replies = [["First", HOLD, " done"]]
+    async with app() as user:
+        await user.enter("one")
+        await user.sees("First")
+        await user.enter("two")
+        await user.press("ctrl+t", "ctrl+r", "up", "escape")
+        backend.release.set()
+        await user.settled()
+        assert (user.app.clipboard, user.saved) == ("First", ["one", "First done", "two", "Re: two"])
+
+
+async def test_a_key_for_a_message_of_a_chat_just_left_does_nothing(app):
+    async with app() as user:
+        await user.ask("hello")
+        view = user.chat.transcript.views[-1]
+        await user.press("ctrl+n")
+        user.chat.post_message(view.Commanded("good", view.message))
+        await user.ask("still here")
+        assert user.saved == ["still here", "Re: still here"]

@@ -113,3 +113,48 @@ async def test_a_file_is_attached_to_the_next_message_only(app, backend, tmp_pat
         first, _, second = backend.requests[-1].messages
         assert "The code is 17." in first.content
         assert second.content == "Thanks"
+
+
+async def test_undoing_a_paste_that_scrolled_the_editor(app):
+    async with app() as user:
+        await user.paste("a line\n" * 11 + "end")
+        await user.press("ctrl+z")
+        assert user.draft == ""
+        await user.press("ctrl+y")
+        assert user.draft.endswith("end")
+
+
+async def test_cutting_and_copying_a_fold_take_its_text(app):
+    text = "line\n" * 50
+    async with app() as user:
+        await user.paste(text)
+        await user.press("shift+home", "ctrl+c")
+        assert user.app.clipboard == text
+        await user.press("end", "x", "shift+home", "ctrl+x")
+        assert (user.app.clipboard, user.draft) == (text + "x", "")
+        await user.press("ctrl+z")
+        assert user.draft == text + "x"
+
+
+async def test_tab_indents_and_stays_in_the_editor(app):
+    async with app() as user:
+        await user.ask("hello")
+        await user.press("tab", "r")
+        assert user.draft == "    r"
+
+
+async def test_words_after_a_command_that_takes_none_are_kept(app):
+    async with app() as user:
+        await user.enter("/new ideas for dinner")
+        await user.sees("takes nothing after it")
+        assert user.draft == "/new ideas for dinner"
+
+
+async def test_a_changed_edit_is_discarded_only_when_confirmed(app):
+    async with app() as user:
+        await user.ask("Lisbon")
+        await user.enter("/edit")
+        await user.press("!", "escape", "n")
+        assert user.draft == "Lisbon!"
+        await user.press("escape", "y")
+        assert user.draft == ""

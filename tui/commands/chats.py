@@ -23,6 +23,8 @@ def _start(screen: "ChatScreen", store: Store) -> None:
 
 @command("new", "Start a new chat", key="ctrl+n")
 def new(call: Call) -> None:
+    if call.screen.conversation.store is not call.screen.store:
+        call.screen.tell("This new chat will be saved. /private starts one that is not.")
     _start(call.screen, call.screen.store)
 
 
@@ -70,9 +72,9 @@ def delete_chat(screen: "ChatScreen", conversation: Conversation) -> None:
         if not confirmed:
             return
         with screen.reporting():
-            screen.model.worker.stop(conversation)
+            screen.model.worker.stop(screen.model.worker.pending(conversation))
             if conversation is screen.conversation:
-                _start(screen, screen.store)
+                _start(screen, conversation.store)
             # Scrubbing rewrites the database, which takes a moment when it is large.
             await asyncio.to_thread(conversation.store.delete, conversation.chat.id)
         screen.redraw(chats=True)

@@ -1,5 +1,7 @@
 """Commands on one message: the selected one, or else the latest that suits."""
 
+from dataclasses import replace
+
 from chatbot.errors import GriceError
 from chatbot.messages import Draft, FinishReason, Message
 from pragmatics import Role
@@ -25,7 +27,7 @@ def _reply(call: Call) -> Message:
 @command("retry", "Write another reply, keeping this one", key="ctrl+r")
 def retry(call: Call) -> None:
     screen, message = call.screen, _target(call, Role.ASSISTANT)
-    screen.model.worker.stop(screen.conversation)
+    screen.model.worker.stop([message.id])
     screen.answer(screen.conversation.retry(message))
 
 
@@ -40,7 +42,13 @@ def carry_on(call: Call) -> None:
 @command("edit", "Edit your last message, keeping the old one")
 def edit(call: Call) -> None:
     message = _target(call, Role.USER)
-    call.screen.editor.begin_edit(Draft(message.content, message.attachments, message.id))
+
+    def begin() -> None:
+        call.screen.conversation.branch_point = None
+        call.screen.editor.begin_edit(Draft(message.content, message.attachments, message.id))
+        call.screen.redraw()
+
+    call.screen.leaving_edit(begin)
 
 
 @command("branch", "Go on from an earlier reply, in a new branch")
@@ -50,6 +58,8 @@ def branch(call: Call) -> None:
         screen.transcript.action_select(-1)
         screen.tell("Pick a reply with ↑ and ↓, then press b.")
         return
+    if screen.editor.draft.edit_of:
+        raise GriceError("An edit is under way. Send it, or cancel it with esc, before you branch.")
     reply = _reply(call)
     screen.conversation.branch_point = None if reply.id == screen.conversation.chat.leaf_id else reply.id
     screen.redraw()
@@ -81,7 +91,11 @@ def next_version(call: Call) -> None:
 
 @command("copy", "Copy the reply, or its Nth code block", "[N]", key="ctrl+t")
 def copy(call: Call) -> None:
-    text, what = _target(call, Role.ASSISTANT).content, "the message" if call.selected else "the reply"
+    written = (one for one in reversed(call.screen.conversation.messages) if one.role is Role.ASSISTANT and one.content)
+    text = _target(replace(call, selected=call.selected or next(written, None)), Role.ASSISTANT).content
+    what = "the message" if call.selected else "the reply"
+    if not text:
+        raise GriceError("There is no text to copy yet.")
     if call.argument:
         blocks = dict(enumerate(code_blocks(text), 1))
         number = int(call.argument) if call.argument.isdecimal() else len(blocks) if call.argument == "code" else 0

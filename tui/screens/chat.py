@@ -2,7 +2,7 @@
 
 import difflib
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -23,10 +23,11 @@ from chatbot.messages import Draft, FinishReason, Message
 from chatbot.settings import Settings
 from chatbot.store import Store
 from chatbot.worker import Loaded, LoadFailed, Loading, Preparer, WorkerEvent
+from pragmatics import Role
 from tui.commands.chats import delete_chat, rename_chat
 from tui.commands.registry import COMMANDS, SLASH, Call, suggestions
 from tui.model_state import ModelState
-from tui.screens.dialogs import Ask
+from tui.screens.dialogs import Ask, Confirm
 from tui.widgets.chat_list import ChatList
 from tui.widgets.editor import Editor, EditorHooks
 from tui.widgets.message import MessageView
@@ -66,6 +67,7 @@ class ChatScreen(Screen[None]):
         self._typing_pause: Timer | None = None
         self._draft_error = ""
         self._status_shown = 0.0
+        self._width = 0
         self.transcript = Transcript()
         self.editor = Editor(EditorHooks(partial(suggestions, self), self._draft_changed, self._entered))
         self._chat_list = ChatList(list(dict.fromkeys([self.store, private_store])))
@@ -175,6 +177,7 @@ class ChatScreen(Screen[None]):
             self.model.worker.read_ahead(self.conversation, _without_command(self.editor.draft))
 
     def _entered(self, draft: Draft) -> None:
+        self.app.clear_notifications()
         with self.reporting():
             if typed := SLASH.fullmatch(draft.text.rstrip()):
                 self._run_typed(typed["name"].lower(), typed["argument"] or "", draft)
@@ -190,12 +193,14 @@ class ChatScreen(Screen[None]):
         if name not in COMMANDS:
             guess = "".join(f"Did you mean /{close}? " for close in difflib.get_close_matches(name, COMMANDS, 1))
             raise GriceError(f"There is no command /{name}. {guess}To send it as a message, start with //.")
+        if argument and not COMMANDS[name].argument:
+            raise GriceError(f"/{name} takes nothing after it. To send this as a message, start with //.")
         self.editor.load(replace(draft, text=""))
         self._draft_changed(self.editor.draft)
         self.action_command(f"{name} {argument}")
 
     def answer(self, reply: Message) -> None:
-        if reply.finish_reason is not FinishReason.STOP:
+        if reply.role is Role.ASSISTANT and reply.finish_reason is not FinishReason.STOP:
             self.model.worker.write(self.conversation, reply.id)
         self.back_to_editor()
         self.redraw(chats=True)
@@ -211,7 +216,8 @@ class ChatScreen(Screen[None]):
             command.run(Call(self, argument.strip(), selected or self.selected))
 
     def on_message_view_commanded(self, event: MessageView.Commanded) -> None:
-        self.action_command(event.command, event.message)
+        if event.message.id in self.conversation.tree:  # a quick key may have opened another chat since
+            self.action_command(event.command, event.message)
 
     def on_chat_list_picked(self, event: ChatList.Picked) -> None:
         with self.reporting():
@@ -238,8 +244,13 @@ class ChatScreen(Screen[None]):
         self._show_selection()
 
     def on_resize(self, event: events.Resize) -> None:
-        if event.size.width < WIDE and not self._chat_list.has_focus_within:
-            self._chat_list.display = False
+        before, width, self._width = self._width, event.size.width, event.size.width
+        if (before >= WIDE) != (width >= WIDE) and not self._chat_list.has_focus_within:
+            self._chat_list.display = width >= WIDE
+        if (before >= VERY_WIDE) != (width >= VERY_WIDE):
+            self._panel.display = width >= VERY_WIDE
+        if before:
+            self.redraw(chats=True)
 
     def back_to_editor(self) -> None:
         if self.app.size.width < WIDE:
@@ -260,18 +271,33 @@ class ChatScreen(Screen[None]):
         (self.transcript.scroll_page_down if step > 0 else self.transcript.scroll_page_up)(animate=False)
 
     def action_escape(self) -> None:
-        if self._chat_list.has_focus_within:
+        self.app.clear_notifications()
+        if self._chat_list.has_focus_within or self.selected:
             self.back_to_editor()
-        elif not self.model.worker.stop():
-            with self.reporting():
-                self._step_back()
+        elif self.model.loading and self.model.backend:
+            self.model.worker.stop_loading()
+        elif not self.model.worker.stop_next(self.conversation):
+            self.leaving_edit(self._step_back)
+
+    def leaving_edit(self, then: Callable[[], None]) -> None:
+        """Do something that ends the edit under way, asking first if that would lose changes."""
+
+        def go_on(confirmed: bool | None) -> None:
+            if confirmed:
+                with self.reporting():
+                    then()
+
+        draft = self.editor.draft
+        if draft.edit_of and not draft.blank and draft.text != self.conversation.tree[draft.edit_of].content:
+            self.app.push_screen(Confirm("Discard the changes to this message?"), go_on)
+        else:
+            go_on(True)
 
     def _step_back(self) -> None:
-        if self.selected is None and (edited := self.editor.draft.edit_of):
+        if edited := self.editor.draft.edit_of:
             self.conversation.save_draft(Draft(edit_of=edited))
             self.editor.load(self.conversation.draft)
-        elif self.selected is None:
-            self.conversation.branch_point = None
+        self.conversation.branch_point = None
         self.back_to_editor()
         self.redraw()
 

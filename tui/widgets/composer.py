@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from rich.text import Text
 from textual import events
@@ -24,6 +25,7 @@ class Composer(TextArea):
     BINDINGS = [
         Binding("ctrl+j,shift+enter,alt+enter", "new_line", "New line"),
         Binding("ctrl+g", "unfold", "Unfold pasted text"),
+        Binding("tab", "indent", show=False),
         Binding("pageup", "screen.page(-1)", show=False),
         Binding("pagedown", "screen.page(1)", show=False),
     ]
@@ -37,13 +39,16 @@ class Composer(TextArea):
     @property
     def value(self) -> str:
         """The whole text, pastes included."""
-        return FOLD.sub(lambda label: self._folds.get(label[0], label[0]), self.text)
+        return self._unfolded(self.text)
 
     @value.setter
     def value(self, text: str) -> None:
         self._folds.clear()
         self.load_text(self._fold(text) if _needs_folding(text, scale=10) else text)
         self.move_cursor(self.document.end)
+
+    def _unfolded(self, text: str) -> str:
+        return FOLD.sub(lambda label: self._folds.get(label[0], label[0]), text)
 
     def _fold(self, text: str) -> str:
         lines = len(text.splitlines())
@@ -66,6 +71,14 @@ class Composer(TextArea):
     def action_paste(self) -> None:
         self.paste(self.app.clipboard)
 
+    @property
+    def selected_text(self) -> str:
+        return self._unfolded(super().selected_text)
+
+    def _recompute_cursor_offset(self) -> None:
+        """Undo calls this before it moves the cursor, which may then lie past the end of the text."""
+        self._cursor_offset = self.wrapped_document.location_to_offset(self.clamp_visitable(self.cursor_location))
+
     def edit(self, edit: Edit) -> EditResult:
         (top, start), (bottom, end) = edit.top, edit.bottom
         inserting = edit.top == edit.bottom
@@ -76,7 +89,8 @@ class Composer(TextArea):
             if left < end < right:
                 end = right
         edit.from_location, edit.to_location = (top, start), (bottom, end)
-        return super().edit(edit)
+        result = super().edit(edit)
+        return replace(result, replaced_text=self._unfolded(result.replaced_text))  # for a cut to copy
 
     def _labels(self, row: int) -> list[tuple[int, int]]:
         line = self.document[row] if row < self.document.line_count else ""
@@ -95,6 +109,9 @@ class Composer(TextArea):
 
     def action_new_line(self) -> None:
         self.replace("\n", *self.selection, maintain_selection_offset=False)
+
+    def action_indent(self) -> None:
+        self.insert("    ")
 
     def action_unfold(self) -> None:
         if CONTROL.search(self.value):

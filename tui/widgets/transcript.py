@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
+from textual.events import Click
 from textual.widgets import Static
 
 from chatbot.conversation import Conversation
@@ -63,6 +64,7 @@ class Transcript(VerticalScroll, can_focus=False, inherit_bindings=False):
         if opened or self._first >= len(path) or len(path) - self._first > len(self.views) + self._page(path):
             self._first = len(path) - self._page(path)
             self.anchor()
+        self._first = min(self._first, len(path) - self._page(path))  # or there would be nothing to scroll
         self._conversation, self._activities = conversation, activities
         left_out = conversation.context_use.left_out
         old = {view.message.id: view for view in self.views}
@@ -104,6 +106,10 @@ class Transcript(VerticalScroll, can_focus=False, inherit_bindings=False):
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
         if new_value <= 0 < old_value and self.max_scroll_y:
+            self._show_earlier()
+
+    def on_click(self, event: Click) -> None:
+        if event.widget is self._earlier:
             self._show_earlier()
 
     def _show_earlier(self) -> None:
