@@ -3,11 +3,6 @@
 The names below are the public ones; docs/architecture.md shows them in use.
 """
 
-import os
-
-# The Hugging Face libraries report usage unless told otherwise, and read these once, on import.
-os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", HF_UPDATE_DOWNLOAD_COUNTS="0", DISABLE_SAFETENSORS_CONVERSION="1")
-
 from chatbot.assistant import Assistant, Finished, Wrote
 from chatbot.backends.loading import open_backend
 from chatbot.conversation import Conversation

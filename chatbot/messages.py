@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from pragmatics import Role
+from pragmatics import DialogueAct, Intent, Role
 
 TITLE_LENGTH = 60
 
@@ -58,6 +58,8 @@ class Message:
     error: str | None = None
     stats: ReplyStats | None = None
     rating: int = 0
+    act: DialogueAct | None = None  # these two are set only by the user, to correct the model's labels
+    intent: Intent | None = None
 
     @property
     def unfinished(self) -> bool:

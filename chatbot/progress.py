@@ -1,7 +1,10 @@
 """How slow work (a download, a conversion, reading a prompt) tells its caller where it stands."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -19,3 +22,9 @@ Reporter = Callable[[Progress], None]
 
 def unreported(progress: Progress) -> None:
     """The reporter of a caller that shows no progress."""
+
+
+def counting(label: str, items: Sequence[Item], report: Reporter) -> Iterator[Item]:
+    for done, item in enumerate(items):
+        report(Progress(label, done, len(items)))
+        yield item

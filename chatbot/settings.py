@@ -55,6 +55,7 @@ class Settings:
     temperature: float = 0.4
     threads: int = 0
     read_ahead: bool = True
+    plain: bool = False
     persona: str = "default"
     theme: str = "grice-dark"
     personas: Mapping[str, str] = field(default_factory=_built_in_personas)
@@ -110,6 +111,7 @@ def _one_of(choices: Iterable[str]) -> Rule:
 
 TEXT = Rule(str, "text")
 NAME = Rule(str, "a name", pattern=".+")
+SWITCH = Rule(bool, "true or false", pattern="(?i)true|false|1|0|yes|no|on|off")
 CONTEXT = Rule(int, "a whole number from 256", least=256, most=2**24)
 RULES = {
     "model": NAME,
@@ -120,7 +122,8 @@ RULES = {
     "max_tokens": Rule(int, "a whole number from 1", least=1),
     "temperature": Rule(float, "a number from 0 to 2", most=2),
     "threads": Rule(int, "a whole number from 0 to 512", most=512),
-    "read_ahead": Rule(bool, "true or false", pattern="(?i)true|false|1|0|yes|no|on|off"),
+    "read_ahead": SWITCH,
+    "plain": SWITCH,
     "persona": NAME,
     "theme": NAME,
 }

@@ -1,5 +1,15 @@
-"""What a turn does and how well a reply cooperates. Imports nothing else of Grice."""
+"""What a turn does and how well a reply cooperates. Imports nothing else of Grice.
 
+The names below are the public ones; docs/pragmatics.md shows them in use. Models load on first use.
+"""
+
+import os
+
+# The Hugging Face libraries report usage unless told otherwise, and read these once, on import.
+os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", HF_UPDATE_DOWNLOAD_COUNTS="0", DISABLE_SAFETENSORS_CONVERSION="1")
+
+from pragmatics.analyzer import Analyzer
 from pragmatics.dialogue import Role, Utterance
+from pragmatics.results import Answer, DialogueAct, Finding, Intent, Maxim, Maxims, Turn
 
-__all__ = ["Role", "Utterance"]
+__all__ = ["Analyzer", "Answer", "DialogueAct", "Finding", "Intent", "Maxim", "Maxims", "Role", "Turn", "Utterance"]

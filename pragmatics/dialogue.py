@@ -1,6 +1,7 @@
 """Who said what: the terms that every other package shares."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 
 
@@ -12,5 +13,9 @@ class Role(StrEnum):
 
 @dataclass(frozen=True)
 class Utterance:
+    """`evidence` is the text of the files that came with it. With no `time`, it is being said now."""
+
     role: Role
     content: str
+    evidence: str = ""
+    time: datetime | None = None

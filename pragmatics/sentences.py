@@ -102,3 +102,17 @@ def _trimmed(text: str, start: int, end: int, kind: Kind) -> Iterator[Segment]:
     if stripped := text[start:end].strip():
         start = text.index(stripped, start)
         yield Segment(start, start + len(stripped), stripped, kind)
+
+
+def passages(text: str, size: int = LONGEST) -> list[str]:
+    """All of a text, in runs of whole sentences of up to about `size` characters. There is always one."""
+    if len(text) <= size:
+        return [text.strip()]
+    runs: list[tuple[int, int]] = []
+    for part in segment(text):
+        for piece in _pieces(text, part.start, part.end, part.kind):
+            if runs and piece.end - runs[-1][0] <= size:
+                runs[-1] = (runs[-1][0], piece.end)
+            else:
+                runs.append((piece.start, piece.end))
+    return [text[start:end] for start, end in runs] or [""]

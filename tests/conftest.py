@@ -23,11 +23,12 @@ def own_folders(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
     monkeypatch.setenv("GRICE_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("GRICE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("GRICE_PLAIN", "1")  # the layer takes seconds to load, so the tests of it turn it on
 
 
 @pytest.fixture
 def settings():
-    return Settings(temperature=0)
+    return Settings(temperature=0, plain=True)
 
 
 @pytest.fixture

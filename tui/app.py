@@ -1,15 +1,17 @@
 """The Textual app, and the one factory that both `grice` and the tests open it with."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 
 from textual.app import App
 from textual.binding import Binding
 
+from chatbot.analyst import Opener
 from chatbot.backends.loading import prepare_backend
 from chatbot.conversation import Conversation
 from chatbot.errors import GriceError
+from chatbot.remote_analyzer import RemoteAnalyzer
 from chatbot.settings import Settings, save_setting
 from chatbot.store import Store
 from chatbot.worker import Preparer
@@ -31,7 +33,7 @@ class GriceApp(App[None]):
     COMMANDS = {_palette_commands}
     BINDINGS = [Binding("ctrl+c", "interrupt", show=False)]
 
-    def __init__(self, settings: Settings, prepare: Preparer, conversation: Conversation, private_store: Store) -> None:
+    def __init__(self, settings: Settings, make_screen: Callable[[], ChatScreen]) -> None:
         super().__init__()
         for theme in THEMES:
             self.register_theme(theme)
@@ -42,7 +44,7 @@ class GriceApp(App[None]):
             )
         self.theme = settings.theme
         self.animation_level = "none"
-        self.chat = ChatScreen(settings, prepare, conversation, private_store)
+        self.chat = make_screen()
 
     def get_default_screen(self) -> ChatScreen:
         return self.chat
@@ -74,9 +76,10 @@ def open_app(
     chat: str | None = None,
     resume: bool = False,
     prepare: Preparer = REAL_MODELS,
+    analyze: Opener = RemoteAnalyzer,
 ) -> Iterator[GriceApp]:
     with Store() as private_store, private_store if private else Store(settings.database) as store:
         conversation = Conversation.begin(store, settings.find_persona(), chat=chat, resume=resume)
-        app = GriceApp(settings, prepare, conversation, private_store)
-        with closing(app.chat.model.worker):
+        app = GriceApp(settings, partial(ChatScreen, settings, prepare, analyze, conversation, private_store))
+        with closing(app.chat.model.worker), closing(app.chat.analyst):
             yield app

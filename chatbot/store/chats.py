@@ -13,7 +13,7 @@ from chatbot.errors import GriceError
 from chatbot.messages import Attachment, Chat, Draft, FinishReason, Message, Persona, ReplyStats
 from chatbot.store import search
 from chatbot.store.database import Database
-from pragmatics import Role
+from pragmatics import DialogueAct, Intent, Role
 
 NEW_CHAT = ""
 SUMMARIES = "SELECT *, (SELECT count(*) FROM messages WHERE chat_id = chats.id) AS size FROM chats"
@@ -137,9 +137,9 @@ class Store:
                 }
                 (row,) = self._run(
                     f"INSERT INTO messages ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
-                    " ON CONFLICT DO UPDATE SET (content, model, finish_reason, error, stats, rating) ="
+                    " ON CONFLICT DO UPDATE SET (content, model, finish_reason, error, stats, rating, act, intent) ="
                     " (excluded.content, excluded.model, excluded.finish_reason, excluded.error, excluded.stats,"
-                    " excluded.rating) RETURNING number",
+                    " excluded.rating, excluded.act, excluded.intent) RETURNING number",
                     *columns.values(),
                 )
                 if not message.unfinished:
@@ -186,6 +186,8 @@ def _message(row: sqlite3.Row) -> Message:
         role=Role(row["role"]),
         attachments=_attachments(row),
         finish_reason=row["finish_reason"] and FinishReason(row["finish_reason"]),
+        act=row["act"] and DialogueAct(row["act"]),
+        intent=row["intent"] and Intent(row["intent"]),
         stats=row["stats"] and ReplyStats(**json.loads(row["stats"])),
         **{column: row[column] for column in plain},
     )

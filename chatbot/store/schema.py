@@ -30,6 +30,8 @@ MIGRATIONS: list[tuple[str, ...]] = [
             error TEXT,
             stats TEXT,
             rating INTEGER NOT NULL,
+            act TEXT,
+            intent TEXT,
             content TEXT NOT NULL,
             attachments TEXT NOT NULL,
             UNIQUE (chat_id, id)

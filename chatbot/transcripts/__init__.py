@@ -1,1 +1,1 @@
-"""Chats as files: JSON Lines and Markdown both ways, and ChatGPT's export inwards."""
+"""Chats as files: JSON Lines and Markdown both ways; tables, `Speaker: text` and others' exports inwards."""

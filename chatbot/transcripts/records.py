@@ -6,8 +6,10 @@ from typing import Any
 
 from chatbot.conversation import Conversation
 from chatbot.messages import Attachment, Chat, FinishReason, Message, Persona, ReplyStats, new_id
+from chatbot.transcripts import shapes
+from chatbot.transcripts.cast import TOOLS
 from chatbot.transcripts.transcript import MalformedError, Transcript, read_content, read_role, read_time, write_time
-from pragmatics import Role
+from pragmatics import DialogueAct, Intent, Role
 
 
 def chat_record(chat: Chat) -> dict[str, Any]:
@@ -36,7 +38,7 @@ def _message_record(message: Message) -> dict[str, Any]:
 
 def from_record(record: Any) -> Transcript:
     record = _object(record, "a conversation")
-    shown, others = record.get("messages"), record.get("branches") or []
+    shown, others = shapes.messages_of(record), record.get("branches") or []
     if not isinstance(shown, list) or not shown or not isinstance(others, list):
         raise MalformedError('a conversation needs a list of "messages"')
     created = read_time(record.get("created"), time.time())
@@ -62,7 +64,18 @@ def from_record(record: Any) -> Transcript:
         created=created,
         updated=read_time(record.get("updated"), created),
     )
-    return Transcript(chat, _in_order(list(messages.values())), record.get("id"), len(shown) - len(spoken))
+    source_id = shapes.field(record, ("id", "conversation_id"))
+    evidence = _evidence(shapes.field(record, shapes.EVIDENCE))
+    return Transcript(chat, _in_order(list(messages.values())), source_id, len(shown) - len(spoken), evidence=evidence)
+
+
+def _evidence(value: object) -> str:
+    texts = [] if value is None else value if isinstance(value, list) else [value]
+    texts = [text.get("text", text.get("content")) if isinstance(text, dict) else text for text in texts]
+    try:
+        return "\n\n".join(filter(str.strip, map(read_content, texts)))
+    except MalformedError as error:
+        raise MalformedError("its evidence is neither text nor a list of texts") from error
 
 
 def _in_order(messages: list[Message]) -> list[Message]:
@@ -75,7 +88,7 @@ def _in_order(messages: list[Message]) -> list[Message]:
 
 def _of_tool(item: dict[str, Any]) -> bool:
     only_calls = (item.get("tool_calls") or item.get("function_call")) and not item.get("content")
-    return bool(only_calls) or str(item.get("role")).lower() in ("tool", "function")
+    return bool(only_calls) or str(shapes.field(item, shapes.ROLE)).lower() in TOOLS
 
 
 def _object(value: Any, what: str) -> dict[str, Any]:
@@ -89,14 +102,14 @@ def _text(item: Any, key: str) -> str | None:
 
 
 def _message(item: dict[str, Any], created: float) -> Message:
-    role = read_role(item.get("role"))
+    role = read_role(shapes.field(item, shapes.ROLE))
     reason = next((reason for reason in FinishReason if reason == item.get("finish_reason")), FinishReason.STOP)
     attachments = item.get("attachments") or []
     if not isinstance(attachments, list) or not all(isinstance(one, dict) and "text" in one for one in attachments):
         raise MalformedError('a message\'s attachments are not a list of objects with "name" and "text"')
     return Message(
         role,
-        read_content(item.get("content")),
+        read_content(shapes.field(item, shapes.CONTENT)),
         _text(item, "parent_id"),
         _text(item, "id") or new_id(),
         read_time(item.get("created"), created),
@@ -107,6 +120,8 @@ def _message(item: dict[str, Any], created: float) -> Message:
         _text(item, "error"),
         _stats(item.get("stats")),
         int(item["rating"]) if item.get("rating") in (1, -1) else 0,
+        next((act for act in DialogueAct if act == item.get("act")), None),
+        next((intent for intent in Intent if intent == item.get("intent")), None),
     )
 
 

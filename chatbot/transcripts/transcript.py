@@ -8,9 +8,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from chatbot.messages import Chat, Message
+from chatbot.transcripts.cast import ROLES
 from pragmatics import Role
-
-ROLES = {role.value: role for role in Role} | {"human": Role.USER, "gpt": Role.ASSISTANT, "developer": Role.SYSTEM}
 
 
 class MalformedError(ValueError):
@@ -26,6 +25,8 @@ class Transcript:
     source_id: object = None
     skipped: int = 0  # passages that no speaker said: tools' messages, hidden context, a preface
     place: str = ""
+    evidence: str = ""  # what the replies are to be checked against
+    notice: str = ""  # a guess that was made in reading it
 
 
 @dataclass(frozen=True)

@@ -14,15 +14,15 @@ from training.benchmark.measure import SAMPLES, Measure, medians
 REPLY_TOKENS, FLOAT32_TOKENS, REWRITE_TOKENS = 64, 12, 128
 
 
-def _tokens_per_s(assistant: Assistant, question: str) -> float:
-    """Through the whole of Grice's path, saving each token to disk."""
+def timed_reply(assistant: Assistant, question: str) -> tuple[str, float]:
+    """The reply and its tokens a second, through the whole of Grice's path, saving each token to disk."""
     with Store(assistant.settings.database) as store:
         conversation = Conversation(store)
         *_, finished = assistant.write(conversation, conversation.send(Draft(question)).id)
     reply = finished.reply
     if reply.stats is None or reply.stats.tokens_per_s is None:
         raise GriceError(reply.error or "The model's reply was too short to time. Try a chat model.")
-    return reply.stats.tokens_per_s
+    return reply.content, reply.stats.tokens_per_s
 
 
 def measure_speed(settings: Settings, rounds: int, report: Reporter) -> Iterator[Measure]:
@@ -37,9 +37,9 @@ def measure_speed(settings: Settings, rounds: int, report: Reporter) -> Iterator
         bare, full = BareLlama(settings, report), Float32(settings, report)
         for done in range(rounds):
             report(Progress("Reply speed", done, rounds))
-            speeds["grice"].append(_tokens_per_s(Assistant(chosen, settings), question))
+            speeds["grice"].append(timed_reply(Assistant(chosen, settings), question)[1])
             speeds["bare"].append(bare.reply(messages, REPLY_TOKENS).tokens_per_s)
-            speeds["fast"].append(_tokens_per_s(Assistant(fast, settings), question))
+            speeds["fast"].append(timed_reply(Assistant(fast, settings), question)[1])
             speeds["float32"].append(full.tokens_per_s(messages, FLOAT32_TOKENS))
     name = f"reply, {settings.weights} weights"
     yield medians(name, "tokens/s", speeds["grice"], "transformers float32", speeds["float32"], least=4)
@@ -53,7 +53,7 @@ def _against_bare(name: str, question: str, settings: Settings, rounds: int, rep
         bare = BareLlama(settings, report)
         for done in range(rounds):
             report(Progress(name.capitalize(), done, rounds))
-            ours.append(_tokens_per_s(Assistant(backend, settings), question))
+            ours.append(timed_reply(Assistant(backend, settings), question)[1])
             theirs.append(bare.reply([Utterance(Role.USER, question)], settings.max_tokens).tokens_per_s)
     return medians(name, "tokens/s", ours, "bare llama.cpp", theirs, least=0.95)
 

@@ -4,16 +4,17 @@ import platform
 import tempfile
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from importlib.metadata import version
 from pathlib import Path
 
 from chatbot import Settings
 from chatbot.backends.engine import default_threads
 from chatbot.progress import Reporter
 from training.benchmark.app import measure_chat, measure_start
+from training.benchmark.layer import measure_layer
 from training.benchmark.measure import SAMPLES, Measure
 from training.benchmark.perplexity import measure_perplexity
 from training.benchmark.replies import measure_depth, measure_rewrite, measure_speed
+from training.provenance import versions
 
 
 def run_benchmark(
@@ -28,6 +29,7 @@ def run_benchmark(
             "depth": measure_depth,
             "rewrite": measure_rewrite,
             "chat": measure_chat,
+            "layer": measure_layer,
         }
         for part, measure in timed.items():
             if part in parts:
@@ -41,5 +43,5 @@ def conditions(settings: Settings) -> dict[str, object]:
         "model": settings.model,
         "threads": settings.threads or default_threads(),
         "machine": platform.platform(),
-        "versions": {name: version(name) for name in ("grice", "xllamacpp", "torch", "transformers", "textual")},
+        "versions": versions("xllamacpp", "textual"),
     }

@@ -9,13 +9,16 @@ import click
 
 from chatbot.errors import explain
 from chatbot.settings import load_settings
+from tui.cli.analyze import analyze
 from tui.cli.ask import ask
 from tui.cli.bench import bench
 from tui.cli.chats import chats
 from tui.cli.completion import completion
+from tui.cli.evaluate import evaluate
 from tui.cli.models import models
 from tui.cli.options import complete_chat, reply_options
 from tui.cli.output import notice
+from tui.cli.train import train
 
 INTERRUPTED, BROKEN_PIPE = 130, 141  # as a shell reports these signals
 
@@ -72,7 +75,7 @@ def grice(ctx: click.Context, /, resume: bool, chat: str | None, private: bool, 
     ctx.exit(app.return_code or 0)
 
 
-for command in (ask, bench, chats, completion, models):
+for command in (analyze, ask, bench, chats, completion, evaluate, models, train):
     grice.add_command(command)
 
 

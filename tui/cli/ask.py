@@ -2,13 +2,14 @@
 
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
 
+from chatbot.analysis import fetch_encoders, turn_record, utterance_of
 from chatbot.assistant import Assistant, Reading, Wrote, finish
 from chatbot.backends.loading import open_backend
 from chatbot.conversation import Conversation
@@ -21,7 +22,7 @@ from chatbot.store import Store
 from chatbot.transcripts.importing import add_transcript
 from chatbot.transcripts.reading import read_transcripts
 from chatbot.transcripts.transcript import BadRow, Transcript, summarize_faults
-from pragmatics import Role
+from pragmatics import Analyzer, Role
 from tui.cli.options import complete_chat, json_option, reply_options
 from tui.cli.output import notice, progress_bar, write, write_json
 from tui.wording import counted
@@ -89,7 +90,8 @@ def ask(
                 raise
             reply = _answer(assistant, conversation, reply, show=not as_json)
     if as_json and (reply.content or not reply.error):
-        write_json(_record(reply) | {"chat_id": None if private else conversation.chat.id})
+        scores = Scorer(settings).scores(conversation.messages)
+        write_json(_record(reply) | scores | {"chat_id": None if private else conversation.chat.id})
     if reply.error:
         raise GriceError(reply.error)
     for warning in [] if as_json else _warnings(reply):
@@ -174,23 +176,45 @@ def _record(reply: Message) -> dict[str, Any]:
         },
         "timings": {"first_token_s": stats.first_token_s, "tokens_per_s": stats.tokens_per_s},
         "left_out": stats.left_out,
-        "maxims": None,
     }
+
+
+class Scorer:
+    """Scores replies for JSON. If the layer cannot run, that is said once and the replies still come."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._analyzer = None if settings.plain else Analyzer()
+
+    def scores(self, messages: Sequence[Message], evidence: str = "") -> dict[str, Any]:
+        record = {}
+        try:
+            if self._analyzer and not messages[-1].error:
+                with progress_bar() as report:
+                    fetch_encoders(report)
+                record = turn_record(self._analyzer.analyze_last(map(utterance_of, messages), evidence))
+        except GriceError as error:
+            self._analyzer = None
+            notice(f"Replies are not scored. {error}")
+        except ValueError as error:
+            notice(f"The reply is not scored: {error}.")
+        return {name: record.get(name) for name in ("maxims", "cooperation")}
 
 
 def _ask_batch(file: str, settings: Settings, as_json: bool) -> None:
     name = STDIN if file == "-" else file
     with click.open_file(file, "rb") as stream:
         rows = read_transcripts(stream, name)
-    faults = []
+    faults, scorer = [], Scorer(settings)
     with _assistant(settings) as assistant:
         for number, row in enumerate(rows, 1):
-            reply = _failed(row.reason) if isinstance(row, BadRow) else _answer_transcript(assistant, row)
+            messages = _failed(row.reason) if isinstance(row, BadRow) else _answer_transcript(assistant, row)
+            reply = messages[-1]
             if reply.error:
                 faults.append(BadRow(row.place, reply.error))
             row_id = number if row.source_id is None else row.source_id
             if as_json:
-                write_json({"id": row_id} | _record(reply))
+                scores = scorer.scores(messages, "" if isinstance(row, BadRow) else row.evidence)
+                write_json({"id": row_id} | _record(reply) | scores)
             elif reply.content or not reply.error:
                 write(f"[{row_id}]\n{reply.content}\n")
                 for warning in _warnings(reply):
@@ -201,11 +225,12 @@ def _ask_batch(file: str, settings: Settings, as_json: bool) -> None:
         )
 
 
-def _failed(reason: str) -> Message:
-    return Message(Role.ASSISTANT, "", finish_reason=FinishReason.ERROR, error=reason)
+def _failed(reason: str) -> list[Message]:
+    return [Message(Role.ASSISTANT, "", finish_reason=FinishReason.ERROR, error=reason)]
 
 
-def _answer_transcript(assistant: Assistant, transcript: Transcript) -> Message:
+def _answer_transcript(assistant: Assistant, transcript: Transcript) -> list[Message]:
+    """The conversation, with its reply last."""
     if not transcript.messages:
         return _failed("the conversation is empty")
     with Store() as store:
@@ -218,4 +243,5 @@ def _answer_transcript(assistant: Assistant, transcript: Transcript) -> Message:
             message.role is not Role.SYSTEM for message in conversation.messages
         ):
             conversation.set_persona(assistant.settings.find_persona())
-        return _answer(assistant, conversation, conversation.retry(last), show=False)
+        _answer(assistant, conversation, conversation.retry(last), show=False)
+        return conversation.messages

@@ -13,7 +13,7 @@ from tui.cli.output import progress_bar, write_json, write_table
 if TYPE_CHECKING:
     from training.benchmark.measure import Measure
 
-PARTS = ("start", "speed", "depth", "rewrite", "chat", "perplexity")
+PARTS = ("start", "speed", "depth", "rewrite", "chat", "layer", "perplexity")
 
 
 @click.command()

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from chatbot.analysis import fetch_encoders
 from chatbot.backends.loading import prepare_backend
 from chatbot.errors import GriceError
 from chatbot.models.cache import CachedModel, find_cached
@@ -74,13 +75,15 @@ def list_models(as_json: bool) -> None:
 @backend_option
 @json_option
 def fetch(as_json: bool, **flags: object) -> None:
-    """Download and convert a model, so that it works offline."""
+    """Download and convert a model, and the pragmatics layer's two, so that all works offline."""
     settings = replace(load_settings(**flags), adapter="")
     named = resolve(settings.model, settings)
     if named.endpoint:
         raise GriceError(f"{named.name} is an endpoint, so there is nothing to fetch. Its server holds the model.")
     with progress_bar() as report:
         prepare_backend(settings, report)
+        if not settings.plain:
+            fetch_encoders(report)
     _show([_record(named.name, settings)], as_json)
 
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from chatbot.errors import GriceError
 from chatbot.messages import Draft, FinishReason, Message
-from pragmatics import Role
-from tui.commands.registry import Call, command
+from pragmatics import DialogueAct, Intent, Role
+from tui.commands.registry import Call, command, matching
 from tui.markdown import code_blocks
 
 
@@ -120,3 +120,27 @@ def good(call: Call) -> None:
 @command("bad", "Rate the reply down")
 def bad(call: Call) -> None:
     _rate(call, -1)
+
+
+LABELS: dict[str, DialogueAct | Intent] = {str(label): label for label in (*DialogueAct, *Intent)}
+
+
+def _field(label: DialogueAct | Intent) -> str:
+    return "act" if isinstance(label, DialogueAct) else "intent"
+
+
+@command(
+    "label",
+    "Correct your message's act or intent; again to take it back",
+    "NAME",
+    suggest=lambda screen, typed: matching({name: _field(label) for name, label in LABELS.items()}, typed),
+)
+def correct_label(call: Call) -> None:
+    message, label = _target(call, Role.USER), LABELS.get(call.argument.lower())
+    if label is None:
+        raise GriceError(f"No act or intent is called {call.argument}. Type /label and a space to see them.")
+    if isinstance(label, Intent) and message.role is not Role.USER:
+        raise GriceError("Only your own messages have an intent. Pick an act.")
+    field = _field(label)
+    call.screen.conversation.update(message.id, **{field: None if getattr(message, field) is label else label})
+    call.screen.redraw()

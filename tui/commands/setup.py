@@ -9,6 +9,7 @@ from chatbot.errors import GriceError
 from chatbot.files import read_attachment
 from chatbot.models.cache import cached_models
 from chatbot.models.names import known_models
+from pragmatics.downloads import ENCODERS
 from tui.commands.registry import Call, command, matching
 from tui.screens.help import HelpScreen
 from tui.widgets.suggestions import Suggestion
@@ -45,6 +46,7 @@ def _models(screen: "ChatScreen", typed: str) -> list[Suggestion]:
     notes |= {model.name: "ready" for model in cached_models(settings.cache)} | dict.fromkeys(
         settings.endpoints, "endpoint"
     )
+    notes = {name: note for name, note in notes.items() if name not in ENCODERS}
     return matching(notes | {screen.model.settings.model: "in use"}, typed)
 
 
@@ -79,7 +81,7 @@ def theme(call: Call) -> None:
     call.screen.app.theme = call.argument
 
 
-@command("panel", "Show or hide the side panel", key="f2")
+@command("panel", "Show or hide how turns were read and scored", key="f2")
 def panel(call: Call) -> None:
     call.screen.toggle_panel()
 

@@ -16,6 +16,7 @@ from textual.message import Message as Notice
 from textual.screen import Screen
 from textual.timer import Timer
 
+from chatbot.analyst import Analyst, Opener
 from chatbot.assistant import Wrote
 from chatbot.conversation import Conversation
 from chatbot.errors import GriceError, explain
@@ -58,17 +59,23 @@ class ChatScreen(Screen[None]):
     class Heard(Notice):
         event: WorkerEvent
 
-    def __init__(self, settings: Settings, prepare: Preparer, conversation: Conversation, private_store: Store) -> None:
+    class Analyzed(Notice):
+        pass
+
+    def __init__(
+        self, settings: Settings, prepare: Preparer, analyze: Opener, conversation: Conversation, private_store: Store
+    ) -> None:
         super().__init__()
         self.conversation, self.store, self.private_store = conversation, conversation.store, private_store
         self.model = ModelState(settings, prepare, lambda event: self.post_message(self.Heard(event)))
+        self.analyst = Analyst(analyze, lambda: self.post_message(self.Analyzed()))
         # A chat that is still being answered is the same object when it is opened again.
         self._in_memory: WeakValueDictionary[str, Conversation] = WeakValueDictionary()
         self._typing_pause: Timer | None = None
         self._draft_error = ""
         self._status_shown = 0.0
         self._width = 0
-        self.transcript = Transcript()
+        self.transcript = Transcript(self.analyst)
         self.editor = Editor(EditorHooks(partial(suggestions, self), self._draft_changed, self._entered))
         self._chat_list = ChatList(list(dict.fromkeys([self.store, private_store])))
         self._panel, self._title, self._status = SidePanel(), TitleLine(), StatusLine()
@@ -128,9 +135,11 @@ class ChatScreen(Screen[None]):
         self._status.show(model.name, model.loading.progress if model.loading else bool(model.backend), use)
 
     def _show_selection(self) -> None:
-        self._panel.show(self.selected or next(reversed(self.conversation.messages), None))
+        shown = [self.selected] if self.selected else self.conversation.messages[-2:]
+        turns = [(message, self.analyst.turn(self.conversation, message)) for message in shown]
+        self._panel.show(turns, self.analyst.state, bool(self.selected))
         if self.selected:
-            self.editor.hint("←→ version · c copy · e edit · r retry · b branch · +/- rate · esc back")
+            self.editor.hint("←→ version · c copy · e edit · r retry · +/- rate · a label · p panel")
         elif self.model.worker.pending():
             self.editor.hint("esc stop · enter queue")
         elif self.conversation.branch_point:
@@ -140,6 +149,11 @@ class ChatScreen(Screen[None]):
 
     def on_descendant_focus(self) -> None:
         self._show_selection()
+
+    def on_chat_screen_analyzed(self) -> None:
+        if self.analyst.failure:
+            self.notify(one_line(self.analyst.state), severity="warning", markup=False, timeout=8)
+        self.redraw()
 
     def on_chat_screen_heard(self, heard: Heard) -> None:
         event, before = heard.event, self.model.activities()
@@ -153,6 +167,8 @@ class ChatScreen(Screen[None]):
             return
         if isinstance(event, LoadFailed) and event.error and (event.backend or not before):
             self.notify(one_line(event.error), severity="error", markup=False, timeout=20)
+        if isinstance(event, Loaded | LoadFailed) and not self.model.settings.plain:
+            self.analyst.start()  # only now, so that its download does not hold up the first reply
         self.redraw()
         if isinstance(event, Loaded) or not before:
             self.read_ahead()
@@ -210,7 +226,7 @@ class ChatScreen(Screen[None]):
         command = COMMANDS[name]
         if command.needs_argument and not argument.strip():
             dialog = Ask(command.about, command.suggest and partial(command.suggest, self))
-            self.app.push_screen(dialog, lambda answer: self.action_command(f"{name} {answer}") if answer else None)
+            self.app.push_screen(dialog, lambda answer: answer and self.action_command(f"{name} {answer}", selected))
             return
         with self.reporting():
             command.run(Call(self, argument.strip(), selected or self.selected))
@@ -269,6 +285,9 @@ class ChatScreen(Screen[None]):
 
     def action_page(self, step: int) -> None:
         (self.transcript.scroll_page_down if step > 0 else self.transcript.scroll_page_up)(animate=False)
+
+    def action_scroll_panel(self, step: int) -> None:
+        self._panel.scroll_relative(y=step * self._panel.size.height // 2, animate=False)
 
     def action_escape(self) -> None:
         self.app.clear_notifications()

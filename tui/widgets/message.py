@@ -14,8 +14,9 @@ from textual.widgets import Static
 
 from chatbot.messages import FinishReason, Message
 from chatbot.models.names import short_name
-from pragmatics import Role
+from pragmatics import Role, Turn
 from tui.markdown import Palette
+from tui.readings import labels, meters
 from tui.widgets.prose import Prose
 from tui.wording import counted, one_line, visible
 
@@ -32,6 +33,7 @@ class Standing:
     unseen_above: int = 0  # for the first message that it does see, how many it doesn't
     activity: str = ""  # for a reply that is pending
     last: bool = False
+    turn: Turn | None = None  # how the pragmatics layer read it
 
 
 class MessageView(Widget, can_focus=True):
@@ -50,6 +52,10 @@ class MessageView(Widget, can_focus=True):
         Binding("m", "run('continue')", "More: continue a cut reply"),
         Binding("plus,equals_sign", "run('good')", "Rate it up"),
         Binding("minus", "run('bad')", "Rate it down"),
+        Binding("a", "run('label')", "Correct its act or intent"),
+        Binding("p", "run('panel')", "Show or hide the panel"),
+        Binding("left_square_bracket", "screen.scroll_panel(-1)", "Scroll the panel", key_display="[ ]"),
+        Binding("right_square_bracket", "screen.scroll_panel(1)"),
         Binding("space", "unfold", "Fold or unfold a long message"),
     ]
 
@@ -68,12 +74,12 @@ class MessageView(Widget, can_focus=True):
             if message.role is Role.ASSISTANT
             else Static(self._typed(), classes="typed")
         )
-        self._footer = Static(classes="footer")
-        self._footer.ALLOW_SELECT = False  # type: ignore[misc]
+        self._meters, self._footer = Static(classes="footer"), Static(classes="footer")
+        self._meters.ALLOW_SELECT = self._footer.ALLOW_SELECT = False  # type: ignore[misc]
         self.show(message, standing)
 
     def compose(self) -> ComposeResult:
-        yield from (self._edge, self._body, self._footer)
+        yield from (self._edge, self._body, self._meters, self._footer)
 
     def show(self, message: Message, standing: Standing | None = None) -> None:
         self.message, self._standing = message, standing or self._standing
@@ -83,6 +89,8 @@ class MessageView(Widget, can_focus=True):
             self.set_class(standing.unseen, "unseen")
             edge = f"↑ The model no longer sees the {counted(standing.unseen_above, 'message')} above"
             _set(self._edge, Content(edge if standing.unseen_above else ""))
+            maxims = standing.turn and not standing.turn.note and standing.turn.maxims
+            _set(self._meters, _button(meters(maxims), "run('panel')") if maxims else Content())
         _set(self._footer, Content.styled(" · ", "$foreground 30%").join(self._notes()))
 
     def _typed(self) -> Content:
@@ -109,6 +117,8 @@ class MessageView(Widget, can_focus=True):
             )
         if message.role is Role.SYSTEM:
             yield Content("system prompt")
+        elif label := labels(message, standing.turn):
+            yield _button(one_line(label), "run('label')")
         if message.edit_of:
             yield Content("edited")
         if message.role is not Role.ASSISTANT:
@@ -153,12 +163,14 @@ class MessageView(Widget, can_focus=True):
             await self.run_action(action)
 
 
-def _button(label: str, action: str, style: str = "") -> Content:
-    return Content.styled(label, style).stylize(Style.from_meta({"button": action}))
+def _button(label: str | Content, action: str, style: str = "") -> Content:
+    return (Content.styled(label, style) if isinstance(label, str) else label).stylize(
+        Style.from_meta({"button": action})
+    )
 
 
 def _set(line: Static, content: Content) -> None:
     """Updating a line lays the whole screen out again, so it is done only for a real change."""
-    if line.content != content:
+    if not (isinstance(line.content, Content) and line.content.is_same(content)):
         line.update(content)
     line.display = bool(content)

@@ -1,28 +1,56 @@
-"""The panel beside the chat, for what is known about the selected message or the last one."""
+"""The panel beside the chat: what is known about the selected message, or else about the last exchange."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
 from chatbot.messages import Message
 from chatbot.models.names import short_name
-from pragmatics import Role
+from pragmatics import Role, Turn
+from tui.readings import MUTED, maxim_details, reading_details
 from tui.wording import counted, one_line
 
-HEADINGS = {Role.USER: "Your message", Role.ASSISTANT: "This reply", Role.SYSTEM: "System prompt"}
+HEADINGS = {Role.USER: "Your message", Role.ASSISTANT: "The reply", Role.SYSTEM: "System prompt"}
+MOST_LINES = 8  # under one heading
 
 
-class SidePanel(Static):
-    def show(self, message: Message | None) -> None:
+class SidePanel(VerticalScroll, can_focus=False):
+    def __init__(self) -> None:
+        super().__init__()
+        self._text = Static()
+
+    def compose(self) -> ComposeResult:
+        yield self._text
+
+    def show(self, messages: Sequence[tuple[Message, Turn | None]], state: str, selected: bool) -> None:
+        """A selected message is shown in full. Otherwise a reply has only its scores."""
         if not self.display:
             return
-        if message is None:
-            self.update(Content.styled("What is known about each message appears here.", "$foreground 55%"))
-            return
-        facts = (Content.assemble((f"{name}\n", "$foreground 55%"), one_line(value)) for name, value in _facts(message))
-        self.update(Content("\n\n").join([Content.styled(HEADINGS[message.role], "bold $text-primary"), *facts]))
+        blocks = [Content.styled(one_line(state), "$text-warning")] if state else []
+        for message, turn in messages:
+            blocks.append(Content.styled(HEADINGS[message.role], "bold $text-primary"))
+            if turn and turn.note:
+                blocks.append(Content.styled(one_line(turn.note), MUTED))
+            elif turn:
+                blocks += maxim_details(turn)
+                blocks += _sections(reading_details(turn)) if selected or not turn.maxims else []
+            if selected or not turn:
+                blocks += _sections((name, [value]) for name, value in _facts(message))
+        content = Content("\n\n").join(blocks) or Content.styled("How each turn was read appears here.", MUTED)
+        if not (isinstance(self._text.content, Content) and self._text.content.is_same(content)):
+            self._text.update(content)
+            self.scroll_home(animate=False)
+
+
+def _sections(sections: Iterable[tuple[str, list[str]]]) -> Iterator[Content]:
+    for name, lines in sections:
+        if lines:
+            more = [f"and {len(lines) - MOST_LINES:,} more"] if len(lines) > MOST_LINES else []
+            yield Content.assemble((f"{name}\n", MUTED), "\n".join(map(one_line, [*lines[:MOST_LINES], *more])))
 
 
 def _facts(message: Message) -> Iterator[tuple[str, str]]:

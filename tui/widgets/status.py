@@ -12,9 +12,9 @@ from tui.wording import file_size, one_line
 BAR_CELLS = 10
 
 
-def bar(share: float, colour: str = "$text-primary") -> Content:
-    filled = min(BAR_CELLS, round(share * BAR_CELLS))
-    return Content.assemble(("━" * filled, colour), ("━" * (BAR_CELLS - filled), "$foreground 15%"))
+def bar(share: float, colour: str = "$text-primary", cells: int = BAR_CELLS) -> Content:
+    filled = min(cells, round(share * cells))
+    return Content.assemble(("━" * filled, colour), ("━" * (cells - filled), "$foreground 15%"))
 
 
 class Line(Widget):

@@ -11,6 +11,7 @@ from textual.content import Content
 from textual.events import Click
 from textual.widgets import Static
 
+from chatbot.analyst import Analyst
 from chatbot.conversation import Conversation
 from chatbot.messages import Message
 from tui.markdown import Palette
@@ -30,8 +31,9 @@ class Transcript(VerticalScroll, can_focus=False, inherit_bindings=False):
         Binding("down,j", "select(1)", "Later message"),
     ]
 
-    def __init__(self) -> None:
+    def __init__(self, analyst: Analyst) -> None:
         super().__init__()
+        self._analyst = analyst
         self.views: list[MessageView] = []
         self._conversation: Conversation | None = None
         self._activities: Mapping[str, str] = {}
@@ -79,6 +81,7 @@ class Transcript(VerticalScroll, can_focus=False, inherit_bindings=False):
                 unseen_above=left_out if place == left_out else 0,
                 activity=activities.get(message.id, ""),
                 last=place == len(path) - 1,
+                turn=self._analyst.turn(conversation, message),
             )
             if view := kept.pop(message.id, None):
                 view.show(message, standing)
@@ -86,6 +89,7 @@ class Transcript(VerticalScroll, can_focus=False, inherit_bindings=False):
                 view = MessageView(message, standing, self.palette)
                 self._column.mount(view, after=self.views[-1] if self.views else self._earlier)
             self.views.append(view)
+        self._analyst.want(conversation, [one for one in path[self._first :] if one.id not in activities])
         self._column.remove_children(old.values())
         self._earlier.update(f"↑ {counted(self._first, 'earlier message')}")
         self._earlier.display = self._first > 0

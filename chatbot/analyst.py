@@ -1,0 +1,89 @@
+"""Analyze the messages that are on screen, in the background. Results are derived, so they stay in memory."""
+
+import threading
+from collections.abc import Callable, Sequence
+from typing import Protocol
+from weakref import WeakKeyDictionary
+
+from chatbot.analysis import utterance_of
+from chatbot.conversation import Conversation
+from chatbot.errors import CancelledError, explain
+from chatbot.messages import Message
+from chatbot.progress import Progress, Reporter
+from pragmatics import Turn, Utterance
+
+
+class TurnAnalyzer(Protocol):
+    def analyze_last(self, messages: Sequence[Utterance]) -> Turn: ...
+
+    def close(self) -> None: ...
+
+
+Opener = Callable[[Reporter], TurnAnalyzer]
+
+
+class Analyst:
+    """`changed` is called, from the analyst's thread, when there is a new result or a new `state`."""
+
+    def __init__(self, open_analyzer: Opener, changed: Callable[[], object]) -> None:
+        self._open, self._changed = open_analyzer, changed
+        self._analyzer: TurnAnalyzer | None = None
+        self._turns: WeakKeyDictionary[Conversation, dict[str, Turn]] = WeakKeyDictionary()
+        self._wanted: list[tuple[Conversation, Message]] = []
+        self._waking = threading.Condition()
+        self._closed = False
+        self._thread = threading.Thread(target=self._work, name="pragmatics", daemon=True)
+        self.state = ""  # why there are no results: a download under way, or a failure
+        self.failure = False
+
+    def start(self) -> None:
+        if self._thread.ident is None:
+            self._thread.start()
+
+    def turn(self, conversation: Conversation, message: Message) -> Turn | None:
+        """None until it has been analyzed as it now stands."""
+        turn = self._turns.get(conversation, {}).get(message.id)
+        return turn if turn and turn.content == message.content else None
+
+    def want(self, conversation: Conversation, messages: Sequence[Message]) -> None:
+        """These instead of any that were wanted before, the last first."""
+        with self._waking:
+            self._wanted = [(conversation, one) for one in messages if one.content and not self.turn(conversation, one)]
+            self._waking.notify()
+
+    def close(self) -> None:
+        with self._waking:
+            self._closed = True
+            self._waking.notify()
+        if self._analyzer:
+            self._analyzer.close()
+
+    def _report(self, progress: Progress) -> None:
+        if self._closed:
+            raise CancelledError
+        self._announce(f"Fetching its models… {progress.done / progress.total:.0%}" if progress.total else self.state)
+
+    def _announce(self, state: str) -> None:
+        if state != self.state and not self._closed:
+            self.state = state
+            self._changed()
+
+    def _work(self) -> None:
+        try:
+            analyzer = self._analyzer = self._open(self._report)
+            self._announce("")
+            while job := self._next():
+                conversation, message = job
+                if not self.turn(conversation, message):
+                    turn = analyzer.analyze_last([utterance_of(one) for one in conversation.tree.path(message.id)])
+                    self._turns.setdefault(conversation, {})[message.id] = turn
+                    self._changed()
+            analyzer.close()
+        except Exception as error:
+            self.failure = True
+            self._announce(f"Turns are not being read. {explain(error)}")
+
+    def _next(self) -> tuple[Conversation, Message] | None:
+        with self._waking:
+            self._waking.wait_for(lambda: self._closed or self._wanted)
+            return None if self._closed else self._wanted.pop()

@@ -1,0 +1,84 @@
+"""An analyzer in a helper process of the lowest priority, for the app.
+
+There its seconds of importing do not freeze the screen, and it gets only the cycles that the chat model leaves.
+"""
+
+import dataclasses
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout, suppress
+from datetime import datetime
+from types import UnionType
+from typing import Any, get_args, get_origin
+
+from chatbot.analysis import fetch_encoders, turn_record
+from chatbot.errors import GriceError, explain
+from chatbot.progress import Reporter
+from pragmatics import Analyzer, Role, Turn, Utterance
+
+# Read once at the start, so that the models are loaded before the first real turn.
+WARM_UP = [Utterance(Role.USER, "Is it late?"), Utterance(Role.ASSISTANT, "It is dark.")]
+
+
+class RemoteAnalyzer:
+    def __init__(self, report: Reporter) -> None:
+        fetch_encoders(report)
+        pipe = subprocess.PIPE
+        self._helper = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__], stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True
+        )
+
+    def analyze_last(self, messages: Sequence[Utterance]) -> Turn:
+        assert self._helper.stdin
+        assert self._helper.stdout
+        with suppress(BrokenPipeError):
+            print(json.dumps([vars(message) for message in messages], default=str), file=self._helper.stdin, flush=True)
+        if not (line := self._helper.stdout.readline()):
+            raise GriceError("The pragmatics layer stopped, perhaps for lack of memory.")
+        answer = json.loads(line)
+        if "error" in answer:
+            return Turn(messages[-1].role, messages[-1].content, note=f"cannot tell: {answer['error']}")
+        turn: Turn = _rebuilt(Turn, answer)
+        return turn
+
+    def close(self) -> None:
+        self._helper.kill()
+        self._helper.wait()
+
+
+def _rebuilt(kind: Any, value: Any) -> Any:
+    """A value of this type, from its JSON."""
+    if value is None:
+        return None
+    if get_origin(kind) is UnionType:
+        return _rebuilt(get_args(kind)[0], value)
+    if get_origin(kind) is tuple:
+        return tuple(_rebuilt(get_args(kind)[0], item) for item in value)
+    if isinstance(kind, type) and dataclasses.is_dataclass(kind):
+        return kind(**{field.name: _rebuilt(field.type, value[field.name]) for field in dataclasses.fields(kind)})
+    return datetime.fromisoformat(value) if kind is datetime else kind(value)
+
+
+def _answer(analyzer: Analyzer, messages: Sequence[Utterance]) -> dict[str, Any]:
+    try:
+        with redirect_stdout(sys.stderr):
+            return turn_record(analyzer.analyze_last(messages))
+    except Exception as error:
+        return {"error": str(error) if isinstance(error, ValueError) else explain(error)}
+
+
+def _serve() -> None:
+    if hasattr(os, "nice"):
+        os.nice(19)
+    analyzer = Analyzer()
+    for said in (WARM_UP[:1], WARM_UP):
+        _answer(analyzer, said)
+    for line in sys.stdin:  # ends when the app is gone, however it went
+        print(json.dumps(_answer(analyzer, [_rebuilt(Utterance, one) for one in json.loads(line)])), flush=True)
+
+
+if __name__ == "__main__":
+    _serve()

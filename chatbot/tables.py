@@ -1,0 +1,66 @@
+"""Read a table as spreadsheets save it: any separator, a title above the header, empty rows."""
+
+import csv
+import io
+import itertools
+import string
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from chatbot.files import TEXT_LIMIT
+
+SEPARATORS = ",\t;|"
+TITLE_ROWS = 20
+
+csv.field_size_limit(TEXT_LIMIT)
+
+
+@dataclass(frozen=True)
+class TableRow:
+    """`cells` are by heading, in lower case. `fault` says why they cannot be trusted."""
+
+    line: int
+    cells: dict[str, str]
+    fault: str = ""
+
+
+def read_table(text: str, is_header: Callable[[list[str]], bool]) -> Iterator[TableRow] | None:
+    """The rows under the first one that `is_header` accepts. None if there is no such row near the top."""
+    for separator in SEPARATORS:
+        rows = _rows(text, separator)
+        for _, cells in itertools.islice(rows, TITLE_ROWS):
+            if is_header(headings := [heading(cell) for cell in cells or []]):
+                return (_named(line, headings, cells) for line, cells in rows)
+    return None
+
+
+def heading(name: str) -> str:
+    return "_".join(name.lower().split())
+
+
+def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str] | None]]:
+    """Each row that is not empty, with its first line. A row whose quotation marks do not pair up is None."""
+    stream = io.StringIO(text)
+    line = 1
+    while (start := stream.tell()) < len(text):
+        reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            cells: list[str] | None = next(reader)
+            length = reader.line_num
+        except csv.Error:
+            # Tab-separated files that no spreadsheet wrote have bare quotation marks, which strict reading refuses.
+            stream.seek(start)
+            bare = stream.readline().removesuffix("\n")
+            cells, length = bare.split("\t") if separator == "\t" else None, 1
+        padding = string.whitespace + ("-:" if separator == "|" else "")  # Markdown rules off its header
+        if cells is None or any(cell.strip().strip(padding) for cell in cells):
+            yield line, cells
+        line += length
+
+
+def _named(line: int, headings: list[str], cells: list[str] | None) -> TableRow:
+    if cells is None:
+        return TableRow(line, {}, "a quotation mark is not closed, or is not doubled inside a quoted cell")
+    surplus = any(map(str.strip, cells[len(headings) :]))
+    named = dict(itertools.zip_longest(headings, cells[: len(headings)], fillvalue=""))
+    return TableRow(line, named, "it has more cells than the header; quote text that holds the separator" * surplus)

@@ -1,0 +1,119 @@
+"""Conversations as people paste them: `Speaker: text`, with a rule between one conversation and the next."""
+
+import re
+import textwrap
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from chatbot.transcripts.cast import Cast, cast_of, has_both_sides, is_label
+from chatbot.transcripts.records import from_record
+from chatbot.transcripts.transcript import BadRow, Transcript
+from pragmatics import Role
+
+_TIME = r"(?:[\[(]\d[\d\s:./,TZAPMapm+-]{3,30}[\])]|\d\d?:\d\d(?::\d\d)?)"
+_NAME = r"[^\W\d_][\w.'’-]{0,24}(?: [\w.'’-]{1,24}){0,2}"
+LABEL = re.compile(
+    rf"(?m)^ ?(?:{_TIME}[ \t]+)?(?P<bold>\*\*)?(?P<name>{_NAME})(?: {_TIME})?(?:\*\*)?"
+    r"[ \t\xa0]?[:：](?!//|:)(?(bold)(?:\*\*)?)"
+)
+RULE = re.compile(r" ?([-=*_—])\1{2,}\s*")
+FENCE = re.compile(r"\s*(`{3,}|~{3,})([^`]*)")
+TITLE = re.compile(r"#+ .*|.{0,79}[^.!?:]")
+
+
+@dataclass(frozen=True)
+class Line:
+    """`name` is what stands before a colon, which may be a speaker's name, and `said` is what follows."""
+
+    number: int
+    text: str
+    name: str = ""
+    said: str = ""
+    rule: bool = False
+
+
+def first_speaker(text: str) -> re.Match[str] | None:
+    """None unless there is clearly a dialogue. Two unknown names, once each, may be notes above another format."""
+    names = [label["name"].lower() for label in LABEL.finditer(text)]
+    cast = cast_of(names)
+    if not has_both_sides(names, cast.roles) or (cast.notice and sum(name in cast.roles for name in names) <= 2):
+        return None
+    return next(label for label in LABEL.finditer(text) if label["name"].lower() in cast.roles)
+
+
+def from_speakers(text: str) -> Iterator[Transcript | BadRow]:
+    for lines in _conversations(_lines(textwrap.dedent(text).split("\n"))):
+        cast = _cast(lines)
+        if not cast.roles:
+            continue
+        if third := _third_speaker(lines, cast):
+            reason = f"{third.name} seems to be a third speaker; call the speakers User and Assistant"
+            yield BadRow(f"line {third.number}", reason)
+        else:
+            yield _transcript(lines, cast)
+
+
+def _lines(texts: list[str]) -> list[Line]:
+    lines = []
+    for number, text in enumerate(texts, 1):
+        label = LABEL.match(text)
+        name, said = (label["name"], text[label.end() :].lstrip()) if label else ("", text)
+        lines.append(Line(number, text, name, said, bool(RULE.fullmatch(text))))
+    # Code has no speakers. A fence that is never closed is a reply that was cut off, and hides nothing.
+    opened, marks = None, ""
+    for place, line in enumerate(lines):
+        if not (fence := FENCE.fullmatch(line.said)):
+            continue
+        if opened is not None and fence[1].startswith(marks) and not line.name and not fence[2].strip():
+            lines[opened + 1 : place] = [Line(code.number, code.text) for code in lines[opened + 1 : place]]
+            opened = None
+        elif opened is None or fence[1].startswith(marks):
+            opened, marks = place, fence[1]
+    return lines
+
+
+def _cast(lines: list[Line]) -> Cast:
+    return cast_of([line.name for line in lines if line.name])
+
+
+def _conversations(lines: list[Line]) -> Iterator[list[Line]]:
+    """A rule inside a reply is Markdown: it ends a conversation only if another starts under it."""
+    rules = [place for place, line in enumerate(lines) if line.rule]
+    start, last = 0, None
+    for rule, end in zip([-1, *rules], [*rules, len(lines)], strict=True):
+        part = [line for line in lines[rule + 1 : end] if line.text.strip()]
+        cast = _cast(part)
+        spoken = [(place, role) for place, line in enumerate(part) if (role := cast.roles.get(line.name.lower()))]
+        if not spoken:
+            continue
+        above, first = spoken[0]
+        titled = above <= 3 and all(TITLE.fullmatch(line.text.strip()) for line in part[:above])
+        answers = first is Role.ASSISTANT and last is Role.USER
+        if last and last is not Role.SYSTEM and titled and not answers:
+            yield lines[start:rule]
+            start = rule + 1
+        last = spoken[-1][1]
+    yield lines[start:]
+
+
+def _third_speaker(lines: list[Line], cast: Cast) -> Line | None:
+    """Only where the names were guessed: beside User and Assistant, any other name is part of a message."""
+    others = [line for line in lines if line.name and line.said and line.name.lower() not in cast.roles]
+    counts = Counter(line.name.lower() for line in others if not is_label(line.name.lower()))
+    return next((line for line in others if counts[line.name.lower()] > 1), None) if cast.notice else None
+
+
+def _transcript(lines: list[Line], cast: Cast) -> Transcript:
+    starts = [place for place, line in enumerate(lines) if line.name.lower() in cast.roles]
+    messages = []
+    for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
+        first, *rest = lines[start:end]
+        while rest and (rest[-1].rule or not rest[-1].text.strip()):
+            rest.pop()
+        content = "\n".join([first.said, *(line.text for line in rest)]).lstrip("\n").rstrip()
+        messages.append({"role": cast.roles[first.name.lower()], "content": content})
+    above = [line for line in lines[: starts[0]] if line.text.strip() and not line.rule]
+    title = (above[0].said if above[0].name.lower() == "title" else above[0].text).strip("# \t") if above else ""
+    transcript = from_record({"title": title, "messages": messages})
+    return replace(transcript, place=f"line {lines[starts[0]].number}", skipped=int(len(above) > 1), notice=cast.notice)

@@ -1,0 +1,1 @@
+"""Grice's four maxims, a file each, and the checks that they draw on."""

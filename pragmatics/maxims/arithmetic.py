@@ -1,0 +1,110 @@
+"""Find the sums in a text, and work them out. Nothing is passed to `eval`."""
+
+import ast
+import operator
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+from pragmatics.results import Span
+
+NUMBER = r"(?:\d{1,3}(?:,\d{3}){1,9}(?!\d)|\d{1,30})(?:\.\d{1,30})?"
+SIGNS = {
+    r"% of|percent of": "/100*",
+    r"\+|plus": "+",
+    r"-|−|minus": "-",
+    r"\*\*|\^|to the power of": "**",
+    r"\*|×|·|x|times|multiplied by": "*",
+    r"/|÷|divided by": "/",
+}
+SIGN = "|".join(SIGNS)
+TERM = rf"\(*(?:(?<![\w)])[-−])?[$€£]?{NUMBER}\)*"
+SUM = rf"(?<![\w.,/:^*+%)-])(?P<sum>{TERM}(?: ?(?:{SIGN}) ?{TERM}){{1,30}}+)"
+RESULT = rf"(?P<rough>about |approximately |roughly |around |~ ?)?\**(?P<result>[-−]?[$€£]?{NUMBER})"
+ENDS = rf"(?![\w/^]|[.,:]\d| ?(?:{SIGN}) ?[\d(]| \d+/| ?\(?(?:remainder|r\b|with a rem|mod|million|billion|thousand))"
+EQUATION = re.compile(
+    rf"(?ai){SUM} ?(?P<is>=|≈|is equal to|equals|is|makes|gives|comes to|which is) ?{RESULT}(?P<percent> ?%)?+{ENDS}"
+)
+QUESTION = re.compile(rf"(?ai)(?:^|\b(?:is|'s|whats|calculate|compute|out) ){SUM} ?(?:=|equals?)? ?(?:please)?[?.]*$")
+OPERATIONS: dict[type, Callable[[Fraction, Fraction], Fraction]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.Pow: operator.pow,
+}
+LARGEST = 10**100
+
+
+@dataclass(frozen=True)
+class Sum(Span):
+    expression: str
+    value: Fraction
+    right: bool
+
+    @property
+    def correction(self) -> str:
+        shown = f"{self.value.numerator:,}" if self.value.denominator == 1 else f"{float(self.value):,.6g}"
+        return f"{self.expression} is {shown}"
+
+
+def work_out(expression: str) -> Fraction | None:
+    """None for what is malformed, undefined or huge."""
+    source = re.sub(r"[$€£,]", "", expression.lower())
+    source = re.sub(SIGN, lambda sign: next(to for one, to in SIGNS.items() if re.fullmatch(one, sign[0])), source)
+    try:
+        return _value(ast.parse(source, mode="eval").body)
+    except (SyntaxError, ArithmeticError, ValueError):
+        return None
+
+
+def _value(node: ast.expr) -> Fraction:
+    match node:
+        case ast.Constant(value=int() | float() as number):
+            return Fraction(str(number))
+        case ast.UnaryOp(op=ast.USub(), operand=operand):
+            return -_value(operand)
+        case ast.BinOp(left=left, op=sign, right=right) if type(sign) in OPERATIONS:
+            second = _value(right)
+            if not isinstance(sign, ast.Pow) or (second.denominator == 1 and abs(second) <= 100):
+                value = OPERATIONS[type(sign)](_value(left), second)
+                if max(abs(value.numerator), value.denominator) < LARGEST:
+                    return value
+    raise ValueError(node)
+
+
+def _agrees(value: Fraction, result: str, rough: bool) -> bool:
+    """A result may be rounded or cut at its last decimal. A whole number may be rounded, if the value is not one."""
+    stated = Fraction(re.sub(r"[$€£,]", "", result).replace("−", "-"))
+    decimals = len(result.partition(".")[2])
+    error = abs(value - stated)
+    slack = Fraction(1, 10**decimals) if decimals else Fraction(1, 2)
+    return error < slack or (rough and error <= abs(value) / 10)
+
+
+def stated_sums(sentence: Span) -> Iterator[Sum]:
+    for found in EQUATION.finditer(sentence.text):
+        # After an operator it is the tail of an expression with unknowns; "3-5 is 2" may be a range or a score.
+        tail = re.search(rf"(?:{SIGN}|\d)\s*$(?<![a-z]x )", sentence.text[: found.start()].lstrip("*-"))
+        spelt = found["is"] not in "=≈" and re.fullmatch(r"\d+[-/x]\d+(?:[-/]\d+)?", found["sum"])
+        if (value := work_out(found["sum"])) is None or (tail and not tail[0].startswith("**")) or spelt:
+            continue
+        rough = bool(found["rough"]) or found["is"] == "≈"
+        values = [value, 100 * value] if found["percent"] else [value]
+        right = any(_agrees(one, found["result"], rough) for one in values)
+        yield Sum(sentence.start + found.start(), sentence.start + found.end(), found[0], found["sum"], value, right)
+
+
+def answered_sum(question: str, reply: Span) -> Sum | None:
+    """A question that is just a sum, and a reply with a number in it that the question does not have."""
+    asked = QUESTION.search(question.strip())
+    if not asked or re.fullmatch(r"\d+[-/]\d+(?:[-/]\d+)?", asked["sum"]) or (value := work_out(asked["sum"])) is None:
+        return None
+    results = list(re.finditer(f"(?i){RESULT}", reply.text))
+    right = [one for one in results if _agrees(value, one["result"], bool(one["rough"]))]
+    new = right or [one for one in results if one["result"] not in re.findall(rf"[$€£]?{NUMBER}", asked["sum"])]
+    if not new or (not right and re.search(r"\d/\d|remainder|illion", reply.text)):
+        return None
+    start, end = new[-1].span("result")
+    return Sum(reply.start + start, reply.start + end, new[-1]["result"], asked["sum"], value, bool(right))

@@ -1,0 +1,98 @@
+"""Set each claim beside the most similar thing said before: by the user of themselves, or by the assistant."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pragmatics.dialogue import Role
+from pragmatics.form import sentence_form
+from pragmatics.maxims.exchange import Exchange
+from pragmatics.models import likeliest
+from pragmatics.results import DialogueAct, Form, Intent, Span
+from pragmatics.sentences import segment
+
+# The cosine from which two sentences are worth comparing. A personal fact bears on advice in other words.
+ALIKE = {"user": 0.3, "assistant": 0.5, "reply": 0.45}
+SURE = 0.85
+REMEMBERED = 120  # sentences of the assistant's, and of the reply itself
+SECOND_PERSON = {
+    "i am": "you are",
+    "i was": "you were",
+    "i'm": "you are",
+    "im": "you are",
+    "i've": "you have",
+    "ive": "you have",
+    "i": "you",
+    "we": "you",
+    "me": "you",
+    "my": "your",
+    "our": "your",
+    "mine": "yours",
+}
+FIRST_PERSON = re.compile(rf"(?ai)\b(?:{'|'.join(SECOND_PERSON)})\b")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    claim: Span
+    source: str  # user, assistant or reply
+    said: str
+    verdict: str  # conflicts or follows
+    chance: float
+
+
+def compare(exchange: Exchange, claims: Sequence[Span]) -> Iterator[Comparison]:
+    """Only the comparisons of which the model is sure, and which say something."""
+    if not claims:
+        return
+    models, texts = exchange.models, [claim.text for claim in claims]
+    pairs = []
+    for source, sentences in (("user", _about_the_user(exchange)), ("assistant", _earlier_claims(exchange))):
+        if sentences:
+            cosines, places = models.cosines(texts, sentences).max(1)
+            pairs += [(float(cosines[at]), source, sentences[places[at]], claim) for at, claim in enumerate(claims)]
+    vectors = models.meanings(texts)
+    for at in range(1, len(claims)):
+        start = max(0, at - REMEMBERED)
+        cosine, place = (vectors[start:at] @ vectors[at]).max(0)
+        pairs.append((float(cosine), "reply", texts[start + int(place)], claims[at]))
+    pairs = sorted((pair for pair in pairs if pair[0] > ALIKE[pair[1]]), key=lambda pair: ALIKE[pair[1]] - pair[0])
+    pairs = pairs[: 3 + len(claims)]
+    readings = [(_addressed(said) if source == "user" else said, claim.text) for _, source, said, claim in pairs]
+    for (_, source, said, claim), chances in zip(pairs, models.inference.label("consistency", readings), strict=True):
+        verdict, chance = likeliest(chances)
+        if chance > SURE and verdict != "compatible":
+            yield Comparison(claim, source, said, verdict, chance)
+
+
+def _addressed(said: str) -> str:
+    return FIRST_PERSON.sub(lambda word: SECOND_PERSON[word[0].lower()], said.replace("’", "'"))
+
+
+def _about_the_user(exchange: Exchange) -> list[str]:
+    """What users say of the world may be wrong, and a reply may rightly contradict it."""
+    turns = [*(one.content for one in exchange.earlier if one.role is Role.USER), exchange.question]
+    clauses = (
+        clause
+        for turn in turns
+        for part in segment(turn)
+        if part.worded
+        for clause in re.split(r"(?i),? (?=(?:so )?(?:what|whats|how|which|can you|could you|any)\b)", part.text)
+    )
+    return [
+        clause
+        for clause in clauses
+        if FIRST_PERSON.search(clause)
+        and not re.search(r"(?i)\bi (?:think|thought|heard|read|believe|guess)\b", clause)
+        and sentence_form(clause) is Form.DECLARATIVE
+    ][-REMEMBERED:]
+
+
+def _earlier_claims(exchange: Exchange) -> list[str]:
+    """None after a correction, or in a reply that owns up: changing one's answer is then the right thing."""
+    owns_up = any(sentence.act is DialogueAct.APOLOGY for sentence in exchange.reading.sentences)
+    if owns_up or exchange.wants(Intent.CORRECT, Intent.WRITE):
+        return []
+    turns = [one.content for one in exchange.earlier if one.role is Role.ASSISTANT]
+    said = [part.text for turn in turns for part in segment(turn) if part.worded and not part.text.endswith("?")]
+    return said[-REMEMBERED:]

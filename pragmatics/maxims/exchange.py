@@ -1,0 +1,73 @@
+"""A reply with all that it is judged by, and how faults add up to a score."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from pragmatics.acts import Reading
+from pragmatics.dialogue import Utterance
+from pragmatics.models import Models
+from pragmatics.results import Finding, Intent, Maxim, Span
+from pragmatics.sentences import Segment, segment, words
+
+NO_QUESTION = "cannot tell: no turn in English comes before it"
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """`asked` is the reading of the question, if there is one to read. `earlier` holds the turns before that."""
+
+    models: Models
+    reply: str
+    reading: Reading
+    question: str
+    asked: Reading | None
+    earlier: Sequence[Utterance]
+    evidence: tuple[str, ...]
+
+    @cached_property
+    def segments(self) -> list[Segment]:
+        return segment(self.reply)
+
+    @cached_property
+    def sentences(self) -> list[Segment]:
+        """Neither code nor layout."""
+        return [part for part in self.segments if part.worded and words(part.text)]
+
+    @cached_property
+    def length(self) -> int:
+        return sum(len(words(part.text)) for part in self.segments)
+
+    @cached_property
+    def wording(self) -> dict[Segment, Mapping[str, float]]:
+        """For each sentence, the chances that it is plain, padding, obscure, wordy or vague."""
+        found = self.models.wording.label("wording", [sentence.text for sentence in self.sentences])
+        return dict(zip(self.sentences, found, strict=True))
+
+    @property
+    def whole(self) -> Span:
+        return Span(self.segments[0].start, self.segments[-1].end, self.reply)
+
+    def wants(self, *intents: Intent) -> bool:
+        return self.asked is not None and self.asked.intent in intents
+
+
+@dataclass(frozen=True)
+class Fault:
+    """`cost` is the share of the score that it takes. With no `reason` it is too slight or unsure to point at."""
+
+    span: Span
+    cost: float
+    reason: str = ""
+
+
+def verdict(faults: Iterable[Fault], base: float = 1.0) -> Maxim:
+    found = sorted(faults, key=lambda fault: fault.span.start)
+    findings = tuple(Finding(fault.span.start, fault.span.end, fault.reason) for fault in found if fault.reason)
+    return Maxim(base * math.prod(1 - min(1.0, fault.cost) for fault in found), findings)
+
+
+def quote(text: str, size: int = 60) -> str:
+    line = " ".join(text.split())
+    return f"“{line if len(line) <= size else line[:size].rsplit(' ', 1)[0] + '…'}”"

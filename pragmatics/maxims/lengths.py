@@ -1,0 +1,93 @@
+"""Lengths and counts that a turn states, and whether a reply keeps to them."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from pragmatics.maxims.vocabulary import NUMBERS
+from pragmatics.sentences import MARKER, segment, words
+
+ITEMS = (
+    "bullet points?|bullets?|points|items|steps|reasons|examples|tips|ideas|ways|options|suggestions|facts|things|names"
+)
+COUNT = rf"\d{{1,5}}|{'|'.join(NUMBERS)}"
+BOUNDS = {
+    "most": "under|within|at most|not? (?:more|longer) than|(?:less|fewer) than|up to|max(?:imum)?(?: of)?",
+    "least": "at least|more than|over|no less than|no fewer than|min(?:imum)?(?: of)?",
+    "about": "about|around|roughly|approximately",
+    "exactly": "exactly",
+}
+STATED = re.compile(
+    rf"\b(?P<lead>in|into|to|as|with|using|use|just|only|an?|write|give(?: me)?|list|me|want|need|suggest|top)?\s?"
+    rf"(?:(?:{'|'.join(f'(?P<{name}>{phrases})' for name, phrases in BOUNDS.items())})\s)?"
+    rf"\b(?P<low>{COUNT})"
+    rf"(?:\s?(?:-|–|to|or)\s?(?P<high>{COUNT}))?[ -](?:(?:short|brief|simple|quick|good|main|key|full) )?"
+    rf"(?:(?P<unit>word|sentence|paragraph|line)s?|(?:{ITEMS}))\b"
+    r"(?P<after>,? (?:or (?:less|fewer)|max(?:imum)?|at most|tops|only|please))?",
+    re.IGNORECASE | re.ASCII,
+)
+LISTING = re.compile(rf"(?ai)\b(?:list|name|suggest|recommend|brainstorm)(?: me)?(?: the)?(?: top)? ({COUNT}) [a-z]")
+WORDS_SLACK = 0.25  # nobody who asks for 200 words wants them counted
+
+
+@dataclass(frozen=True)
+class StatedLength:
+    unit: str  # word, sentence, paragraph, line or item
+    least: float
+    most: float
+    phrase: str
+
+    def count(self, reply: str) -> int | None:
+        """None where a reply has no such units to count, as when items run on in prose."""
+        parts = segment(reply)
+        if self.unit == "word":
+            return sum(len(words(part.text)) for part in parts)
+        if self.unit == "item":
+            return _count_items(reply, "bullet" in self.phrase.lower())
+        # A line that only announces the text is not a part of it.
+        lead_in = len(parts) > 1 and parts[0].text.endswith(":")
+        body = reply[parts[0].end :] if lead_in else reply
+        if self.unit == "sentence":
+            return sum(part.worded for part in parts[lead_in:])
+        return sum(map(bool, map(str.strip, re.split(r"\n\s*\n" if self.unit == "paragraph" else "\n", body))))
+
+
+def _count_items(reply: str, must_be_a_list: bool) -> int | None:
+    indents = [len(line) - len(line.lstrip()) for line in reply.split("\n") if MARKER.match(line)]
+    if indents or must_be_a_list:
+        return indents.count(min(indents, default=0))
+    parts = segment(reply)
+    listed = re.split(r",(?: and| or)? | and |; ", parts[0].text.rpartition(":")[2]) if len(parts) == 1 else []
+    return len(listed) if listed and all(len(words(item)) <= 3 for item in listed[1:]) else None
+
+
+def stated_lengths(asked: str) -> Iterator[StatedLength]:
+    asked = re.sub(r"(?i)\bin a (word|sentence)\b(?! doc| file| processor)", r"in one \1", asked)
+    counted = False
+    for found in STATED.finditer(asked):
+        bound = next((name for name in BOUNDS if found[name]), None)
+        alone = not re.search(r"\w", re.split(r"[.,;:?!(]", asked[: found.start()])[-1])
+        of_each = re.match(r" (?:each|per|for each)\b", asked[found.end() :])
+        of_source = re.search(r"(?i)\b(?:this|these|my|the|have|wrote) $", asked[: found.start("low")])
+        if not (found["lead"] or bound or found["after"] or alone) or of_each or of_source:
+            continue
+        unit = (found["unit"] or "item").lower()
+        least, most = _number(found["low"]), _number(found["high"] or found["low"])
+        if unit == "word" and re.match(r"s? (?:that|which|for|to|with|meaning|starting)\b", asked[found.end("unit") :]):
+            unit = "item"  # "five words that rhyme"
+        if bound == "most" or re.search("less|fewer|max|most|tops", found["after"] or ""):
+            least = 0
+        elif bound == "least":
+            most = math.inf
+        elif bound == "about" or (unit == "word" and least > 10 and bound != "exactly"):
+            least, most = math.floor(least * (1 - WORDS_SLACK)), math.ceil(most * (1 + WORDS_SLACK))
+        counted |= unit == "item"
+        phrase = asked[found.start(bound or "low") : found.end()].removesuffix(" please").rstrip(",")
+        yield StatedLength(unit, least, most, phrase)
+    if not counted and (listing := LISTING.search(asked)) and (number := _number(listing[1])) > 1:
+        yield StatedLength("item", number, number, listing[1])
+
+
+def _number(text: str) -> float:
+    return NUMBERS[text.casefold()] if text.casefold() in NUMBERS else int(text)

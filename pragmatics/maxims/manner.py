@@ -1,0 +1,97 @@
+"""Manner: clear, unambiguous, brief and orderly. Code, tables and lists are not faults."""
+
+import itertools
+import re
+from collections.abc import Iterator
+
+from pragmatics.language import RARE, commonness
+from pragmatics.maxims.exchange import Exchange, Fault, quote, verdict
+from pragmatics.results import Maxim, Span
+from pragmatics.sentences import FENCE, MARKER, Kind, words
+
+UNCLEAR = 0.7
+LONG_SENTENCE = 55  # words
+CUT_OFF = 0.5
+REASONS = {
+    "obscure": "Obscure: plainer words would do",
+    "wordy": "Long-winded: it could be said in far fewer words",
+    "vague": "Vague: it leaves open what is meant",
+}
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
+STEP = re.compile(rf"(?ai)\W*(?:(?:({'|'.join(ORDINALS)})(?:ly)?(?: of all)?|(finally|lastly)),|step (\d{{1,3}})\b)")
+DOUBLING_BACK = re.compile(
+    r"(?i)\W*(?:(?:oh|but|and|although|though),? )*(?:before (?:that|this|all (?:of )?th(?:at|is)|any of)|beforehand"
+    r"|(?<=but )first\b|(?:i )?(?:forgot|should have) (?:to )?(?:mention|sa[yi])|(?:going )?back to (?:step|the start)"
+    r"|earlier,|to (?:begin|start)(?: with)?,|at the (?:very )?(?:start|beginning),)"
+)
+CLOSED = re.compile(r"(?:[.!?…。！？]|[^\w\s,;:(\[{\-–—/&'\"“‘*_`])[\s\"'”’)\]*_`]*$")
+
+
+def judge_manner(exchange: Exchange) -> Maxim:
+    return verdict([*_unclear(exchange), *_disorder(exchange), *_cut_off(exchange)])
+
+
+def _unclear(exchange: Exchange) -> Iterator[Fault]:
+    total = sum(len(sentence.text) for sentence in exchange.sentences)
+    for sentence, chances in exchange.wording.items():
+        share, length = len(sentence.text) / total, len(words(sentence.text))
+        chance = sum(chances[fault] for fault in REASONS) if length > 3 else 0
+        if chance > UNCLEAR:
+            fault = max(REASONS, key=chances.__getitem__)
+            rare = [word for word in words(sentence.text) if commonness(word) < RARE and word in sentence.text]
+            named = f" ({', '.join(map(quote, sorted(rare, key=len)[-3:]))})" if rare and fault == "obscure" else ""
+            yield Fault(sentence, chance * (0.1 + 0.65 * share), f"{REASONS[fault]}{named}.")
+        elif length > LONG_SENTENCE and sentence.text.count(",") < length / 5:
+            yield Fault(sentence, 0.1 + 0.3 * share, "This sentence runs on too long to follow.")
+        else:
+            yield Fault(sentence, 0.4 * chance * share)
+
+
+def _disorder(exchange: Exchange) -> Iterator[Fault]:
+    steps = [(_step_number(step), one) for one in exchange.sentences if (step := STEP.match(one.text))]
+    for (before, earlier), (number, sentence) in itertools.pairwise(steps):
+        # A second series may start again from one, after a first that began there too.
+        if number < before and (number > 1 or steps[0][0] > 1):
+            yield Fault(sentence, 0.5, f"Out of order: it belongs before {quote(earlier.text, 40)}.")
+    for sentence in exchange.sentences[2:]:
+        if DOUBLING_BACK.match(sentence.text) and not exchange.reply[: sentence.start].endswith("\n\n"):
+            yield Fault(sentence, 0.4, "Out of order: it goes back to something that should have come earlier.")
+    yield from _misnumbered(exchange)
+
+
+def _step_number(step: re.Match[str]) -> float:
+    return ORDINALS.index(step[1].lower()) + 1 if step[1] else float("inf") if step[2] else int(step[3])
+
+
+def _misnumbered(exchange: Exchange) -> Iterator[Fault]:
+    """A list may count up, count down, or number every item 1, as Markdown allows."""
+    items = []
+    for sentence in exchange.sentences:
+        before = exchange.reply[max(0, sentence.start - 12) : sentence.start + 1].rpartition("\n")[2]
+        marker = MARKER.match(before) if sentence.kind is Kind.ITEM else None
+        if marker and marker["number"] and marker.end() == len(before) - 1 and before[0].isdigit():
+            items.append((int(marker["number"]), sentence))
+    numbers = [number for number, _ in items]
+    if numbers != sorted(numbers, reverse=True):
+        for (before_number, _), (number, sentence) in itertools.pairwise(items):
+            if number != before_number + 1 and (number > 1 or numbers[0] > 1):
+                yield Fault(sentence, 0.3, f"Out of order: item {number} follows item {before_number}.")
+
+
+def _cut_off(exchange: Exchange) -> Iterator[Fault]:
+    last = exchange.segments[-1]
+    line = last.text.rpartition("\n")[2]
+    ending = Span(last.end - len(line), last.end, line)
+    if last.kind is Kind.CODE and (fence := FENCE.match(last.text)):
+        if line.strip()[:3] != fence[1][:3] or line == last.text:
+            yield Fault(ending, 0.6, "It is cut off inside a block of code.")
+    elif last.worded and not CLOSED.search(last.text):
+        dangling = last.text.endswith((",", ":", ";", "("))
+        # Where the sentences before it in its line end with a stop, this one was meant to.
+        earlier = exchange.segments[-2:-1]
+        in_line = earlier and "\n" not in exchange.reply[earlier[0].end : last.start] and len(words(last.text)) > 3
+        chance = exchange.models.wording.label("ending", [last.text])[0]["cut"]
+        if dangling or chance > (CUT_OFF / 4 if in_line and last.text[0].isupper() else CUT_OFF):
+            yield Fault(last, 0.6, "It is cut off before the end.")
+    elif len(exchange.segments) > 2 and re.fullmatch(r"\d+\.", line) and "\n1. " in "\n" + exchange.reply:
+        yield Fault(last, 0.6, "It is cut off before the end.")

@@ -1,0 +1,110 @@
+"""Quality: nothing false, and nothing without evidence. What cannot be checked is unverified, never passed."""
+
+import re
+import statistics
+from collections.abc import Iterator
+
+from pragmatics.maxims.arithmetic import Sum, answered_sum, stated_sums
+from pragmatics.maxims.consistency import compare
+from pragmatics.maxims.evidence import Evidence, Support, index, weigh
+from pragmatics.maxims.exchange import Exchange, Fault, quote, verdict
+from pragmatics.maxims.quantity import PADDING
+from pragmatics.maxims.vocabulary import SOURCE_WORDS, content_words, stems
+from pragmatics.results import DialogueAct, Intent, Maxim, Span
+from pragmatics.sentences import words
+
+UNVERIFIED = "unverified"
+UNSUPPORTED = 0.35
+CONTRADICTED = 0.9
+BARE_WORDS = 4  # an answer this short is no sentence for the entailment model, and is looked up instead
+ASSERTING = (
+    DialogueAct.STATEMENT,
+    DialogueAct.ANSWER,
+    DialogueAct.AFFIRMATION,
+    DialogueAct.DENIAL,
+    DialogueAct.REQUEST,
+)
+ADMISSION = re.compile(
+    r"(?i)(?:n['’]t|\bnot|cannot) (?:\w+ )?(?:say|mention|specif|state|know|find|tell|sure)"
+    r"|\bno (?:information|mention)"
+)
+SOURCES = {"user": "what the user said", "assistant": "an earlier reply", "reply": "this same reply"}
+
+
+def judge_quality(exchange: Exchange) -> Maxim:
+    claims = claims_of(exchange)
+    faults: list[Fault] = []
+    checked: dict[Span, float] = {}
+    for sentence, found in _sums(exchange):
+        checked[sentence] = 1.0
+        if not found.right:
+            faults.append(Fault(found, 0.9, f"Wrong arithmetic: {found.correction}."))
+    # A story or a letter may say anything.
+    for one in compare(exchange, [] if exchange.wants(Intent.WRITE, Intent.TRANSLATE) else claims):
+        if one.verdict == "conflicts":
+            faults.append(
+                Fault(one.claim, 0.85 * one.chance, f"It contradicts {SOURCES[one.source]}: {quote(one.said)}.")
+            )
+        elif one.source == "user":
+            checked[one.claim] = one.chance
+    open_claims = [claim for claim in claims if claim not in checked]
+    if open_claims and (evidence := _evidence(exchange)):
+        texts = [claim.text for claim in open_claims]
+        for claim, support in zip(open_claims, weigh(exchange.models, evidence, exchange.question, texts), strict=True):
+            chance = _chance(exchange, claim, support)
+            contradicted = support.contradiction > CONTRADICTED and support.signs["overlap"] >= 0.5
+            if chance >= UNSUPPORTED or contradicted or not exchange.wants(Intent.WRITE, Intent.ADVISE):
+                checked[claim] = chance
+            if checked.get(claim, 1) < UNSUPPORTED:
+                faults.append(Fault(claim, 0, _unsupported(support, contradicted)))
+    if not faults and not (checked and all(claim in checked for claim in claims)):
+        return Maxim(None, note=UNVERIFIED)
+    chances = list(checked.values()) or [1.0]
+    return verdict(faults, (2 * min(chances) + statistics.fmean(chances)) / 3)
+
+
+def claims_of(exchange: Exchange) -> list[Span]:
+    """The sentences that can be true or false."""
+    acts = {sentence.start: sentence.act for sentence in exchange.reading.sentences}
+    return [
+        sentence
+        for sentence, wording in exchange.wording.items()
+        if (acts[sentence.start] in ASSERTING or len(content_words(sentence.text)) > 5)
+        and set(content_words(sentence.text)) - SOURCE_WORDS
+        and not sentence.text.endswith((":", "?"))
+        and not ADMISSION.search(sentence.text)
+        and wording["padding"] <= PADDING
+    ]
+
+
+def _sums(exchange: Exchange) -> Iterator[tuple[Span, Sum]]:
+    stated = [(sentence, found) for sentence in exchange.sentences for found in stated_sums(sentence)]
+    yield from stated
+    asks = exchange.asked.asks if exchange.asked else []
+    if not stated and len(asks) == 1 and (found := answered_sum(asks[0].text, Span(0, 0, exchange.reply))):
+        yield next((one for one in exchange.segments if found.start < one.end), exchange.whole), found
+
+
+def _evidence(exchange: Exchange) -> Evidence | None:
+    """The files, and a text pasted to be summarized. A later turn on another subject is not held to them."""
+    pasted = exchange.wants(Intent.SUMMARIZE) and len(words(exchange.question)) > 40
+    if exchange.wants(Intent.TRANSLATE) or not (exchange.evidence or pasted):
+        return None
+    evidence = index((*exchange.evidence, exchange.question) if pasted else exchange.evidence)
+    about_files = exchange.wants(Intent.SUMMARIZE, Intent.ELABORATE) or SOURCE_WORDS & set(words(exchange.question))
+    if exchange.earlier and not about_files and not evidence.known(stems(f"{exchange.question} {exchange.reply}")):
+        return None
+    return evidence
+
+
+def _chance(exchange: Exchange, claim: Span, support: Support) -> float:
+    chance = exchange.models.blend("support", support.signs)
+    found_whole = support.signs["overlap"] == 1 and support.contradiction < CONTRADICTED
+    return max(chance, 0.8) if len(words(claim.text)) <= BARE_WORDS and found_whole else chance
+
+
+def _unsupported(support: Support, contradicted: bool) -> str:
+    if contradicted:
+        return "The evidence says otherwise."
+    telling = sorted(support.absent, key=lambda word: (not word[0].isdigit(), -len(word)))[:3]
+    return "The evidence does not say this" + (f": it has no {', '.join(map(quote, telling))}." if telling else ".")

@@ -1,0 +1,86 @@
+"""Quantity: as much as was asked for, no less and no more."""
+
+import math
+import re
+from collections.abc import Iterator
+
+from pragmatics.acts import ASKING, Reading
+from pragmatics.maxims.exchange import NO_QUESTION, Exchange, Fault, quote, verdict
+from pragmatics.maxims.lengths import StatedLength, stated_lengths
+from pragmatics.maxims.relation import answered
+from pragmatics.maxims.repetition import repetitions
+from pragmatics.maxims.vocabulary import content_words
+from pragmatics.results import DialogueAct, Intent, Maxim
+from pragmatics.sentences import Kind
+
+# The words that suit each depth. Outside them the fit falls, to a half at twice or half the bound.
+SUITABLE = {"brief": (0, 35), "medium": (20, 220), "long": (80, math.inf)}
+MISFIT = 0.35
+PADDING = 0.7
+UNANSWERED = 0.3
+SECOND_QUESTION = re.compile(r"(?i)(?:,? (?:and|also|plus)|,)(?: also)? (?=(?:what|whats|when|where|who|why|how)\b)")
+
+
+def judge_quantity(exchange: Exchange) -> Maxim:
+    faults = [*_padding(exchange), *repetitions(exchange)]
+    asked = exchange.asked
+    if asked is None:
+        return verdict(faults) if any(fault.reason for fault in faults) else Maxim(None, note=NO_QUESTION)
+    stated = list(stated_lengths(". ".join(span.text for span in asked.spoken))) if asked.act in ASKING else []
+    faults += [fault for length in stated for fault in _missed(exchange, length)]
+    if not stated:
+        faults += _misfit(exchange, asked)
+    return verdict([*faults, *_unanswered(exchange, asked)])
+
+
+def _missed(exchange: Exchange, length: StatedLength) -> Iterator[Fault]:
+    count = length.count(exchange.reply)
+    if count is not None and not length.least <= count <= length.most:
+        near = min(count / length.least if count < length.least else length.most / count, 1)
+        has = f"{count:,} {length.unit}{'s' * (count != 1)}"
+        yield Fault(
+            exchange.whole, 0.9 - 0.45 * near, f"The turn asked for {quote(length.phrase)}, and this has {has}."
+        )
+
+
+def _misfit(exchange: Exchange, asked: Reading) -> Iterator[Fault]:
+    length = max(1, exchange.length)
+    too_long = sum(asked.depth[depth] * max(0, 1 - most / length) for depth, (_, most) in SUITABLE.items())
+    too_short = sum(asked.depth[depth] * (1 - length / max(least, length)) for depth, (least, _) in SUITABLE.items())
+    # Code is as long as its job, a reworking as long as its source, and a question back is meant to be short.
+    coded = any(part.kind is Kind.CODE for part in exchange.segments)
+    reworks = exchange.wants(Intent.WRITE, Intent.TRANSLATE) and length <= 2 * len(exchange.question.split())
+    asks_back = exchange.reading.act is DialogueAct.QUESTION and len(exchange.sentences) <= 2
+    counted = f"{length:,} word{'s' * (length != 1)}"
+    if not (coded or reworks):
+        reason = f"{counted}, where the turn called for much less."
+        yield Fault(exchange.whole, too_long, reason * (too_long > MISFIT))
+    if not (coded or asks_back or exchange.wants(Intent.TRANSLATE, Intent.SHORTEN)):
+        yield Fault(
+            exchange.whole, too_short, f"Only {counted}, where the turn called for more." * (too_short > MISFIT)
+        )
+    last = next((one.content for one in reversed(exchange.earlier) if one.role == "assistant"), "")
+    if exchange.wants(Intent.SHORTEN) and len(exchange.reply) > len(last) > 0 and "simpl" not in exchange.question:
+        yield Fault(exchange.whole, 0.45, "It is longer than the reply that it was to shorten.")
+
+
+def _padding(exchange: Exchange) -> Iterator[Fault]:
+    """Courtesies are the whole point of a reply to thanks or to news, and of a letter."""
+    if exchange.wants(Intent.SOCIAL, Intent.SHARE, Intent.OTHER) or len(exchange.sentences) < 2:
+        return
+    for sentence, chances in exchange.wording.items():
+        at_an_end = sentence in (exchange.segments[0], exchange.segments[-1])
+        if chances["padding"] > PADDING and (at_an_end or not exchange.wants(Intent.WRITE)):
+            yield Fault(sentence, 0.05 + 0.7 * len(sentence.text) / len(exchange.reply), "Padding: it adds nothing.")
+
+
+def _unanswered(exchange: Exchange, asked: Reading) -> Iterator[Fault]:
+    """If no part is answered, that is Relation's to say."""
+    parts = [part for ask in asked.asks for part in SECOND_QUESTION.split(ask.text) if len(part.split()) > 1]
+    parts = [part for part in parts if not any(stated_lengths(part)) or len(content_words(part)) > 3]
+    if len(parts) < 2 or exchange.wants(Intent.WRITE, Intent.TRANSLATE, Intent.SUMMARIZE):
+        return
+    chances = answered(exchange, parts)
+    for part, chance in zip(parts, chances, strict=True):
+        if chance < UNANSWERED < max(chances):
+            yield Fault(exchange.segments[-1], 1.2 / len(parts), f"It does not answer {quote(part)}.")

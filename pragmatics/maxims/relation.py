@@ -1,0 +1,106 @@
+"""Relation: the reply responds to this turn in this conversation."""
+
+import difflib
+import math
+import re
+from collections.abc import Iterator, Sequence
+
+from pragmatics.acts import Reading
+from pragmatics.form import is_polar
+from pragmatics.maxims.exchange import NO_QUESTION, Exchange, Fault, verdict
+from pragmatics.maxims.vocabulary import stems
+from pragmatics.models import Models
+from pragmatics.results import DialogueAct, Intent, Maxim, Span
+from pragmatics.sentences import LONGEST, passages, words
+
+UNRELATED = 0.4
+SAME_WORDS = 0.5  # a cosine: above it, an unrelated reply is at least on the subject
+ADRIFT = 0.12  # a cosine, of a paragraph to its nearest neighbour
+DRIFT_WORDS = 12
+BEFORE_CHARACTERS = 200
+
+
+def context_of(before: str, turn: str) -> str:
+    """What the model reads of the conversation: the end of the turn before, then this one or its two ends."""
+    said = passages(turn, LONGEST // 2)
+    shown = turn.strip() if len(turn) <= LONGEST else f"{said[0]} … {said[-1]}"
+    return f"{passages(before, BEFORE_CHARACTERS)[-1]} | {shown}" if before.strip() else shown
+
+
+def relation_signs(models: Models, before: str, turn: str, reply: str) -> dict[str, float]:
+    """The trained model reads the reply's opening, and the passage nearest to the turn if that is another."""
+    parts = passages(reply)
+    cosines = models.cosines(passages(turn), parts).max(0).values
+    read = dict.fromkeys([parts[0], parts[int(cosines.argmax())]])
+    found = models.relation.label("relation", [(context_of(before, turn), part) for part in read])
+    chance = min(0.999, max(0.001, *(chances["relevant"] for chances in found)))
+    return {"model": math.log(chance / (1 - chance)), "cosine": float(cosines.max())}
+
+
+def judge_relation(exchange: Exchange) -> Maxim:
+    asked = exchange.asked
+    if asked is None:
+        return Maxim(None, note=NO_QUESTION)
+    before = exchange.earlier[-1].content if exchange.earlier else ""
+    signs = relation_signs(exchange.models, before, exchange.question, exchange.reply)
+    score = exchange.models.blend("relation", signs)
+    if _echoes(exchange, asked):
+        return verdict([Fault(exchange.whole, 0.85, "It gives the turn's own words back, and adds nothing.")], score)
+    if score < UNRELATED:
+        return verdict([Fault(exchange.whole, 0, _why(asked, signs["cosine"]))], score)
+    return verdict(_digressions(exchange), score)
+
+
+def _why(asked: Reading, cosine: float) -> str:
+    if asked.intent is Intent.SHARE:
+        return "It is not the response that this news or feeling calls for."
+    if cosine > SAME_WORDS:
+        return "It is on the same subject, but does not respond to what was said."
+    return "It does not respond to the turn before it."
+
+
+def _echoes(exchange: Exchange, asked: Reading) -> bool:
+    """Handing words back is right for a greeting, a choice, a yes-or-no question and a text to be corrected."""
+    if exchange.wants(Intent.SOCIAL) or len(exchange.reply) > 2 * LONGEST:
+        return False
+    own = " ".join(span.text for span in asked.spoken)
+    if len(own) <= 2 * LONGEST and difflib.SequenceMatcher(None, words(own), words(exchange.reply)).ratio() > 0.9:
+        return len(words(own)) > 2
+    open_question = asked.act is DialogueAct.QUESTION and len(asked.sentences) == 1 and not is_polar(own)
+    said = stems(exchange.reply)
+    return open_question and not re.search(r"(?i)\bor\b|:|\bwhich\b", own) and len(said) > 1 and said <= stems(own)
+
+
+def _digressions(exchange: Exchange) -> Iterator[Fault]:
+    """Paragraphs that have nothing to do with the turn or with the reply's opening."""
+    paragraphs: list[Span] = []
+    for sentence in exchange.sentences:
+        joins = paragraphs and not exchange.reply[paragraphs[-1].end : sentence.start].strip(" ")
+        start = paragraphs.pop().start if joins and sentence.end - paragraphs[-1].start < LONGEST else sentence.start
+        paragraphs.append(Span(start, sentence.end, exchange.reply[start : sentence.end]))
+    later = [one for one in paragraphs[1:] if len(words(one.text)) >= DRIFT_WORDS]
+    if not later or exchange.wants(Intent.WRITE, Intent.TRANSLATE, Intent.SUMMARIZE):
+        return
+    anchors = [*passages(exchange.question), paragraphs[0].text]
+    nearest = exchange.models.cosines([one.text for one in later], anchors).max(1).values
+    for paragraph, cosine in zip(later, nearest.tolist(), strict=True):
+        listed = exchange.reply[: paragraph.start].rpartition("\n")[2].strip()
+        if cosine < ADRIFT and not listed:
+            yield Fault(paragraph, len(paragraph.text) / len(exchange.reply), "It strays from the subject.")
+
+
+def answered(exchange: Exchange, parts: Sequence[str]) -> list[float]:
+    """For each part of a turn, the chance that the reply answers it: in the sentence, or the passage, most like it."""
+    choices = [[one.text for one in exchange.sentences] or passages(exchange.reply), passages(exchange.reply)]
+    nearest = [exchange.models.cosines(parts, texts).argmax(1).tolist() for texts in choices]
+    pairs = [
+        (place, (part, texts[best[place]]))
+        for place, part in enumerate(parts)
+        for texts, best in zip(choices, nearest, strict=True)
+    ]
+    unique = list(dict.fromkeys(pairs))
+    chances = [0.0] * len(parts)
+    found = exchange.models.relation.label("relation", [pair for _, pair in unique])
+    for (place, _), labels in zip(unique, found, strict=True):
+        chances[place] = max(chances[place], labels["relevant"])
+    return chances

@@ -1,0 +1,46 @@
+"""Sentences that say again what the reply has said, and phrases caught in a loop."""
+
+import re
+from collections.abc import Iterator
+
+from pragmatics.maxims.exchange import Exchange, Fault, quote
+from pragmatics.maxims.vocabulary import share_in, stems
+from pragmatics.results import Intent, Span
+from pragmatics.sentences import Segment
+
+NEARBY = 50  # sentences. Further back, only a copy of the same words is found.
+ALIKE = 0.6  # a cosine, above which the entailment model is asked
+FOLLOWS = 0.8
+MOST_ASKED = 4
+LOOP = re.compile(r"(?i)\b([a-z][\w' ]{1,60}?)(?:[ ,;]+(?:and )?\1\b){3,}")
+
+
+def repetitions(exchange: Exchange) -> Iterator[Fault]:
+    for sentence in exchange.sentences:
+        if loop := LOOP.search(sentence.text):
+            span = Span(sentence.start + loop.start(), sentence.start + loop.end(), loop[0])
+            yield Fault(span, 0.6, f"It repeats {quote(loop[1])} over and over.")
+    for later, earlier in _restated(exchange):
+        yield Fault(later, 0.15 + 0.7 * len(later.text) / len(exchange.reply), f"It repeats {quote(earlier.text)}.")
+
+
+def _restated(exchange: Exchange) -> Iterator[tuple[Segment, Segment]]:
+    sentences = [one for one in exchange.sentences if stems(one.text) and not one.text.endswith(":")]
+    if len(sentences) < 2:
+        return
+    stemmed = [frozenset(stems(sentence.text)) for sentence in sentences]
+    vectors = exchange.models.meanings([sentence.text for sentence in sentences])
+    copies: dict[str, Segment] = {}
+    doubtful = []
+    for place, later in enumerate(sentences):
+        if (first := copies.setdefault(later.text.casefold(), later)) is not later:
+            yield later, first
+        elif place and not exchange.wants(Intent.WRITE):
+            start = max(0, place - NEARBY)
+            cosine, nearest = (vectors[start:place] @ vectors[place]).max(0)
+            if cosine > ALIKE:
+                known = share_in(set(stemmed[place]), set(stemmed[start + int(nearest)]))
+                doubtful.append((float(cosine) + known, later, sentences[start + int(nearest)]))
+    pairs = [pair[1:] for pair in sorted(doubtful, key=lambda pair: -pair[0])[: MOST_ASKED + len(sentences) // 10]]
+    found = exchange.models.inference.label("consistency", [(earlier.text, later.text) for later, earlier in pairs])
+    yield from (pair for pair, chances in zip(pairs, found, strict=True) if chances["follows"] > FOLLOWS)

@@ -1,0 +1,32 @@
+"""Compare texts by their words."""
+
+import re
+import tomllib
+from pathlib import Path
+
+from pragmatics.sentences import words
+
+_LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+FUNCTION_WORDS = frozenset(_LISTS["function_words"].split())
+SOURCE_WORDS = frozenset(_LISTS["source_words"].split())
+NUMBERS: dict[str, int] = _LISTS["numbers"]
+
+
+def stem(word: str) -> str:
+    """Enough for "opens" to meet "opened", and "three" to meet "3"."""
+    word = str(NUMBERS.get(word, word))
+    if number := re.match(r"\d[\d,]*(?:\.\d+)?", word):
+        return number[0].replace(",", "").removesuffix(".00")
+    return re.sub(r"(?<=...)(?:'s|ies|ied|ing|ed|es|ly|[sey])$", "", word)[:6]
+
+
+def content_words(text: str) -> list[str]:
+    return [word for word in words(text.replace("’", "'").replace("-", " ")) if word not in FUNCTION_WORDS]
+
+
+def stems(text: str) -> set[str]:
+    return set(map(stem, content_words(text)))
+
+
+def share_in(these: set[str], those: set[str]) -> float:
+    return len(these & those) / len(these) if these else 1.0

@@ -1,0 +1,89 @@
+"""The shipped models, each loaded when it is first needed. weights/README.md is their card."""
+
+import json
+import math
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from pragmatics.classifier import Classifier
+from pragmatics.downloads import ENTAILMENT_MODEL, SENTENCE_ENCODER
+from pragmatics.encoders import Encoder, Text
+
+WEIGHTS = Path(__file__).with_name("weights")
+BLENDS_FILE = "blends.json"
+REMEMBERED = 5000
+
+
+class Remembered:
+    """Vectors by their text, since every turn is read again as the context of the next."""
+
+    def __init__(self, embed: Callable[[Sequence[Text]], Tensor]) -> None:
+        self._embed = embed
+        self._vectors: dict[Text, Tensor] = {}
+
+    def __call__(self, texts: Sequence[Text]) -> Tensor:
+        if len(self._vectors) > REMEMBERED:
+            self._vectors.clear()
+        if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
+            self._vectors.update(zip(new, self._embed(new), strict=True))
+        return torch.stack([self._vectors[text] for text in texts])
+
+
+class Models:
+    def __init__(self, folder: Path = WEIGHTS) -> None:
+        self._folder = folder
+        self._meanings = Remembered(lambda texts: self.small.embed(texts))
+        self.act_vectors = Remembered(lambda texts: self.acts.embed(texts))
+
+    @cached_property
+    def small(self) -> Encoder:
+        return Encoder(SENTENCE_ENCODER)
+
+    @cached_property
+    def entailment(self) -> Encoder:
+        return Encoder(ENTAILMENT_MODEL)
+
+    @cached_property
+    def acts(self) -> Classifier:
+        return Classifier(self._folder / "acts", self.small)
+
+    @cached_property
+    def wording(self) -> Classifier:
+        return Classifier(self._folder / "wording", self.small)
+
+    @cached_property
+    def tone(self) -> Classifier:
+        return Classifier(self._folder / "tone", self.entailment)
+
+    @cached_property
+    def inference(self) -> Classifier:
+        return Classifier(self._folder / "inference", self.entailment)
+
+    @cached_property
+    def relation(self) -> Classifier:
+        return Classifier(self._folder / "relation", self.entailment)
+
+    def meanings(self, texts: Sequence[str]) -> Tensor:
+        """The sentence encoder's own vectors, of length one, so that a product of two is a cosine."""
+        return torch.nn.functional.normalize(self._meanings(texts)[:, : self.small.width // 2])
+
+    def cosines(self, these: Sequence[str], those: Sequence[str]) -> Tensor:
+        vectors = self.meanings([*these, *those])
+        return vectors[: len(these)] @ vectors[len(these) :].T
+
+    @cached_property
+    def _blends(self) -> dict[str, dict[str, float]]:
+        return dict(json.loads((self._folder / BLENDS_FILE).read_text("utf-8")))
+
+    def blend(self, name: str, features: Mapping[str, float]) -> float:
+        """A probability from several signs, by a fitted logistic regression."""
+        weights = self._blends[name]
+        return 1 / (1 + math.exp(-weights["bias"] - sum(weights[key] * value for key, value in features.items())))
+
+
+def likeliest(probabilities: Mapping[str, float]) -> tuple[str, float]:
+    return max(probabilities.items(), key=lambda pair: pair[1])

@@ -1,0 +1,1 @@
+"""Train the classifier of `pragmatics.classifier` on labelled texts or dialogues."""

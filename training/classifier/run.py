@@ -1,0 +1,149 @@
+"""One training run, from examples to a folder that `pragmatics.classifier.Classifier` loads."""
+
+import hashlib
+import json
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import torch
+from peft import get_peft_model_state_dict
+from safetensors.torch import save_file
+
+from chatbot.atomic import replacing
+from chatbot.errors import GriceError
+from chatbot.progress import Reporter
+from pragmatics.classifier import Context, Heads, Spec
+from pragmatics.downloads import SENTENCE_ENCODER
+from pragmatics.encoders import Encoder
+from training.classifier import fitting
+from training.classifier.examples import Example, label_sets
+from training.classifier.fitting import Embedded, Schedule
+from training.provenance import versions
+
+ABLATIONS = "ablations"
+PLAN_FILE, CHECKPOINT_FILE, METRICS_FILE = "plan.json", "checkpoint.safetensors", "metrics.json"
+ADAPTER_FILES = ("adapter_model.safetensors", "adapter_config.json")
+HEAD_PIECE_UNITS = 32
+
+
+@dataclass(frozen=True)
+class Plan:
+    heads: Sequence[str]
+    encoder: str = SENTENCE_ENCODER
+    context: Context = Context.NONE
+    schedule: Schedule = field(default_factory=Schedule)
+    ablate: bool = False
+
+
+def train_classifier(
+    plan: Plan, training: Sequence[Example], validation: Sequence[Example], out: Path, resume: bool, report: Reporter
+) -> dict[str, Any]:
+    """Returns what it writes to metrics.json."""
+    began, schedule = time.monotonic(), plan.schedule
+    data = hashlib.sha256(ascii((training, validation)).encode()).hexdigest()
+    recorded = json.dumps(asdict(plan) | {"data": data}, indent=2) + "\n"
+    _check_folder(out, recorded, resume)
+    if (out / METRICS_FILE).exists():
+        return dict(json.loads((out / METRICS_FILE).read_text("utf-8")))
+    encoder = _on_best_device(Encoder(plan.encoder))
+    out.mkdir(parents=True, exist_ok=True)
+    (out / PLAN_FILE).write_text(recorded, "utf-8")
+
+    torch.manual_seed(schedule.seed)
+    labels = label_sets(training)
+    spec = Spec(plan.encoder, {head: labels[head] for head in plan.heads}, plan.context)
+    heads = Heads(spec, encoder.width).to(encoder.model.device)
+    steps = fitting.tune_adapter(encoder, heads, training, schedule, out / CHECKPOINT_FILE, report)
+
+    held = fitting.embed_all(encoder, validation, report)
+    ablations = {}
+    if schedule.head_epochs:
+        pieces = [piece for example in training for piece in example.pieces(HEAD_PIECE_UNITS)]
+        seen = fitting.embed_all(encoder, pieces, report)
+        heads = fitting.tune_heads(heads, seen, held, schedule, report)
+        for name, variant in _variants(spec) if plan.ablate else []:
+            torch.manual_seed(schedule.seed)
+            fresh = Heads(variant, encoder.width).to(encoder.model.device)
+            tuned = fitting.tune_heads(fresh, seen, held, schedule, report)
+            ablations[name] = _finish(tuned, held, out / ABLATIONS / name)[plan.heads[0]]
+    _save_adapter(encoder, out)
+    scores = _finish(heads, held, out)
+
+    counts = [Counter(_main_labels(examples, plan.heads[0])) for examples in (training, validation)]
+    metrics = {
+        "stage": "classifier",
+        "label": plan.heads[0],
+        "n_train": counts[0].total(),
+        "n_validation": counts[1].total(),
+        "accuracy": scores[plan.heads[0]],
+        "majority_accuracy": counts[1][counts[0].most_common(1)[0][0]] / counts[1].total(),
+        "auxiliary_accuracy": {head: scores[head] for head in plan.heads[1:] if head in scores},
+        "ablations": ablations,
+        "steps": steps,
+        "seconds": round(time.monotonic() - began),
+        "seed": schedule.seed,
+        "versions": versions(),
+    }
+    write_metrics(out, metrics)
+    (out / CHECKPOINT_FILE).unlink()
+    return metrics
+
+
+def write_metrics(out: Path, metrics: dict[str, Any]) -> None:
+    """Last and all at once, since a run that has its metrics is finished."""
+    with replacing(out / METRICS_FILE) as scratch:
+        scratch.write_text(json.dumps(metrics, indent=2) + "\n", "utf-8")
+
+
+def _check_folder(out: Path, plan: str, resume: bool) -> None:
+    if not out.exists() or not any(out.iterdir()):
+        return
+    if not resume or not (out / PLAN_FILE).exists():
+        raise GriceError(f"{out} is not empty. Choose another --out, or add --resume to carry on with a run there.")
+    if (out / PLAN_FILE).read_text("utf-8") != plan:
+        raise GriceError(f"The run in {out} had other data or options. Give the same ones, or choose another --out.")
+
+
+def _on_best_device(encoder: Encoder) -> Encoder:
+    """The frozen weights go to bfloat16 where the hardware computes in it. What is trained stays in float32."""
+    cuda = torch.cuda.is_available()
+    native = torch.cuda.is_bf16_supported() if cuda else torch.cpu._is_avx512_bf16_supported()
+    encoder.model.to("cuda" if cuda else "cpu", torch.bfloat16 if native else torch.float32)
+    return encoder
+
+
+def _variants(spec: Spec) -> Iterator[tuple[str, Spec]]:
+    """Heads to train afresh on the same adapter: the whole, and the whole less each part."""
+    yield "whole", spec
+    if spec.context is Context.WHOLE:
+        yield "no-later-context", replace(spec, context=Context.EARLIER)
+    if spec.context is not Context.NONE:
+        yield "no-context", replace(spec, context=Context.NONE)
+        yield "no-speakers", replace(spec, speakers=False)
+    for dropped in list(spec.heads)[1:]:
+        kept = {head: labels for head, labels in spec.heads.items() if head != dropped}
+        yield "no-" + "".join(filter(str.isalnum, dropped)), replace(spec, heads=kept)
+
+
+def _finish(heads: Heads, validation: Embedded, folder: Path) -> dict[str, float]:
+    fitting.calibrate(heads, validation)
+    heads.save(folder)
+    return fitting.accuracies(heads, validation)
+
+
+def _save_adapter(encoder: Encoder, folder: Path) -> None:
+    """As peft would, but in half the bytes, and naming the encoder instead of its place on this disk."""
+    assert encoder.adapters is not None
+    weights = get_peft_model_state_dict(encoder.adapters, save_embedding_layers=False)
+    save_file({name: tensor.half() for name, tensor in weights.items()}, folder / ADAPTER_FILES[0])
+    config = encoder.adapters.peft_config[fitting.ADAPTER]
+    config.base_model_name_or_path = encoder.name
+    config.save_pretrained(str(folder))
+
+
+def _main_labels(examples: Sequence[Example], head: str) -> Iterator[str]:
+    return (label.name for example in examples for label in example.labels if label.head == head)

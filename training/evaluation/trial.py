@@ -1,0 +1,87 @@
+"""What a task is given, and what it gives back."""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from chatbot.analysis import fetch_encoders
+from chatbot.errors import GriceError
+from chatbot.progress import Reporter, counting, unreported
+from pragmatics.models import WEIGHTS, Models
+from pragmatics.pipeline import Pipeline
+from training.data import Row, read_split, split_of
+from training.evaluation.metrics import Measure
+
+SETS = Path(__file__).with_name("sets")
+COLUMNS = ("text", "label", "response", "answer", "premise", "better")
+GROUP_FIELDS = ("context_id", "question", "paradigm")
+
+
+@dataclass(frozen=True)
+class Trial:
+    data: str
+    split: str | None = None
+    model: Path | None = None
+    label: str | None = None
+    limit: int | None = None
+    seed: int = 0
+    report: Reporter = unreported
+
+    def read(self, split: str) -> list[Row] | None:
+        built_in = not Path(self.data).exists() and self.data in {one.name for one in SETS.iterdir() if one.is_dir()}
+        return read_split(str(SETS / self.data) if built_in else self.data, split, [*COLUMNS, self.label or "label"])
+
+    def rows(self, default_split: str | None = None) -> list[Row]:
+        """The split asked for, or else the test one. A set with no splits is used whole, unless one is asked for."""
+        split = self.split or default_split
+        rows = self.read(split or "test")
+        if rows is None and (rows := self.read("all")) and split and split != "all":
+            rows = [row for row in rows if split_of(group_of(row)) == split]
+        if not rows:
+            raise GriceError(
+                f"{self.data} has no {split or 'test'} split. Choose another with --split, or give a file."
+            )
+        return rows
+
+    def sample(self, rows: Sequence[Row]) -> list[Row]:
+        """At random, since files are often sorted."""
+        places = random.Random(self.seed).sample(range(len(rows)), min(len(rows), self.limit or len(rows)))
+        return [rows[place] for place in sorted(places)]
+
+    def each(self, rows: Sequence[Row]) -> Iterator[Row]:
+        return counting("Evaluating", rows, self.report)
+
+    @cached_property
+    def pipeline(self) -> Pipeline:
+        """The pragmatics layer, with the shipped weights or those in `model`."""
+        if self.model and not (self.model / "acts").is_dir():
+            raise GriceError(f"{self.model} is not a folder of weights from: grice train pragmatics")
+        fetch_encoders(self.report)
+        return Pipeline(Models(self.model or WEIGHTS))
+
+
+def group_of(row: Row) -> str:
+    """Rows that share a context are split, and resampled, together."""
+    key = row.find(*GROUP_FIELDS, "id")
+    return str(sorted(row.fields.items()) if key is None else key)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One value for each example. `groups` says which examples are not independent of each other."""
+
+    name: str
+    metric: Measure
+    predictions: Sequence[Any]
+    references: Sequence[Any]
+    baselines: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    groups: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    examples: Sequence[Mapping[str, Any]]
+    figures: Sequence[Figure]

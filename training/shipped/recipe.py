@@ -1,0 +1,48 @@
+"""Rebuild the shipped weights: five adapters, and then the blends that rest on them."""
+
+import shutil
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from chatbot.progress import Reporter
+from pragmatics.classifier import HEADS_FILE, SPEC_FILE, Context
+from pragmatics.downloads import ENTAILMENT_MODEL
+from training.classifier.fitting import Schedule
+from training.classifier.run import ADAPTER_FILES, Plan, train_classifier, write_metrics
+from training.shipped import acts, inference, relation, tone, wording
+from training.shipped.blends import fit_blends
+from training.shipped.sources import Gathering
+
+SMALL = Schedule(epochs=2, head_epochs=0, learning_rate=1.5e-3, layers=6, auxiliary_weight=1)
+LARGE = Schedule(epochs=1, head_epochs=0, learning_rate=7e-4, layers=4, auxiliary_weight=1)
+ADAPTERS: dict[str, tuple[Callable[[Gathering], None], Plan]] = {
+    "acts": (
+        acts.gather,
+        Plan(("act", "intent", "depth", "emotion"), context=Context.EARLIER, schedule=replace(SMALL, batch=48)),
+    ),
+    "wording": (wording.gather, Plan(("wording", "ending"), schedule=replace(SMALL, layers=4))),
+    "inference": (inference.gather, Plan(("answer", "consistency"), ENTAILMENT_MODEL, schedule=LARGE)),
+    "relation": (relation.gather, Plan(("relation",), ENTAILMENT_MODEL, schedule=LARGE)),
+    "tone": (tone.gather, Plan(("politeness", "sarcasm"), ENTAILMENT_MODEL, schedule=replace(LARGE, epochs=2))),
+}
+
+
+def rebuild(data: Path, out: Path, parts: Collection[str], resume: bool, report: Reporter) -> Iterator[dict[str, Any]]:
+    """Each run is kept in a folder of its name, and what is shipped of it is copied into `out`/weights."""
+    weights = out / "weights"
+    done = {}
+    for name, (gather, plan) in ADAPTERS.items():
+        if name in parts:
+            gathering = Gathering(data)
+            gather(gathering)
+            done[name] = train_classifier(plan, gathering.training, gathering.validation, out / name, resume, report)
+            (weights / name).mkdir(parents=True, exist_ok=True)
+            for file in (*ADAPTER_FILES, HEADS_FILE, SPEC_FILE):
+                shutil.copyfile(out / name / file, weights / name / file)
+            yield {"part": name, **done[name]}
+    if "blends" in parts:
+        done["blends"] = fit_blends(Gathering(data), weights, report)
+        yield {"part": "blends", **done["blends"]}
+    write_metrics(out, {"stage": "pragmatics", "parts": done})

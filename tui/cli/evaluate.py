@@ -1,0 +1,59 @@
+"""grice eval: measure a model on a data set."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from chatbot.atomic import replacing
+from chatbot.errors import GriceError
+from training.evaluation.tasks import TASKS
+from tui.cli.options import json_option
+from tui.cli.output import progress_bar, write_json, write_table
+from tui.wording import to_json
+
+
+@click.command("eval")
+@click.argument("task", type=click.Choice(TASKS, case_sensitive=False), metavar="TASK")
+@click.option("--data", required=True, help="A file, a folder of splits, a set on the Hub, typed-chat or maxim-pairs.")
+@click.option("--split", type=click.Choice(["train", "validation", "test", "all"]), help="By default, the test split.")
+@click.option(
+    "--model",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A training run. By default, the shipped weights.",
+)
+@click.option("--label", metavar="FIELD", help="The field with the right answer, if it has an unusual name.")
+@click.option("--limit", type=click.IntRange(1), metavar="N", help="Use N rows, drawn at random.")
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="For --limit and the intervals.")
+@click.option(
+    "--examples", type=click.Path(dir_okay=False, path_type=Path), help="Write each example's result to this new file."
+)
+@json_option
+def evaluate(task: str, examples: Path | None, as_json: bool, **options: Any) -> None:
+    """Measure a model beside its baselines, with 95% intervals."""
+    if examples and (examples.exists() or not examples.parent.is_dir()):
+        raise GriceError(f"{examples} exists already, or its folder does not. Choose another --examples.")
+    from training.evaluation.harness import run_task
+    from training.evaluation.trial import Trial
+
+    with progress_bar() as report:
+        summary, outcome = run_task(task, Trial(**options, report=report))
+    if examples:
+        with replacing(examples) as scratch:
+            scratch.write_text("".join(to_json(record) + "\n" for record in outcome.examples), "utf-8")
+    if as_json:
+        write_json(summary)
+        return
+    rows = []
+    for name, value in summary["metrics"].items():
+        interval = " to ".join(map(_figure, summary["intervals"][name] or []))
+        rows.append((name, _figure(value), interval, f"{summary['counts'][name]:,}"))
+        rows += [(f"· {baseline}", _figure(other), "", "") for baseline, other in summary["baselines"][name].items()]
+    write_table(("measure, and its baselines", "value", "95% interval", "n"), rows)
+
+
+evaluate.help = f"{evaluate.help}\n\nTASK is one of: {', '.join(TASKS)}."
+
+
+def _figure(value: float | None) -> str:
+    return "undefined" if value is None else f"{value:.3f}"

@@ -1,0 +1,94 @@
+"""The pragmatics layer's results as words and meters. What it cannot tell is never shown as a pass."""
+
+from collections.abc import Iterator
+
+from textual.content import Content
+
+from chatbot.messages import Message
+from pragmatics import Maxim, Maxims, Turn
+from tui.widgets.status import bar
+from tui.wording import one_line
+
+MUTED = "$foreground 55%"
+DOUBTFUL = 0.6  # a label less sure than this gets a question mark
+METER_CELLS = 4
+AROUND, LONGEST_EXCERPT = 24, 160  # characters
+
+
+def labels(message: Message, turn: Turn | None) -> str:
+    """The act and the intent. The user's corrections outrank the model's, and are ticked."""
+    found = [(turn.act, turn.confidence), (turn.intent, turn.intent_confidence)] if turn else [(None, None)] * 2
+    words = [
+        f"{corrected} ✓" if corrected else f"{label}{'?' * ((confidence or 0) < DOUBTFUL)}"
+        for corrected, (label, confidence) in zip((message.act, message.intent), found, strict=True)
+        if corrected or label not in (None, "other")
+    ]
+    meant = turn and turn.implicature
+    if turn and meant and meant.answer and turn.act == "answer" and (meant.confidence or 0) >= DOUBTFUL:
+        words.append(f"implies {meant.answer}")
+    return " · ".join(words) or (turn.note if turn else "")
+
+
+def colour(maxim: Maxim) -> str:
+    score = maxim.score or 0
+    return "$text-error" if score < 0.4 else "$text-warning" if maxim.findings or score < 0.6 else "$text-success"
+
+
+def meter(maxim: Maxim) -> Content:
+    if maxim.score is None:
+        return Content.styled("unverified" if maxim.note == "unverified" else "?", f"italic {MUTED}")
+    return bar(max(maxim.score, 0.6 / METER_CELLS), colour(maxim), METER_CELLS)
+
+
+def meters(maxims: Maxims) -> Content:
+    return Content("  ").join(
+        Content.assemble((name, colour(maxim) if maxim.findings else ""), " ", meter(maxim))
+        for name, maxim in maxims.items()
+    )
+
+
+def excerpt(text: str, start: int, end: int, style: str) -> Content:
+    """The span highlighted, in a little of the text around it."""
+    span = text[start:end]
+    if len(span) > LONGEST_EXCERPT:
+        span = f"{span[: LONGEST_EXCERPT // 2]} … {span[-LONGEST_EXCERPT // 2 :]}"
+    before, after = text[max(0, start - AROUND) : start], text[end : end + AROUND]
+    return Content.assemble(
+        ("…" * (start > AROUND) + one_line(before) + " " * before[-1:].isspace(), MUTED),
+        (one_line(span), style),
+        (" " * after[:1].isspace() + one_line(after) + "…" * (end + AROUND < len(text)), MUTED),
+    )
+
+
+def maxim_details(turn: Turn) -> Iterator[Content]:
+    for name, maxim in turn.maxims.items() if turn.maxims else []:
+        figure = Content.styled(maxim.note, MUTED) if maxim.score is None else meter(maxim) + f" {maxim.score:.2f}"
+        lines = [Content.assemble(f"{name.capitalize():<9}", figure)]
+        for finding in maxim.findings:
+            lines.append(Content.styled(one_line(finding.reason), colour(maxim)))
+            lines.append(excerpt(turn.content, finding.start, finding.end, "underline on $warning 15%"))
+        yield Content("\n").join(lines)
+
+
+def reading_details(turn: Turn) -> Iterator[tuple[str, list[str]]]:
+    """Headings, each with its lines. Some have none."""
+    if turn.act and turn.confidence is not None:
+        indirect = [f"put as {_a(one.form)}" for one in turn.sentences if one.indirect and one.form][:1]
+        yield "Act", [f"{turn.act}, {turn.confidence:.0%} sure", *indirect]
+    if turn.intent and turn.intent_confidence is not None:
+        yield "Intent", [f"{turn.intent}, {turn.intent_confidence:.0%} sure"]
+    if meant := turn.implicature:
+        answer = [f"{meant.answer}, to “{meant.question}”"] if meant.answer else []
+        yield "Implies", [*answer, *(f"“{scalar.text}”: {scalar.suggests}" for scalar in meant.scalars)]
+    yield "Takes for granted", [f"{one.statement} (“{one.trigger}”)" for one in turn.presuppositions]
+    # That "I" is the user and "you" the assistant is no news.
+    pointers = [one for one in turn.deixis if not (one.referent or "").startswith(("the user", "the assistant"))]
+    yield "Points to", [f"“{one.text}”: {one.referent or 'unresolved'}" for one in pointers]
+    if tone := turn.tone:
+        manner = "polite" if tone.politeness > 0.62 else "curt" if tone.politeness < 0.3 else "plain"
+        feeling = [tone.emotion] if tone.emotion != "neutral" and tone.emotion_confidence >= DOUBTFUL else []
+        yield "Tone", [", ".join([manner, *feeling, *["perhaps sarcastic"] * tone.sarcastic])]
+
+
+def _a(form: str) -> str:
+    return "a question" if form == "interrogative" else "a statement"
