@@ -17,7 +17,7 @@ def test_every_part_runs_on_a_real_model(small_settings, tmp_path, monkeypatch):
     (tmp_path / "text").write_text("The library will be closed for the whole of next week while the roof is repaired.")
     (result,) = records("bench", "--rounds", 1, "--text", tmp_path / "text")
     measures = {measure["name"]: measure for measure in result["measures"]}
-    assert len(result["measures"]) == 12
+    assert len(result["measures"]) == 14
     assert all(measure["value"] > 0 < measure["baseline"] for measure in measures.values())
     assert measures["perplexity, balanced weights"]["ratio"] == pytest.approx(1, abs=0.15)
     assert records("chats", "list") == []

@@ -1,0 +1,86 @@
+"""The pragmatics layer in the app and in `grice ask`."""
+
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from chatbot import Conversation, GriceError
+from chatbot.progress import unreported
+from chatbot.remote_analyzer import RemoteAnalyzer
+from pragmatics import DialogueAct, Finding, Intent, Maxim, Maxims, Role, Turn, Utterance
+from tests.support.command import records
+
+
+class ScriptedAnalyzer:
+    def __init__(self, report):
+        pass
+
+    def analyze_last(self, messages):
+        last = messages[-1]
+        if last.role is Role.USER:
+            return Turn(last.role, last.content, DialogueAct.QUESTION, 0.9, Intent.FACT, 0.5)
+        padded = Maxim(0.3, (Finding(0, len(last.content), "Padding [/b] here."),))
+        maxims = Maxims(padded, Maxim(None, note="unverified"), Maxim(0.9), Maxim(1.0))
+        return Turn(last.role, last.content, DialogueAct.ANSWER, 0.9, maxims=maxims, cooperation=0.5)
+
+    def close(self):
+        pass
+
+
+@pytest.fixture
+def settings(settings):
+    return replace(settings, plain=False)
+
+
+async def test_turns_get_labels_and_replies_get_meters(app):
+    async with app(analyze=ScriptedAnalyzer) as user:
+        await user.ask("Capital of Peru")
+        await user.sees("question · fact?", "quantity ━", "quality unverified", "relation ━", "manner ━")
+
+
+async def test_the_panel_gives_each_findings_reason(app):
+    async with app(analyze=ScriptedAnalyzer, size=(120, 40)) as user:
+        await user.ask("Capital of Peru")
+        await user.click("quantity")
+        await user.sees("Padding [/b] here.", "0.30")
+
+
+async def test_one_key_corrects_a_label_and_the_correction_is_stored(app, store):
+    async with app(analyze=ScriptedAnalyzer) as user:
+        await user.ask("Capital of Peru")
+        await user.press("up", "up", "a")
+        await user.enter("request")
+        await user.sees("request ✓ · fact?")
+        chat = user.chat.conversation.chat.id
+    assert Conversation.open(store, chat).messages[0].act == "request"
+    assert records("chats", "show", chat)[0]["messages"][0]["act"] == "request"
+
+
+async def test_the_chat_goes_on_when_the_layer_cannot_start(app):
+    def offline(report):
+        raise GriceError("There is no network.")
+
+    async with app(analyze=offline) as user:
+        await user.sees("There is no network.")
+        await user.ask("Hello")
+        assert len(user.saved) == 2
+
+
+def test_the_helper_process_gives_whole_results_and_reports_its_end():
+    said = [Utterance(Role.USER, "Why did you stop? What is 2 + 2?"), Utterance(Role.ASSISTANT, "2 + 2 = 5.")]
+    with closing(RemoteAnalyzer(unreported)) as analyzer:
+        asked, replied = analyzer.analyze_last(said[:1]), analyzer.analyze_last(said)
+    assert asked.act is DialogueAct.QUESTION
+    assert asked.presuppositions[0].statement
+    assert replied.maxims.quality.findings == (Finding(0, 9, "Wrong arithmetic: 2 + 2 is 4."),)
+    with pytest.raises(GriceError, match="stopped"):
+        analyzer.analyze_last(said)
+
+
+def test_ask_scores_its_reply_unless_plain(endpoint, monkeypatch):
+    monkeypatch.delenv("GRICE_PLAIN")
+    (scored,), (plain,) = records("ask", "Name a fruit."), records("ask", "--plain", "Name a fruit.")
+    assert list(scored["maxims"]) == ["quantity", "quality", "relation", "manner"]
+    assert 0 <= scored["cooperation"] <= 1
+    assert (plain["maxims"], plain["cooperation"]) == (None, None)
