@@ -29,6 +29,11 @@ def test_the_example_settings_load(settings):
         assert load_settings() != Settings()
 
 
+def test_the_analyzer_example_runs(capsys):
+    exec(blocks("pragmatics.md", "python")[0], {})
+    assert capsys.readouterr().out == "question fact\nWrong arithmetic: 14 × 12 is 168. 14 × 12 = 158\n"
+
+
 def test_the_library_example_runs(endpoint, capsys):
     exec(blocks("architecture.md", "python")[0], {})
     assert capsys.readouterr().out == "Re: Name a fruit."
