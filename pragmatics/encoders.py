@@ -57,7 +57,7 @@ class Encoder:
             and int(layer[1]) >= first
         ]
         config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets)
-        self.adapters = get_peft_model(body, config, name)  # type: ignore[assignment]
+        self.adapters = get_peft_model(body, config, name)
         return [parameter for parameter in body.parameters() if parameter.requires_grad]
 
     def load_adapter(self, name: str, folder: Path) -> None:
@@ -68,7 +68,7 @@ class Encoder:
 
     def _using(self, adapter: str | None) -> AbstractContextManager[object]:
         if self.adapters is not None and adapter is None:
-            return self.adapters.disable_adapter()  # type: ignore[no-any-return]
+            return self.adapters.disable_adapter()
         if self.adapters is not None and adapter is not None and self.adapters.active_adapter != adapter:
             self.adapters.set_adapter(adapter)
         return nullcontext()
@@ -101,7 +101,8 @@ class Encoder:
         waiting = sorted(range(len(texts)), key=lengths.__getitem__)
         while waiting:
             longest = lengths[waiting[-1]]
-            places, padding = [], 0
+            places: list[int] = []
+            padding = 0
             while waiting and len(places) * longest < BATCH_TOKENS and padding + longest - lengths[waiting[-1]] < 128:
                 places.append(waiting.pop())
                 padding += longest - lengths[places[-1]]

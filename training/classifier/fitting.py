@@ -42,7 +42,9 @@ def pooled_logits(heads: Heads, examples: Sequence[Example], vectors: Tensor) ->
     logits = heads([example.units for example in examples], vectors)
     found = {}
     for head, names in heads.spec.heads.items():
-        rows, owners, targets, offset = [], [], [], 0
+        rows: list[int] = []
+        targets: list[list[float]] = []
+        owners, offset = [], 0
         for example in examples:
             for label in example.labels:
                 if label.head == head:

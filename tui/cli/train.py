@@ -55,7 +55,8 @@ def classifier(
     from chatbot.analysis import fetch_encoders
     from pragmatics.classifier import Context
     from training.classifier.examples import read_examples
-    from training.classifier.run import Plan, Schedule, train_classifier
+    from training.classifier.fitting import Schedule
+    from training.classifier.run import Plan, train_classifier
 
     schedule = replace(Schedule(), **{name: value for name, value in changes.items() if value is not None})
     heads, training, validation = read_examples(data, label, also, schedule.seed)

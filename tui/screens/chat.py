@@ -226,7 +226,9 @@ class ChatScreen(Screen[None]):
         command = COMMANDS[name]
         if command.needs_argument and not argument.strip():
             dialog = Ask(command.about, command.suggest and partial(command.suggest, self))
-            self.app.push_screen(dialog, lambda answer: answer and self.action_command(f"{name} {answer}", selected))
+            self.app.push_screen(
+                dialog, lambda answer: self.action_command(f"{name} {answer}", selected) if answer else None
+            )
             return
         with self.reporting():
             command.run(Call(self, argument.strip(), selected or self.selected))
