@@ -11,10 +11,10 @@ from pragmatics.maxims.exchange import NO_QUESTION, Exchange, Fault, verdict
 from pragmatics.maxims.vocabulary import stems
 from pragmatics.models import Models
 from pragmatics.results import DialogueAct, Intent, Maxim, Span
-from pragmatics.sentences import LONGEST, passages, words
+from pragmatics.sentences import LONGEST, passages, segment, words
 
 UNRELATED = 0.4
-SAME_WORDS = 0.5  # a cosine: above it, an unrelated reply is at least on the subject
+ON_SUBJECT = 0.45  # a cosine. Above it, people's ratings in ConTurE rise no further.
 ADRIFT = 0.12  # a cosine, of a paragraph to its nearest neighbour
 DRIFT_WORDS = 12
 BEFORE_CHARACTERS = 200
@@ -28,13 +28,22 @@ def context_of(before: str, turn: str) -> str:
 
 
 def relation_signs(models: Models, before: str, turn: str, reply: str) -> dict[str, float]:
-    """The trained model reads the reply's opening, and the passage nearest to the turn if that is another."""
+    """The trained model reads the reply's opening, and the passage nearest to the turn if that is another.
+
+    Cosines say whether the reply keeps to the subject of the turn, and of its last sentence. They are capped, so
+    that sharing still more of its words earns nothing.
+    """
     parts = passages(reply)
     cosines = models.cosines(passages(turn), parts).max(0).values
     read = dict.fromkeys([parts[0], parts[int(cosines.argmax())]])
     found = models.relation.label("relation", [(context_of(before, turn), part) for part in read])
     chance = min(0.999, max(0.001, *(chances["relevant"] for chances in found)))
-    return {"model": math.log(chance / (1 - chance)), "cosine": float(cosines.max())}
+    said, replied = ([part.text for part in segment(text) if part.worded] or passages(text) for text in (turn, reply))
+    return {
+        "model": math.log(chance / (1 - chance)),
+        "subject": min(ON_SUBJECT, float(cosines.max())),
+        "last_subject": min(ON_SUBJECT, float(models.cosines(said[-1:], replied).max())),
+    }
 
 
 def judge_relation(exchange: Exchange) -> Maxim:
@@ -47,14 +56,14 @@ def judge_relation(exchange: Exchange) -> Maxim:
     if _echoes(exchange, asked):
         return verdict([Fault(exchange.whole, 0.85, "It gives the turn's own words back, and adds nothing.")], score)
     if score < UNRELATED:
-        return verdict([Fault(exchange.whole, 0, _why(asked, signs["cosine"]))], score)
+        return verdict([Fault(exchange.whole, 0, _why(asked, signs["subject"]))], score)
     return verdict(_digressions(exchange), score)
 
 
 def _why(asked: Reading, cosine: float) -> str:
     if asked.intent is Intent.SHARE:
         return "It is not the response that this news or feeling calls for."
-    if cosine > SAME_WORDS:
+    if cosine >= ON_SUBJECT:
         return "It is on the same subject, but does not respond to what was said."
     return "It does not respond to the turn before it."
 

@@ -65,7 +65,7 @@ class Trial:
 
 def group_of(row: Row) -> str:
     """Rows that share a context are split, and resampled, together."""
-    key = row.find(*GROUP_FIELDS, "id")
+    key = row.find(*GROUP_FIELDS, *["messages"] * ("response" in row.fields), "id")
     return str(sorted(row.fields.items()) if key is None else key)
 
 

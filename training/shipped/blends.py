@@ -14,8 +14,8 @@ from pragmatics.maxims.relation import relation_signs
 from pragmatics.models import BLENDS_FILE, Models
 from pragmatics.sentences import segment
 from training.data import split_of
-from training.shipped.relation import Reply, written_replies
-from training.shipped.sources import Gathering, contents, held_out
+from training.shipped.relation import Reply
+from training.shipped.sources import Gathering, contents
 
 Case = tuple[Mapping[str, float], float]
 
@@ -41,12 +41,11 @@ def _fit(cases: Sequence[Case]) -> dict[str, float]:
 
 
 def _relation(data: Gathering, models: Models, report: Reporter) -> Iterator[Case]:
-    """On replies that the adapter was not trained on, or it would be trusted too much."""
-    replies = [reply for reply in written_replies() if held_out(reply.context[-1])]
-    replies += [
+    """On real replies, which the adapter was not trained on. Among written look-alikes a cosine seems worthless."""
+    replies = [
         Reply(contents(row.rows("messages")), row.text("response"), row.fields["ratings"]["overall"] / 2)
         for row in data.public("conture", "all")
-        if split_of(row.fields["context_id"]) == "validation"
+        if split_of(row.fields["context_id"]) != "train"
     ]
     for reply in counting("Fitting Relation", replies, report):
         yield relation_signs(models, *reply.before_and_turn, reply.text), reply.relevance
