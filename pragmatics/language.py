@@ -16,6 +16,7 @@ RIVALS = "ca cs da de es fi fil fr hu id is it lt lv nb nl pl pt ro sh sk sl sv 
 RARE = 3.5
 SURELY_ENGLISH = 5.0  # as a mean
 RIVAL_LEAD = 1.8  # in all, and a quarter of that a word
+LONGEST_TYPO = 15  # letters
 NOT_WORDS = re.compile(r"`[^`\n]{1,300}`|(?<!\S)\S*?(?:://|[_@\\=]|\w\.\w)\S*")
 LETTERS = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
 
@@ -30,6 +31,14 @@ def _common_words(language: str) -> dict[str, float]:
 def commonness(word: str, language: str = "en") -> float:
     """Rare and unknown words are all a little below RARE."""
     return _common_words(language).get(word.lower(), RARE - 0.5)
+
+
+def _as_english(word: str) -> float:
+    """A common word with two neighbouring letters swapped counts for a little."""
+    if (own := commonness(word)) >= RARE or len(word) > LONGEST_TYPO:
+        return own
+    swaps = (word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(1, len(word) - 1))
+    return RARE + 0.5 if any(commonness(swap) > RARE + 1 for swap in swaps) else own
 
 
 def english_share(text: str) -> float | None:
@@ -49,7 +58,7 @@ def is_english(sentence: str) -> bool:
         return False
     # Capitals after the first word mark names, which belong to no language.
     plain = [word for place, word in enumerate(latin) if not place or not word.istitle()]
-    english = sum(map(commonness, plain))
+    english = sum(map(_as_english, plain))
     if english >= SURELY_ENGLISH * len(plain):
         return True
     if len(plain) >= 4 and sum(commonness(word) < RARE for word in plain) >= 0.75 * len(plain):

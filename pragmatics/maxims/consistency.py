@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pragmatics.dialogue import Role
 from pragmatics.form import sentence_form
 from pragmatics.maxims.exchange import Exchange
+from pragmatics.maxims.vocabulary import stems
 from pragmatics.models import likeliest
 from pragmatics.results import DialogueAct, Form, Intent, Span
 from pragmatics.sentences import segment
@@ -55,14 +56,24 @@ def compare(exchange: Exchange, claims: Sequence[Span]) -> Iterator[Comparison]:
     for at in range(1, len(claims)):
         start = max(0, at - REMEMBERED)
         cosine, place = (vectors[start:at] @ vectors[at]).max(0)
-        pairs.append((float(cosine), "reply", texts[start + int(place)], claims[at]))
+        # "Yes." says nothing without its question, and a later step may undo an earlier one.
+        if len(texts[start + int(place)].split()) > 2 and sentence_form(texts[at]) is not Form.IMPERATIVE:
+            pairs.append((float(cosine), "reply", texts[start + int(place)], claims[at]))
     pairs = sorted((pair for pair in pairs if pair[0] > ALIKE[pair[1]]), key=lambda pair: ALIKE[pair[1]] - pair[0])
     pairs = pairs[: 3 + len(claims)]
     readings = [(_addressed(said) if source == "user" else said, claim.text) for _, source, said, claim in pairs]
     for (_, source, said, claim), chances in zip(pairs, models.inference.label("consistency", readings), strict=True):
         verdict, chance = likeliest(chances)
-        if chance > SURE and verdict != "compatible":
+        if verdict == "conflicts" and source != "reply" and _differ_in_a_number(said, claim.text):
+            yield Comparison(claim, source, said, verdict, max(chance, SURE))
+        elif chance > SURE and verdict != "compatible":
             yield Comparison(claim, source, said, verdict, chance)
+
+
+def _differ_in_a_number(one: str, other: str) -> bool:
+    """And in nothing else. The model sees such a conflict, but is seldom sure of it."""
+    changed = [stems(one) - stems(other), stems(other) - stems(one)]
+    return all(len(found) == 1 and min(found)[0].isdigit() for found in changed)
 
 
 def _addressed(said: str) -> str:

@@ -27,7 +27,10 @@ STATED = re.compile(
     r"(?P<after>,? (?:or (?:less|fewer)|max(?:imum)?|at most|tops|only|please))?",
     re.IGNORECASE | re.ASCII,
 )
-LISTING = re.compile(rf"(?ai)\b(?:list|name|suggest|recommend|brainstorm)(?: me)?(?: the)?(?: top)? ({COUNT}) [a-z]")
+LISTING = re.compile(
+    rf"(?ai)\b(?:list|name|suggest|recommend|brainstorm)(?: me)?(?: the)?(?: top)? (?P<listed>{COUNT}) [a-z]"
+    rf"|\b(?:give me|i need|i want|come up with) (?P<wanted>{COUNT}) (?:[a-z-]+ )?(?:questions|titles|{ITEMS})\b"
+)
 WORDS_SLACK = 0.25  # nobody who asks for 200 words wants them counted
 
 
@@ -85,8 +88,9 @@ def stated_lengths(asked: str) -> Iterator[StatedLength]:
         counted |= unit == "item"
         phrase = asked[found.start(bound or "low") : found.end()].removesuffix(" please").rstrip(",")
         yield StatedLength(unit, least, most, phrase)
-    if not counted and (listing := LISTING.search(asked)) and (number := _number(listing[1])) > 1:
-        yield StatedLength("item", number, number, listing[1])
+    listing = None if counted else LISTING.search(asked)
+    if listing and (number := _number(phrase := listing["listed"] or listing["wanted"])) > 1:
+        yield StatedLength("item", number, number, phrase)
 
 
 def _number(text: str) -> float:

@@ -9,8 +9,9 @@ from pragmatics.maxims.exchange import Exchange, Fault, quote, verdict
 from pragmatics.results import Maxim, Span
 from pragmatics.sentences import FENCE, MARKER, Kind, words
 
+# The thresholds here were set on the validation half of maxim-pairs.
 UNCLEAR = 0.7
-LONG_SENTENCE = 55  # words
+FULL_SENTENCE, LONG_SENTENCE = 10, 55  # words
 CUT_OFF = 0.5
 REASONS = {
     "obscure": "Obscure: plainer words would do",
@@ -44,7 +45,7 @@ def _unclear(exchange: Exchange) -> Iterator[Fault]:
         elif length > LONG_SENTENCE and sentence.text.count(",") < length / 5:
             yield Fault(sentence, 0.1 + 0.3 * share, "This sentence runs on too long to follow.")
         else:
-            yield Fault(sentence, 0.4 * chance * share)
+            yield Fault(sentence, 0.55 * chance * share)
 
 
 def _disorder(exchange: Exchange) -> Iterator[Fault]:
@@ -85,13 +86,14 @@ def _cut_off(exchange: Exchange) -> Iterator[Fault]:
     if last.kind is Kind.CODE and (fence := FENCE.match(last.text)):
         if line.strip()[:3] != fence[1][:3] or line == last.text:
             yield Fault(ending, 0.6, "It is cut off inside a block of code.")
-    elif last.worded and not CLOSED.search(last.text):
+    elif last.worded and not CLOSED.search(last.text) and not last.text.endswith("`"):
         dangling = last.text.endswith((",", ":", ";", "("))
-        # Where the sentences before it in its line end with a stop, this one was meant to.
+        # Where the sentences before it in its line end with a stop, or it is long, this one was meant to.
         earlier = exchange.segments[-2:-1]
         in_line = earlier and "\n" not in exchange.reply[earlier[0].end : last.start] and len(words(last.text)) > 3
+        meant_to = (in_line or len(words(last.text)) >= FULL_SENTENCE) and last.text[0].isupper()
         chance = exchange.models.wording.label("ending", [last.text])[0]["cut"]
-        if dangling or chance > (CUT_OFF / 4 if in_line and last.text[0].isupper() else CUT_OFF):
+        if dangling or chance > (CUT_OFF / 4 if meant_to and last.kind is not Kind.ITEM else CUT_OFF):
             yield Fault(last, 0.6, "It is cut off before the end.")
     elif len(exchange.segments) > 2 and re.fullmatch(r"\d+\.", line) and "\n1. " in "\n" + exchange.reply:
         yield Fault(last, 0.6, "It is cut off before the end.")

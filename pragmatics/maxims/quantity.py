@@ -5,20 +5,23 @@ import re
 from collections.abc import Iterator
 
 from pragmatics.acts import ASKING, Reading
+from pragmatics.form import is_polar, sentence_form
 from pragmatics.maxims.exchange import NO_QUESTION, Exchange, Fault, quote, verdict
 from pragmatics.maxims.lengths import StatedLength, stated_lengths
 from pragmatics.maxims.relation import answered
 from pragmatics.maxims.repetition import repetitions
-from pragmatics.maxims.vocabulary import content_words
-from pragmatics.results import DialogueAct, Intent, Maxim
+from pragmatics.maxims.vocabulary import content_words, stems
+from pragmatics.results import DialogueAct, Form, Intent, Maxim
 from pragmatics.sentences import Kind
 
+# The thresholds here were set on the validation half of maxim-pairs.
 # The words that suit each depth. Outside them the fit falls, to a half at twice or half the bound.
 SUITABLE = {"brief": (0, 35), "medium": (20, 220), "long": (80, math.inf)}
 MISFIT = 0.35
 PADDING = 0.7
-UNANSWERED = 0.3
-SECOND_QUESTION = re.compile(r"(?i)(?:,? (?:and|also|plus)|,)(?: also)? (?=(?:what|whats|when|where|who|why|how)\b)")
+UNANSWERED, SURELY_ANSWERED = 0.3, 0.9
+WH = r"(?:whats?|when|where|who|why|how)\b"
+SECOND_QUESTION = re.compile(rf"(?i),? (?:and|also|plus)(?: also)? (?=which\b|(?:for |in |at )?{WH})|, (?={WH})")
 
 
 def judge_quantity(exchange: Exchange) -> Maxim:
@@ -47,15 +50,17 @@ def _misfit(exchange: Exchange, asked: Reading) -> Iterator[Fault]:
     length = max(1, exchange.length)
     too_long = sum(asked.depth[depth] * max(0, 1 - most / length) for depth, (_, most) in SUITABLE.items())
     too_short = sum(asked.depth[depth] * (1 - length / max(least, length)) for depth, (least, _) in SUITABLE.items())
+    too_short **= 2  # a terse answer is often a good one, so only a wide miss costs much
     # Code is as long as its job, a reworking as long as its source, and a question back is meant to be short.
     coded = any(part.kind is Kind.CODE for part in exchange.segments)
+    decides = len(asked.sentences) == 1 and asked.act is DialogueAct.QUESTION and is_polar(exchange.question)
     reworks = exchange.wants(Intent.WRITE, Intent.TRANSLATE) and length <= 2 * len(exchange.question.split())
     asks_back = exchange.reading.act is DialogueAct.QUESTION and len(exchange.sentences) <= 2
     counted = f"{length:,} word{'s' * (length != 1)}"
     if not (coded or reworks):
         reason = f"{counted}, where the turn called for much less."
         yield Fault(exchange.whole, too_long, reason * (too_long > MISFIT))
-    if not (coded or asks_back or exchange.wants(Intent.TRANSLATE, Intent.SHORTEN)):
+    if not (coded or "`" in exchange.reply or decides or asks_back or exchange.wants(Intent.TRANSLATE, Intent.SHORTEN)):
         yield Fault(
             exchange.whole, too_short, f"Only {counted}, where the turn called for more." * (too_short > MISFIT)
         )
@@ -74,13 +79,24 @@ def _padding(exchange: Exchange) -> Iterator[Fault]:
             yield Fault(sentence, 0.05 + 0.7 * len(sentence.text) / len(exchange.reply), "Padding: it adds nothing.")
 
 
+def parts_of(ask: str) -> list[str]:
+    """The questions in one sentence. What comes before the first may only set the scene."""
+    first, *rest = SECOND_QUESTION.split(ask)
+    asks = re.search(rf"(?i)\b(?:which|{WH})", first) or is_polar(first) or sentence_form(first) is Form.IMPERATIVE
+    return [first, *rest] if asks or not rest else rest
+
+
 def _unanswered(exchange: Exchange, asked: Reading) -> Iterator[Fault]:
     """If no part is answered, that is Relation's to say."""
-    parts = [part for ask in asked.asks for part in SECOND_QUESTION.split(ask.text) if len(part.split()) > 1]
+    parts = [part for ask in asked.asks for part in parts_of(ask.text) if len(part.split()) > 1]
     parts = [part for part in parts if not any(stated_lengths(part)) or len(content_words(part)) > 3]
     if len(parts) < 2 or exchange.wants(Intent.WRITE, Intent.TRANSLATE, Intent.SUMMARIZE):
         return
     chances = answered(exchange, parts)
-    for part, chance in zip(parts, chances, strict=True):
-        if chance < UNANSWERED < max(chances):
+    # A reply that takes up the words that set one part apart would take up those of the others.
+    stemmed, said = [stems(part) for part in parts], stems(exchange.reply)
+    own = [found - set.intersection(*stemmed) for found in stemmed]
+    for part, chance, words in zip(parts, chances, own, strict=True):
+        passed_over = words and not words & said and all(other & said for other in own if other is not words)
+        if chance < UNANSWERED < max(chances) or (passed_over and chance < min(max(chances), SURELY_ANSWERED)):
             yield Fault(exchange.segments[-1], 1.2 / len(parts), f"It does not answer {quote(part)}.")

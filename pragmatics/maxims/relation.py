@@ -7,17 +7,25 @@ from collections.abc import Iterator, Sequence
 
 from pragmatics.acts import Reading
 from pragmatics.form import is_polar
+from pragmatics.implicature import NO_ANSWER
 from pragmatics.maxims.exchange import NO_QUESTION, Exchange, Fault, verdict
 from pragmatics.maxims.vocabulary import stems
 from pragmatics.models import Models
 from pragmatics.results import DialogueAct, Intent, Maxim, Span
 from pragmatics.sentences import LONGEST, passages, segment, words
 
+# The thresholds here were set on the validation half of maxim-pairs and on held-out replies of relation.txt.
 UNRELATED = 0.4
+STRETCH, SHIFT, SURELY_NOT = 1.5, 0.55, -2  # in log-odds
+FOLLOW_UP_WORDS = 2  # a turn with so few words of substance takes its subject from the one before
+SUBJECT = re.compile(r"(?i)\b(?:about|on|for|of|to|that|which|where|with)\b|:")
 ON_SUBJECT = 0.45  # a cosine. Above it, people's ratings in ConTurE rise no further.
 ADRIFT = 0.12  # a cosine, of a paragraph to its nearest neighbour
 DRIFT_WORDS = 12
 BEFORE_CHARACTERS = 200
+INDIRECT, INDIRECT_WORDS = 0.7, 15  # the least score of an indirect answer, and its greatest length
+# The model's log-odds from which a reply may be an indirect answer, to a yes-or-no question and to any other.
+PLAUSIBLE, LIKELY = -1.1, 0.5
 
 
 def context_of(before: str, turn: str) -> str:
@@ -52,12 +60,45 @@ def judge_relation(exchange: Exchange) -> Maxim:
         return Maxim(None, note=NO_QUESTION)
     before = exchange.earlier[-1].content if exchange.earlier else ""
     signs = relation_signs(exchange.models, before, exchange.question, exchange.reply)
-    score = exchange.models.blend("relation", signs)
+    if before and len(stems(exchange.question)) <= FOLLOW_UP_WORDS and asked.asks:
+        carried = min(ON_SUBJECT, float(exchange.models.cosines(passages(before)[-2:], passages(exchange.reply)).max()))
+        signs |= {name: max(signs[name], carried) for name in ("subject", "last_subject")}
+    shares_words = bool(stems(exchange.question) & stems(exchange.reply))
+    veto = min(0, signs["model"] - SURELY_NOT) if shares_words else 0
+    score = _rescaled(exchange.models.blend("relation", signs), veto)
     if _echoes(exchange, asked):
         return verdict([Fault(exchange.whole, 0.85, "It gives the turn's own words back, and adds nothing.")], score)
+    if score < INDIRECT and not shares_words and _answers_indirectly(exchange, asked, signs["model"]):
+        score = INDIRECT
+    if score < INDIRECT and _is_open_ended(exchange):
+        return Maxim(None, note="cannot tell: the request sets no subject to keep to")
     if score < UNRELATED:
         return verdict([Fault(exchange.whole, 0, _why(asked, signs["subject"]))], score)
     return verdict(_digressions(exchange), score)
+
+
+def _rescaled(chance: float, veto: float) -> float:
+    """The blend was fitted on chit-chat, where even good replies get about 0.7, and few merely share words."""
+    log_odds = math.log(chance / (1 - chance)) + veto
+    return 1 / (1 + math.exp(-STRETCH * (log_odds + SHIFT)))
+
+
+def _is_open_ended(exchange: Exchange) -> bool:
+    """A word in another language, or a story or joke on any subject, need have nothing in common with its turn."""
+    if exchange.wants(Intent.TRANSLATE):
+        return exchange.length <= INDIRECT_WORDS
+    return exchange.wants(Intent.WRITE) and len(words(exchange.question)) < 10 and not SUBJECT.search(exchange.question)
+
+
+def _answers_indirectly(exchange: Exchange, asked: Reading, log_odds: float) -> bool:
+    """Such an answer shares no subject with its question, so the cosines must not count against it."""
+    if len(asked.sentences) > 1 or not asked.asks or exchange.length > INDIRECT_WORDS or log_odds < PLAUSIBLE:
+        return False
+    if exchange.reading.act is DialogueAct.QUESTION:
+        return False
+    if not is_polar(exchange.question):
+        return log_odds > LIKELY
+    return exchange.models.inference.label("answer", [(exchange.question, exchange.reply)])[0][NO_ANSWER] < 0.1
 
 
 def _why(asked: Reading, cosine: float) -> str:

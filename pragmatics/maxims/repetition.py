@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from pragmatics.maxims.exchange import Exchange, Fault, quote
 from pragmatics.maxims.vocabulary import share_in, stems
 from pragmatics.results import Intent, Span
-from pragmatics.sentences import Segment
+from pragmatics.sentences import Kind, Segment
 
 NEARBY = 50  # sentences. Further back, only a copy of the same words is found.
 ALIKE = 0.6  # a cosine, above which the entailment model is asked
 FOLLOWS = 0.8
 MOST_ASKED = 4
+NEGATION = re.compile(r"(?i)\b(?:not?|never)\b|n['’]t\b")
 LOOP = re.compile(r"(?i)\b([a-z][\w' ]{1,60}?)(?:[ ,;]+(?:and )?\1\b){3,}")
 
 
@@ -21,7 +22,7 @@ def repetitions(exchange: Exchange) -> Iterator[Fault]:
             span = Span(sentence.start + loop.start(), sentence.start + loop.end(), loop[0])
             yield Fault(span, 0.6, f"It repeats {quote(loop[1])} over and over.")
     for later, earlier in _restated(exchange):
-        yield Fault(later, 0.15 + 0.7 * len(later.text) / len(exchange.reply), f"It repeats {quote(earlier.text)}.")
+        yield Fault(later, 0.25 + 0.6 * len(later.text) / len(exchange.reply), f"It repeats {quote(earlier.text)}.")
 
 
 def _restated(exchange: Exchange) -> Iterator[tuple[Segment, Segment]]:
@@ -35,12 +36,22 @@ def _restated(exchange: Exchange) -> Iterator[tuple[Segment, Segment]]:
     for place, later in enumerate(sentences):
         if (first := copies.setdefault(later.text.casefold(), later)) is not later:
             yield later, first
-        elif place and not exchange.wants(Intent.WRITE):
+        elif place:
             start = max(0, place - NEARBY)
             cosine, nearest = (vectors[start:place] @ vectors[place]).max(0)
-            if cosine > ALIKE:
-                known = share_in(set(stemmed[place]), set(stemmed[start + int(nearest)]))
-                doubtful.append((float(cosine) + known, later, sentences[start + int(nearest)]))
+            earlier = sentences[start + int(nearest)]
+            known = share_in(set(stemmed[place]), set(stemmed[start + int(nearest)]))
+            alike_in_sign = bool(NEGATION.search(earlier.text)) == bool(NEGATION.search(later.text))
+            if (
+                cosine > ALIKE
+                and known == 1
+                and len(stemmed[place]) > 2
+                and alike_in_sign
+                and later.kind is not Kind.ITEM
+            ):
+                yield later, earlier
+            elif cosine > ALIKE and not exchange.wants(Intent.WRITE):
+                doubtful.append((float(cosine) + known, later, earlier))
     pairs = [pair[1:] for pair in sorted(doubtful, key=lambda pair: -pair[0])[: MOST_ASKED + len(sentences) // 10]]
     found = exchange.models.inference.label("consistency", [(earlier.text, later.text) for later, earlier in pairs])
     yield from (pair for pair, chances in zip(pairs, found, strict=True) if chances["follows"] > FOLLOWS)

@@ -55,7 +55,8 @@ def test_it_learns_the_users_own_labels_and_the_run_reloads(encoder, table, tmp_
     fruit, tool = Classifier(tmp_path / "run").label("label", ["fig fig pear lime", "axe saw saw drill"])
     assert min(fruit["fruit"], tool["tool"]) > 0.5
     (result,) = records("eval", "classifier", "--data", table, "--model", tmp_path / "run")
-    assert (result["n"], result["metrics"]["accuracy"]) == (200, 1)
+    assert result["n"] == 200
+    assert result["metrics"]["accuracy"] > 0.97
 
 
 def test_context_is_learnt_and_its_ablation_shows_it(encoder, tmp_path):

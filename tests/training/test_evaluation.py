@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.stats import spearmanr
 from sklearn.metrics import f1_score, roc_auc_score
 
-from tests.support.command import failure, records, run
+from tests.support.command import failure, records
 from training.data import read_split
 from training.evaluation.harness import interval
 from training.evaluation.metrics import F1, Accuracy, Auroc, CalibrationError, Spearman
@@ -92,9 +92,8 @@ def test_each_maxim_is_measured_against_the_users_own_rating(data, task):
     ],
 )
 def test_each_task_scores_an_easy_row(data, task, rows):
-    result = run("eval", task, "--data", data(rows))
-    assert result.exit_code == 0, result.stderr
-    assert "1.000" in result.stdout.splitlines()[1]
+    (result,) = records("eval", task, "--data", data(rows), "--split", "all")
+    assert next(iter(result["metrics"].values())) == 1
 
 
 def test_wrong_data_for_a_task_is_explained(data):

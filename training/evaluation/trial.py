@@ -41,9 +41,7 @@ class Trial:
         if rows is None and (rows := self.read("all")) and split and split != "all":
             rows = [row for row in rows if split_of(group_of(row)) == split]
         if not rows:
-            raise GriceError(
-                f"{self.data} has no {split or 'test'} split. Choose another with --split, or give a file."
-            )
+            raise GriceError(f"{self.data} has no {split or 'test'} split. Choose another with --split, such as all.")
         return rows
 
     def sample(self, rows: Sequence[Row]) -> list[Row]:

@@ -9,6 +9,7 @@ RATINGS = {
     "error_repetition": -1,
     "error_redundant": -1,
     "error_irrelevant": -1,
+    "error_relevance": -1,
     "missing_info": -1,
     "overall": 1,
 }
