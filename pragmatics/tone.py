@@ -8,7 +8,7 @@ from pragmatics.models import Models, likeliest
 from pragmatics.results import Tone
 from pragmatics.sentences import passages
 
-SARCASTIC = 0.5
+SARCASTIC = 0.5  # F1 on the held-out part of iSarcasm's training split is flat from 0.25 to here
 NEGATIVE = ("anger", "disgust", "fear", "sadness")
 
 

@@ -18,6 +18,8 @@ from pragmatics.sentences import Kind
 # The words that suit each depth. Outside them the fit falls, to a half at twice or half the bound.
 SUITABLE = {"brief": (0, 35), "medium": (20, 220), "long": (80, math.inf)}
 MISFIT = 0.35
+# Unless brevity is called for, people rate a fuller answer a little higher (hosking-feedback, training part).
+FULLNESS, FULL_WORDS = 0.2, 60
 PADDING = 0.7
 UNANSWERED, SURELY_ANSWERED = 0.3, 0.9
 WH = r"(?:whats?|when|where|who|why|how)\b"
@@ -64,6 +66,7 @@ def _misfit(exchange: Exchange, asked: Reading) -> Iterator[Fault]:
         yield Fault(
             exchange.whole, too_short, f"Only {counted}, where the turn called for more." * (too_short > MISFIT)
         )
+        yield Fault(exchange.whole, FULLNESS * (1 - asked.depth["brief"]) * math.exp(-length / FULL_WORDS))
     last = next((one.content for one in reversed(exchange.earlier) if one.role == "assistant"), "")
     if exchange.wants(Intent.SHORTEN) and len(exchange.reply) > len(last) > 0 and "simpl" not in exchange.question:
         yield Fault(exchange.whole, 0.45, "It is longer than the reply that it was to shorten.")

@@ -35,7 +35,10 @@ def _restated(exchange: Exchange) -> Iterator[tuple[Segment, Segment]]:
     doubtful = []
     for place, later in enumerate(sentences):
         if (first := copies.setdefault(later.text.casefold(), later)) is not later:
-            yield later, first
+            # Two lists may share a short item, as two parts of a recipe share the salt.
+            apart = "\n\n" in exchange.reply[first.end : min(later.start, first.end + 2000)]
+            if not (later.kind is Kind.ITEM and apart and len(stemmed[place]) < 5):
+                yield later, first
         elif place:
             start = max(0, place - NEARBY)
             cosine, nearest = (vectors[start:place] @ vectors[place]).max(0)

@@ -16,11 +16,11 @@ def gather(data: Gathering) -> None:
     for row in data.public("politeness"):
         share = 1 / (1 + math.exp(-STEEPNESS * float(row.text("score"))))
         if row.text("label") != "neutral" or data.chance.random() < 0.3:
-            data.add_text(row.place, row.text("text"), graded("politeness", "impolite", "polite", share))
+            data.add_text(row.text("text"), row.text("text"), graded("politeness", "impolite", "polite", share))
     for row in data.public("isarcasm"):
-        data.add_text(row.place, row.text("text"), _sarcasm(row.text("label") == "sarcastic"))
+        data.add_text(row.text("text"), row.text("text"), _sarcasm(row.text("label") == "sarcastic"))
         if (plainly := row.find("rephrase")) and data.chance.random() < 0.3:
-            data.add_text(row.place, plainly, _sarcasm(False))
+            data.add_text(row.text("text"), plainly, _sarcasm(False))
     for row in labelled_table("tone"):
         politeness = graded("politeness", "impolite", "polite", float(row.text("politeness")))
-        data.add_text(row.place, row.text("text"), politeness, _sarcasm(row.text("sarcasm") == "1"))
+        data.add_text(row.text("text"), row.text("text"), politeness, _sarcasm(row.text("sarcasm") == "1"))

@@ -88,7 +88,7 @@ def classifier(
 @click.option("--resume", is_flag=True, help="Carry on with the runs in --out.")
 @json_option
 def pragmatics(data: Path, out: Path, parts: tuple[str, ...], resume: bool, as_json: bool) -> None:
-    """Rebuild the weights that Grice ships, into OUT/weights. It takes about half an hour on 2 cores."""
+    """Rebuild the weights that Grice ships, into OUT/weights. It takes 30 to 45 minutes on 2 cores."""
     from chatbot.analysis import fetch_encoders
     from training.shipped.recipe import rebuild
 
