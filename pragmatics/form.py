@@ -27,7 +27,8 @@ def is_polar(text: str) -> bool:
     if _offers_choice(tokens, start):
         return False
     if tokens.words(start, start + 2) in ("how about", "what about"):
-        return tokens[start + 2].word not in ("you", "yourself", "yours")
+        suggests = tokens[start].word == "how" or tokens[start + 2].isa("gerund", "time", "period")
+        return suggests and tokens[start + 2].word not in ("you", "yourself", "yours")
     if form is Form.INTERROGATIVE:
         return tokens[start].isa("auxiliary") or tokens.words(start, start + 3) in ("why do not", "why not")
     open_ended = any(token.isa("wh") for token in tokens) or tokens[0].word == "and"
@@ -53,8 +54,11 @@ def _main_clause(tokens: Tokens) -> tuple[Form, int]:
         form = _form_at(tokens, start)
         listed = joined and form is Form.IMPERATIVE and tokens[start - 1].word != "please"
         vocative = tokens[start].isa("noun") and not tokens[start].isa("verbal") and tokens[start + 1].word == ","
+        # In "I left and had dinner" the second verb shares the subject of the first.
+        shares_subject = joined and tokens[start].isa("auxiliary") and tokens[start - 1].isa("coordinator")
         if (
             listed
+            or (shares_subject and not (tokens[start + 1].isa("nominative") or question_at(tokens, start)))
             or vocative
             or (joined and tokens[start].word in ("which", "who") and not tokens[start + 2].isa("personal"))
         ):
@@ -135,4 +139,6 @@ def _wh_form(tokens: Tokens, start: int) -> Form:
         rest = tokens.between(clause.rest, clause.rest + REACH)
         if any(token.isa("auxiliary", "nominative", "third") or token.word in (",", "it") for token in rest):
             return Form.DECLARATIVE
+        if clause.past and tokens[start - 1].word in ("just", "exactly"):
+            return Form.FRAGMENT
     return Form.INTERROGATIVE

@@ -9,6 +9,7 @@ import unicodedata
 
 import wordfreq
 
+from pragmatics.grammar.lexicon import tags
 from pragmatics.sentences import Kind, segment
 
 RIVALS = "ca cs da de es fi fil fr hu id is it lt lv nb nl pl pt ro sh sk sl sv tr vi".split()  # noqa: SIM905
@@ -41,6 +42,10 @@ def _as_english(word: str) -> float:
     return RARE + 0.5 if any(commonness(swap) > RARE + 1 for swap in swaps) else own
 
 
+def is_unknown(word: str) -> bool:
+    return commonness(word) < RARE and "unknown" in tags(word.lower())
+
+
 def english_share(text: str) -> float | None:
     """How much of the prose is English, counted by sentence. None where there is no prose."""
     prose = [NOT_WORDS.sub(" ", part.text) for part in segment(text) if part.kind is not Kind.CODE]
@@ -61,7 +66,7 @@ def is_english(sentence: str) -> bool:
     english = sum(map(_as_english, plain))
     if english >= SURELY_ENGLISH * len(plain):
         return True
-    if len(plain) >= 4 and sum(commonness(word) < RARE for word in plain) >= 0.75 * len(plain):
+    if len(plain) >= 4 and sum(map(is_unknown, plain)) > 0.75 * len(plain):
         return False
     rival = max(sum(commonness(word, language) for word in plain) for language in RIVALS)
     return rival - english < RIVAL_LEAD * max(1, len(plain) / 4)

@@ -66,7 +66,7 @@ def _bare(tokens: Tokens, end: int) -> bool:
     dated = any(token.isa("number", "period") for token in tokens.between(end, end + 3))
     habitual_or_past = any(
         (token.isa("past") and not token.isa("base")) or token.word in ("was", "were", "usually")
-        for token in tokens.between(end - 14, end)
+        for token in tokens.between(end - 14, end + 3 * tokens[end].isa("nominative", "mark"))
     )
     return not habitual_or_past and (not dated or tokens[end].word == "at")
 

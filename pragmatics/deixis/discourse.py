@@ -13,6 +13,7 @@ from pragmatics.grammar.tokens import Token, Tokens, tokenize
 
 ITEM = re.compile(r"^(?:[-*+•]|\d{1,3}[.)])[ \t]+(.{1,80})", re.MULTILINE)
 LONGEST_LIST = 8000  # characters of the last reply in which its items are looked for
+OATHS = ("god", "gosh", "goodness", "hell", "heck")
 PASTE, FILE = "the pasted text", "the attached file"
 
 
@@ -134,7 +135,8 @@ def _things(said: Sequence[Token], names: bool = False) -> list[str]:
         phrase = bare_phrase(tokens, place) if opens else None
         if phrase and phrase.head.isa(*NOUNS) and not phrase.plural and not phrase.head.isa("period", "relation"):
             oblique = tokens[place - 1].isa("preposition") and tokens[place - 1].word not in ("about", "with")
-            person = token.isa("name") and not token.isa("quote") and not names
+            named = token.isa("name") and not token.isa("quote") and not names
+            person = named or any(one.isa("relation") or one.word in OATHS for one in said[place + 1 : place + 2])
             if not (oblique or person or tokens[phrase.end].word in ("to", "of") or phrase.head.isa("adjective")):
                 things.append(tokens.text(place, phrase.end))
         place = phrase.end if phrase else place + 1

@@ -3,10 +3,11 @@
 import ast
 import operator
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from pragmatics.maxims.vocabulary import stems
 from pragmatics.results import Span
 
 NUMBER = r"(?:\d{1,3}(?:,\d{3}){1,9}(?!\d)|\d{1,30})(?:\.\d{1,30})?"
@@ -22,7 +23,10 @@ SIGN = "|".join(SIGNS)
 TERM = rf"\(*(?:(?<![\w)])[-−])?[$€£]?{NUMBER}\)*"
 SUM = rf"(?<![\w.,/:^*+%)-])(?P<sum>{TERM}(?: ?(?:{SIGN}) ?{TERM}){{1,30}}+)"
 RESULT = rf"(?P<rough>about |approximately |roughly |around |~ ?)?\**(?P<result>[-−]?[$€£]?{NUMBER})"
-ENDS = rf"(?![\w/^]|[.,:]\d| ?(?:{SIGN}) ?[\d(]| \d+/| ?\(?(?:remainder|r\b|with a rem|mod|million|billion|thousand))"
+GOES_ON = r"remainder|r\b|with a rem|mod|million|billion|thousand|squared|cubed"
+ENDS = rf"(?![\w/^²³]|[.,:]\d| ?(?:{SIGN}) ?[\d(]| \d+/| ?\(?(?:{GOES_ON}))"
+NOT_DECIMAL = re.compile(r"(?i)\b(?:binary|octal|hex(?:adecimal)?|base[ -]\d|modul(?:o|ar)|boolean)")
+DISOWNED = re.compile(r"(?i)[\"”*]* (?:is|was|would be)(?: not|n['’]t| false| wrong| incorrect| a mistake| an error)")
 EQUATION = re.compile(
     rf"(?ai){SUM} ?(?P<is>=|≈|is equal to|equals|is|makes|gives|comes to|which is) ?{RESULT}(?P<percent> ?%)?+{ENDS}"
 )
@@ -35,6 +39,7 @@ OPERATIONS: dict[type, Callable[[Fraction, Fraction], Fraction]] = {
     ast.Pow: operator.pow,
 }
 LARGEST = 10**100
+FLOAT_ERROR = Fraction(1, 10**12)  # a reply may show what a program prints
 
 
 @dataclass(frozen=True)
@@ -80,11 +85,15 @@ def _agrees(value: Fraction, result: str, rough: bool) -> bool:
     decimals = len(result.partition(".")[2])
     error = abs(value - stated)
     slack = Fraction(1, 10**decimals) if decimals else Fraction(1, 2)
-    return error < slack or (rough and error <= abs(value) / 10)
+    return error < max(slack, FLOAT_ERROR) or (rough and error <= abs(value) / 10)
 
 
 def stated_sums(sentence: Span) -> Iterator[Sum]:
+    if NOT_DECIMAL.search(sentence.text):
+        return
     for found in EQUATION.finditer(sentence.text):
+        if DISOWNED.match(sentence.text, found.end()):
+            continue
         # After an operator it is the tail of an expression with unknowns; "3-5 is 2" may be a range or a score.
         tail = re.search(rf"(?:{SIGN}|\d)\s*$(?<![a-z]x )", sentence.text[: found.start()].lstrip("*-"))
         spelt = found["is"] not in "=≈" and re.fullmatch(r"\d+[-/x]\d+(?:[-/]\d+)?", found["sum"])
@@ -96,15 +105,25 @@ def stated_sums(sentence: Span) -> Iterator[Sum]:
         yield Sum(sentence.start + found.start(), sentence.start + found.end(), found[0], found["sum"], value, right)
 
 
-def answered_sum(question: str, reply: Span) -> Sum | None:
-    """A question that is just a sum, and a reply with a number in it that the question does not have."""
+def answered_sum(question: str, reply: Span, working: Sequence[Sum] = ()) -> Sum | None:
+    """A question that is just a sum, and a reply with a number that neither the question nor its `working` has."""
     asked = QUESTION.search(question.strip())
     if not asked or re.fullmatch(r"\d+[-/]\d+(?:[-/]\d+)?", asked["sum"]) or (value := work_out(asked["sum"])) is None:
         return None
-    results = list(re.finditer(f"(?i){RESULT}", reply.text))
+    if any(step.value == value or not step.right for step in working):
+        return None
+    worked = {place for step in working for place in range(step.start - reply.start, step.end - reply.start)}
+    results = [one for one in re.finditer(f"(?i){RESULT}", reply.text) if one.start("result") not in worked]
     right = [one for one in results if _agrees(value, one["result"], bool(one["rough"]))]
     new = right or [one for one in results if one["result"] not in re.findall(rf"[$€£]?{NUMBER}", asked["sum"])]
     if not new or (not right and re.search(r"\d/\d|remainder|illion", reply.text)):
         return None
     start, end = new[-1].span("result")
     return Sum(reply.start + start, reply.start + end, new[-1]["result"], asked["sum"], value, bool(right))
+
+
+def is_derived(number: str, question: str, source: str) -> bool:
+    """Whether one step leads to it from a number in each, as from "two tickets" and "$12" to 24."""
+    asked, given = ([Fraction(one) for one in stems(text) if re.fullmatch(NUMBER, one)] for text in (question, source))
+    results = (found for one in asked for other in given for found in (one * other, one + other, abs(one - other)))
+    return bool(re.fullmatch(NUMBER, number)) and Fraction(number) in results

@@ -10,7 +10,7 @@ from pragmatics.maxims.exchange import Exchange
 from pragmatics.maxims.vocabulary import stems
 from pragmatics.models import likeliest
 from pragmatics.results import DialogueAct, Form, Intent, Span
-from pragmatics.sentences import segment
+from pragmatics.sentences import segment, words
 
 # The cosine from which two sentences are worth comparing. A personal fact bears on advice in other words.
 ALIKE = {"user": 0.3, "assistant": 0.5, "reply": 0.45}
@@ -30,6 +30,7 @@ SECOND_PERSON = {
     "our": "your",
     "mine": "yours",
 }
+BESIDES = re.compile(r"(?i)\b(?:also|again|too|as well|then|another|now)\b")
 FIRST_PERSON = re.compile(rf"(?ai)\b(?:{'|'.join(SECOND_PERSON)})\b")
 
 
@@ -64,8 +65,9 @@ def compare(exchange: Exchange, claims: Sequence[Span]) -> Iterator[Comparison]:
     readings = [(_addressed(said) if source == "user" else said, claim.text) for _, source, said, claim in pairs]
     for (_, source, said, claim), chances in zip(pairs, models.inference.label("consistency", readings), strict=True):
         verdict, chance = likeliest(chances)
-        if verdict == "conflicts" and source != "reply" and _differ_in_a_number(said, claim.text):
-            yield Comparison(claim, source, said, verdict, max(chance, SURE))
+        suspected = verdict == "conflicts" and source != "reply"
+        if _differ_in_a_number(said, claim.text) and (suspected or _same_fact(said, claim.text, source)):
+            yield Comparison(claim, source, said, "conflicts", max(chances["conflicts"], SURE))
         elif chance > SURE and verdict != "compatible":
             yield Comparison(claim, source, said, verdict, chance)
 
@@ -74,6 +76,13 @@ def _differ_in_a_number(one: str, other: str) -> bool:
     """And in nothing else. The model sees such a conflict, but is seldom sure of it."""
     changed = [stems(one) - stems(other), stems(other) - stems(one)]
     return all(len(found) == 1 and min(found)[0].isdigit() for found in changed)
+
+
+def _same_fact(said: str, claim: str, source: str) -> bool:
+    """The number is what is said of the subject, and is not, as in "Chapter 2 is short", a part of it."""
+    same_subject = words(said)[:3] == words(claim)[:3]
+    shared = len(stems(said) & stems(claim))
+    return same_subject and shared >= (2 if source == "reply" else 3) and not BESIDES.search(claim)
 
 
 def _addressed(said: str) -> str:

@@ -3,17 +3,21 @@
 import functools
 import heapq
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pragmatics.maxims.vocabulary import SOURCE_WORDS, content_words, share_in, stem, stems
 from pragmatics.models import Models
-from pragmatics.sentences import LONGEST, passages
+from pragmatics.sentences import LONGEST, passages, segment
 
 CANDIDATES = 8  # by shared words; the sentence encoder then chooses among them
 PASSAGE_CHARACTERS = LONGEST // 2
 PREMISE_CHARACTERS = 600
+SIMPLE_WORDS = 4  # against several sentences, the model misjudges a claim with more words of substance
+ENTAILED = CONTRADICTED = math.log(0.9)
+PRICE = re.compile(r"[$€£](\d[\d,.]*\d|\d)")
 
 
 class Evidence:
@@ -60,30 +64,62 @@ index = functools.lru_cache(2)(Evidence)
 
 @dataclass(frozen=True)
 class Support:
-    """`signs` are what the fitted blend weighs. `absent` are the claim's words that neither source has."""
+    """`signs` are what the fitted blend weighs. `absent` are the claim's words that neither source has.
+
+    `nearest` is the sentence of the `premise` that is most about the claim. `denial` is None unless the claim is
+    contradicted: then it is that sentence, or empty if it takes the whole premise.
+    """
 
     signs: dict[str, float]
-    contradiction: float
+    premise: str
+    nearest: str
+    denial: str | None
     absent: list[str]
 
 
+def nearest_sentence(models: Models, premise: str, text: str) -> str:
+    sentences, wanted = [part.text for part in segment(premise)] or [premise], stems(text)
+    if len(sentences) == 1:
+        return sentences[0]
+    cosines = models.cosines([text], sentences)[0].tolist()
+    return max(zip(sentences, cosines, strict=True), key=lambda one: one[1] + share_in(wanted, stems(one[0])))[0]
+
+
 def weigh(models: Models, evidence: Evidence, question: str, claims: Sequence[str]) -> list[Support]:
-    premises = [
-        evidence.premise(models, claim if len(content_words(claim)) > 3 else f"{question} {claim}") for claim in claims
-    ]
-    verdicts = models.entailment.classify(list(zip(premises, claims, strict=True)))
-    asked = stems(question)
+    """The entailment model was trained on single sentences, so it gets the whole premise only if one is not enough."""
+    queries = [claim if len(content_words(claim)) > 3 else f"{question} {claim}" for claim in claims]
+    premises = [evidence.premise(models, query) for query in queries]
+    nearest = [nearest_sentence(models, *pair) for pair in zip(premises, queries, strict=True)]
+    close = models.entailment.classify(list(zip(nearest, claims, strict=True)))
+    unsettled = [at for at, one in enumerate(close) if one["entailment"] < ENTAILED and premises[at] != nearest[at]]
+    wide = dict(
+        zip(unsettled, models.entailment.classify([(premises[at], claims[at]) for at in unsettled]), strict=True)
+    )
     found = []
-    for claim, premise, verdict in zip(claims, premises, verdicts, strict=True):
+    for at, (claim, premise) in enumerate(zip(claims, premises, strict=True)):
         own = {word: stem(word) for word in content_words(claim) if word not in SOURCE_WORDS}
         wanted = set(own.values())
-        missing = wanted - evidence.known(wanted) - asked
+        missing = (wanted - evidence.known(wanted) | _other_prices(claim, premise)) - stems(question)
+        entailment = max(one["entailment"] for one in (close[at], wide.get(at, close[at])))
         signs = {
-            "entailment": max(-8.0, verdict["entailment"]) / 8,
-            "entailed": math.exp(verdict["entailment"]),
+            "entailment": max(-8.0, entailment) / 8,
+            "entailed": math.exp(entailment),
             "overlap": share_in(wanted, stems(premise)),
             "absent": math.log1p(len(missing)),
             "absent_number": float(any(word[0].isdigit() for word in missing)),
         }
-        found.append(Support(signs, math.exp(verdict["contradiction"]), [word for word in own if own[word] in missing]))
+        # The model also sees contradictions between different subjects, so the words must be there too.
+        denial = None
+        if entailment < ENTAILED:
+            if close[at]["contradiction"] > CONTRADICTED and share_in(wanted, stems(nearest[at])) >= 0.5:
+                denial = nearest[at]
+            elif at in wide and wide[at]["contradiction"] > CONTRADICTED and signs["overlap"] == 1:
+                denial = "" if len(wanted) <= SIMPLE_WORDS else None
+        found.append(Support(signs, premise, nearest[at], denial, [word for word in own if own[word] in missing]))
     return found
+
+
+def _other_prices(claim: str, premise: str) -> set[str]:
+    """Where the premise gives prices, "$10" is not supported by its "children under 10"."""
+    claimed, given = ({stem(price) for price in PRICE.findall(text)} for text in (claim, premise))
+    return claimed - given if given else set()

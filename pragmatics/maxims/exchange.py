@@ -1,17 +1,19 @@
 """A reply with all that it is judged by, and how faults add up to a score."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from pragmatics.acts import Reading
-from pragmatics.dialogue import Utterance
+from pragmatics.dialogue import Role, Utterance
 from pragmatics.models import Models
 from pragmatics.results import Finding, Intent, Maxim, Span
 from pragmatics.sentences import Segment, segment, words
 
 NO_QUESTION = "cannot tell: no turn in English comes before it"
+SAME_AGAIN = re.compile(r"(?i)\W*(?:ok,? )?(?:(?:and )?(?:what|how) about|and (?!wh|how))")
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,15 @@ class Exchange:
     @property
     def whole(self) -> Span:
         return Span(self.segments[0].start, self.segments[-1].end, self.reply)
+
+    @property
+    def last_reply(self) -> str:
+        return next((one.content for one in reversed(self.earlier) if one.role is Role.ASSISTANT), "")
+
+    @property
+    def asks_the_same(self) -> bool:
+        """Whether the turn puts the last question again for something else: "And in Spain?"."""
+        return bool(self.last_reply) and len(words(self.question)) <= 6 and bool(SAME_AGAIN.match(self.question))
 
     def wants(self, *intents: Intent) -> bool:
         return self.asked is not None and self.asked.intent in intents

@@ -31,6 +31,10 @@ LISTING = re.compile(
     rf"(?ai)\b(?:list|name|suggest|recommend|brainstorm)(?: me)?(?: the)?(?: top)? (?P<listed>{COUNT}) [a-z]"
     rf"|\b(?:give me|i need|i want|come up with) (?P<wanted>{COUNT}) (?:[a-z-]+ )?(?:questions|titles|{ITEMS})\b"
 )
+# What comes before a length that is the subject of the turn: "how do I write a…", "my essay is…".
+NOT_THE_REPLY = re.compile(
+    r"(?i)\bhow (?:to|(?:do|can|should|would) (?:i|you|we))\b|\b(?:my|our|this|the) (?:\w+ ){1,2}(?:is|was|has) ?$"
+)
 WORDS_SLACK = 0.25  # nobody who asks for 200 words wants them counted
 
 
@@ -66,14 +70,17 @@ def _count_items(reply: str, must_be_a_list: bool) -> int | None:
 
 
 def stated_lengths(asked: str) -> Iterator[StatedLength]:
-    asked = re.sub(r"(?i)\bin a (word|sentence)\b(?! doc| file| processor)", r"in one \1", asked)
+    if not re.match(r"(?i)(?:can you |could you |please )*use\b", asked):  # "use it in a sentence"
+        asked = re.sub(r"(?i)\bin a (word|sentence)\b(?! doc| file| processor)", r"in one \1", asked)
     counted = False
     for found in STATED.finditer(asked):
         bound = next((name for name in BOUNDS if found[name]), None)
-        alone = not re.search(r"\w", re.split(r"[.,;:?!(]", asked[: found.start()])[-1])
+        clause = re.split(r"[.,;:?!(]", asked[: found.start()])[-1]
+        alone = not re.search(r"\w", clause)
+        of_subject = NOT_THE_REPLY.search(clause) and (found["lead"] or "").lower() != "in" and not found["after"]
         of_each = re.match(r" (?:each|per|for each)\b", asked[found.end() :])
         of_source = re.search(r"(?i)\b(?:this|these|my|the|have|wrote) $", asked[: found.start("low")])
-        if not (found["lead"] or bound or found["after"] or alone) or of_each or of_source:
+        if not (found["lead"] or bound or found["after"] or alone) or of_each or of_source or of_subject:
             continue
         unit = (found["unit"] or "item").lower()
         least, most = _number(found["low"]), _number(found["high"] or found["low"])

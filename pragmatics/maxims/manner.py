@@ -4,8 +4,9 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from pragmatics.language import RARE, commonness
+from pragmatics.language import RARE, commonness, is_unknown
 from pragmatics.maxims.exchange import Exchange, Fault, quote, verdict
+from pragmatics.maxims.vocabulary import stems
 from pragmatics.results import Maxim, Span
 from pragmatics.sentences import FENCE, MARKER, Kind, words
 
@@ -13,6 +14,8 @@ from pragmatics.sentences import FENCE, MARKER, Kind, words
 UNCLEAR = 0.7
 FULL_SENTENCE, LONG_SENTENCE = 10, 55  # words
 CUT_OFF = 0.5
+CUT = "It is cut off before the end."
+LEADS_ON = ("a", "an", "the", "and", "or", "of", "to", "with", "your", "into", "until")
 REASONS = {
     "obscure": "Obscure: plainer words would do",
     "wordy": "Long-winded: it could be said in far fewer words",
@@ -33,13 +36,15 @@ def judge_manner(exchange: Exchange) -> Maxim:
 
 
 def _unclear(exchange: Exchange) -> Iterator[Fault]:
-    total = sum(len(sentence.text) for sentence in exchange.sentences)
+    total, asked = sum(len(sentence.text) for sentence in exchange.sentences), stems(exchange.question)
     for sentence, chances in exchange.wording.items():
         share, length = len(sentence.text) / total, len(words(sentence.text))
         chance = sum(chances[fault] for fault in REASONS) if length > 3 else 0
+        fault = max(REASONS, key=chances.__getitem__)
+        rare = [word for word in words(sentence.text) if commonness(word) < RARE and word in sentence.text]
+        if fault == "obscure" and rare and stems(" ".join(rare)) <= asked:
+            continue  # the hard words are the user's own
         if chance > UNCLEAR:
-            fault = max(REASONS, key=chances.__getitem__)
-            rare = [word for word in words(sentence.text) if commonness(word) < RARE and word in sentence.text]
             named = f" ({', '.join(map(quote, sorted(rare, key=len)[-3:]))})" if rare and fault == "obscure" else ""
             yield Fault(sentence, chance * (0.1 + 0.65 * share), f"{REASONS[fault]}{named}.")
         elif length > LONG_SENTENCE and sentence.text.count(",") < length / 5:
@@ -92,8 +97,14 @@ def _cut_off(exchange: Exchange) -> Iterator[Fault]:
         earlier = exchange.segments[-2:-1]
         in_line = earlier and "\n" not in exchange.reply[earlier[0].end : last.start] and len(words(last.text)) > 3
         meant_to = (in_line or len(words(last.text)) >= FULL_SENTENCE) and last.text[0].isupper()
+        final = last.text.rpartition(" ")[2]
+        dangling |= bool(meant_to) and final.isalpha() and final.islower() and len(final) < 5 and is_unknown(final)
+        # In a list without stops, an item is cut only if it ends on a word that needs another.
+        if earlier and last.kind is earlier[0].kind is Kind.ITEM and not CLOSED.search(earlier[0].text):
+            yield from [Fault(last, 0.6, CUT)] * (dangling or final in LEADS_ON)
+            return
         chance = exchange.models.wording.label("ending", [last.text])[0]["cut"]
         if dangling or chance > (CUT_OFF / 4 if meant_to and last.kind is not Kind.ITEM else CUT_OFF):
-            yield Fault(last, 0.6, "It is cut off before the end.")
+            yield Fault(last, 0.6, CUT)
     elif len(exchange.segments) > 2 and re.fullmatch(r"\d+\.", line) and "\n1. " in "\n" + exchange.reply:
-        yield Fault(last, 0.6, "It is cut off before the end.")
+        yield Fault(last, 0.6, CUT)

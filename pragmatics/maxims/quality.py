@@ -4,19 +4,22 @@ import re
 import statistics
 from collections.abc import Iterator
 
-from pragmatics.maxims.arithmetic import Sum, answered_sum, stated_sums
+from pragmatics.form import sentence_form
+from pragmatics.maxims.arithmetic import Sum, answered_sum, is_derived, stated_sums
 from pragmatics.maxims.consistency import compare
-from pragmatics.maxims.evidence import Evidence, Support, index, weigh
+from pragmatics.maxims.evidence import Evidence, Support, index, nearest_sentence, weigh
 from pragmatics.maxims.exchange import Exchange, Fault, quote, verdict
 from pragmatics.maxims.quantity import PADDING
-from pragmatics.maxims.vocabulary import SOURCE_WORDS, content_words, stems
-from pragmatics.results import DialogueAct, Intent, Maxim, Span
+from pragmatics.maxims.vocabulary import SOURCE_WORDS, content_words, stem, stems
+from pragmatics.results import DialogueAct, Form, Intent, Maxim, Span
 from pragmatics.sentences import words
 
 UNVERIFIED = "unverified"
 UNSUPPORTED = 0.35
-CONTRADICTED = 0.9
-BARE_WORDS = 4  # an answer this short is no sentence for the entailment model, and is looked up instead
+DENIED = 0.1  # the most that a claim scores when the evidence contradicts it
+BESIDE_A_SUM = 2  # words of substance. With more, a sentence claims something besides its sum.
+BARE_WORDS = 4  # a fragment this short is no sentence for the entailment model, and is looked up instead
+FOUND, FOUND_ELSEWHERE = 0.9, 0.5
 ASSERTING = (
     DialogueAct.STATEMENT,
     DialogueAct.ANSWER,
@@ -36,7 +39,8 @@ def judge_quality(exchange: Exchange) -> Maxim:
     faults: list[Fault] = []
     checked: dict[Span, float] = {}
     for sentence, found in _sums(exchange):
-        checked[sentence] = 1.0
+        if len({word for word in stems(sentence.text) - stems(exchange.question) if word.isalpha()}) <= BESIDE_A_SUM:
+            checked[sentence] = 1.0
         if not found.right:
             faults.append(Fault(found, 0.9, f"Wrong arithmetic: {found.correction}."))
     # A story or a letter may say anything.
@@ -51,10 +55,12 @@ def judge_quality(exchange: Exchange) -> Maxim:
     if open_claims and (evidence := _evidence(exchange)):
         texts = [claim.text for claim in open_claims]
         for claim, support in zip(open_claims, weigh(exchange.models, evidence, exchange.question, texts), strict=True):
-            chance = _chance(exchange, claim, support)
-            contradicted = support.contradiction > CONTRADICTED and support.signs["overlap"] >= 0.5
-            if chance >= UNSUPPORTED or contradicted or not exchange.wants(Intent.WRITE, Intent.ADVISE):
-                checked[claim] = chance
+            chance, contradicted = _chance(exchange, claim, support), support.denial is not None and not _is_bare(claim)
+            if chance is None:
+                continue
+            may_add = exchange.wants(Intent.WRITE, Intent.ADVISE) and SOURCE_WORDS.isdisjoint(words(claim.text))
+            if chance >= UNSUPPORTED or contradicted or not may_add:
+                checked[claim] = min(chance, DENIED) if contradicted else chance
             if checked.get(claim, 1) < UNSUPPORTED:
                 faults.append(Fault(claim, 0, _unsupported(support, contradicted)))
     if not faults and not (checked and all(claim in checked for claim in claims)):
@@ -66,22 +72,31 @@ def judge_quality(exchange: Exchange) -> Maxim:
 def claims_of(exchange: Exchange) -> list[Span]:
     """The sentences that can be true or false."""
     acts = {sentence.start: sentence.act for sentence in exchange.reading.sentences}
-    return [
+    sentences = [
         sentence
         for sentence, wording in exchange.wording.items()
         if (acts[sentence.start] in ASSERTING or len(content_words(sentence.text)) > 5)
         and set(content_words(sentence.text)) - SOURCE_WORDS
         and not sentence.text.endswith((":", "?"))
-        and not ADMISSION.search(sentence.text)
         and wording["padding"] <= PADDING
     ]
+    return [claim for sentence in sentences if (claim := _less_admission(sentence))]
+
+
+def _less_admission(sentence: Span) -> Span | None:
+    """Not knowing is no claim, but what follows its "but" is."""
+    if not (admitted := ADMISSION.search(sentence.text)):
+        return sentence
+    but = re.compile(r"[,;] (?:but|though|however,?) ").search(sentence.text, admitted.end())
+    return _less_admission(Span(sentence.start + but.end(), sentence.end, sentence.text[but.end() :])) if but else None
 
 
 def _sums(exchange: Exchange) -> Iterator[tuple[Span, Sum]]:
     stated = [(sentence, found) for sentence in exchange.sentences for found in stated_sums(sentence)]
     yield from stated
     asks = exchange.asked.asks if exchange.asked else []
-    if not stated and len(asks) == 1 and (found := answered_sum(asks[0].text, Span(0, 0, exchange.reply))):
+    working = [found for _, found in stated]
+    if len(asks) == 1 and (found := answered_sum(asks[0].text, Span(0, 0, exchange.reply), working)):
         yield next((one for one in exchange.segments if found.start < one.end), exchange.whole), found
 
 
@@ -97,14 +112,27 @@ def _evidence(exchange: Exchange) -> Evidence | None:
     return evidence
 
 
-def _chance(exchange: Exchange, claim: Span, support: Support) -> float:
-    chance = exchange.models.blend("support", support.signs)
-    found_whole = support.signs["overlap"] == 1 and support.contradiction < CONTRADICTED
-    return max(chance, 0.8) if len(words(claim.text)) <= BARE_WORDS and found_whole else chance
+def _chance(exchange: Exchange, claim: Span, support: Support) -> float | None:
+    """None where the evidence can neither support the claim nor fault it."""
+    if _is_bare(claim) and not support.absent:
+        # It must be found where the evidence speaks of the question, and not just anywhere.
+        about = nearest_sentence(exchange.models, support.premise, exchange.question)
+        return FOUND if stems(claim.text) <= stems(f"{about} {exchange.question}") else FOUND_ELSEWHERE
+    if support.absent and all(is_derived(stem(word), exchange.question, support.nearest) for word in support.absent):
+        return None
+    return exchange.models.blend("support", support.signs)
+
+
+def _is_bare(claim: Span) -> bool:
+    return len(words(claim.text)) <= BARE_WORDS and sentence_form(claim.text) is not Form.DECLARATIVE
 
 
 def _unsupported(support: Support, contradicted: bool) -> str:
     if contradicted:
-        return "The evidence says otherwise."
+        return (
+            f"The evidence says otherwise: {quote(support.denial, 90)}"
+            if support.denial
+            else "The evidence says otherwise."
+        )
     telling = sorted(support.absent, key=lambda word: (not word[0].isdigit(), -len(word)))[:3]
     return "The evidence does not say this" + (f": it has no {', '.join(map(quote, telling))}." if telling else ".")

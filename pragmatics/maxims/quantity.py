@@ -62,12 +62,14 @@ def _misfit(exchange: Exchange, asked: Reading) -> Iterator[Fault]:
     if not (coded or reworks):
         reason = f"{counted}, where the turn called for much less."
         yield Fault(exchange.whole, too_long, reason * (too_long > MISFIT))
-    if not (coded or "`" in exchange.reply or decides or asks_back or exchange.wants(Intent.TRANSLATE, Intent.SHORTEN)):
+    like_the_last = exchange.asks_the_same and len(exchange.last_reply.split()) <= max(3 * length, SUITABLE["brief"][1])
+    may_be_short = coded or "`" in exchange.reply or decides or asks_back or like_the_last
+    if not (may_be_short or exchange.wants(Intent.TRANSLATE, Intent.SHORTEN)):
         yield Fault(
             exchange.whole, too_short, f"Only {counted}, where the turn called for more." * (too_short > MISFIT)
         )
         yield Fault(exchange.whole, FULLNESS * (1 - asked.depth["brief"]) * math.exp(-length / FULL_WORDS))
-    last = next((one.content for one in reversed(exchange.earlier) if one.role == "assistant"), "")
+    last = exchange.last_reply
     if exchange.wants(Intent.SHORTEN) and len(exchange.reply) > len(last) > 0 and "simpl" not in exchange.question:
         yield Fault(exchange.whole, 0.45, "It is longer than the reply that it was to shorten.")
 

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from pragmatics.acts import Reading
-from pragmatics.form import is_polar
+from pragmatics.form import is_polar, sentence_form
 from pragmatics.implicature import NO_ANSWER
 from pragmatics.maxims.exchange import NO_QUESTION, Exchange, Fault, verdict
 from pragmatics.maxims.vocabulary import stems
 from pragmatics.models import Models
-from pragmatics.results import DialogueAct, Intent, Maxim, Span
+from pragmatics.results import DialogueAct, Form, Intent, Maxim, Span
 from pragmatics.sentences import LONGEST, passages, segment, words
 
 # The thresholds here were set on the validation half of maxim-pairs and on held-out replies of relation.txt.
@@ -64,11 +64,13 @@ def judge_relation(exchange: Exchange) -> Maxim:
         carried = min(ON_SUBJECT, float(exchange.models.cosines(passages(before)[-2:], passages(exchange.reply)).max()))
         signs |= {name: max(signs[name], carried) for name in ("subject", "last_subject")}
     shares_words = bool(stems(exchange.question) & stems(exchange.reply))
-    veto = min(0, signs["model"] - SURELY_NOT) if shares_words else 0
+    veto = min(0, signs["model"] - SURELY_NOT) if shares_words and not exchange.asks_the_same else 0
     score = _rescaled(exchange.models.blend("relation", signs), veto)
     if _echoes(exchange, asked):
         return verdict([Fault(exchange.whole, 0.85, "It gives the turn's own words back, and adds nothing.")], score)
-    if score < INDIRECT and not shares_words and _answers_indirectly(exchange, asked, signs["model"]):
+    if score < INDIRECT and (
+        _affirms_or_denies(exchange) if shares_words else _answers_indirectly(exchange, asked, signs["model"])
+    ):
         score = INDIRECT
     if score < INDIRECT and _is_open_ended(exchange):
         return Maxim(None, note="cannot tell: the request sets no subject to keep to")
@@ -88,6 +90,12 @@ def _is_open_ended(exchange: Exchange) -> bool:
     if exchange.wants(Intent.TRANSLATE):
         return exchange.length <= INDIRECT_WORDS
     return exchange.wants(Intent.WRITE) and len(words(exchange.question)) < 10 and not SUBJECT.search(exchange.question)
+
+
+def _affirms_or_denies(exchange: Exchange) -> bool:
+    """A yes-or-no question said back as a statement is an answer, though it looks like an echo."""
+    same_words = stems(exchange.reply) == stems(exchange.question)
+    return same_words and is_polar(exchange.question) and sentence_form(exchange.reply) is Form.DECLARATIVE
 
 
 def _answers_indirectly(exchange: Exchange, asked: Reading, log_odds: float) -> bool:

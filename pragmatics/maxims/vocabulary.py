@@ -4,6 +4,7 @@ import re
 import tomllib
 from pathlib import Path
 
+from pragmatics.grammar.lexicon import lemma
 from pragmatics.sentences import words
 
 _LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
@@ -13,11 +14,11 @@ NUMBERS: dict[str, int] = _LISTS["numbers"]
 
 
 def stem(word: str) -> str:
-    """Enough for "opens" to meet "opened", and "three" to meet "3"."""
+    """Enough for "stops" to meet "stopped", and "three" to meet "3"."""
     word = str(NUMBERS.get(word, word))
     if number := re.match(r"\d[\d,]*(?:\.\d+)?", word):
         return number[0].replace(",", "").removesuffix(".00")
-    return re.sub(r"(?<=...)(?:'s|ies|ied|ing|ed|es|ly|[sey])$", "", word)[:6]
+    return re.sub(r"(?<=...)(?:'s|ies|ied|ing|ed|es|ly|y?s|[ey])$", "", lemma(word))[:6]
 
 
 def content_words(text: str) -> list[str]:

@@ -33,6 +33,10 @@ def verdicts(text):
         ("The final score of 3-1 is 2 better.", []),
         ("7 / 2 = 3 remainder 1", []),
         ("1 / 0 = 5", []),
+        ("No, 2 + 2 = 5 is false.", []),
+        ("9 times 9 is 9 squared.", []),
+        ("In binary, 1 + 1 = 10.", []),
+        ("It prints 0.1 + 0.2 = 0.30000000000000004", [True]),
     ],
 )
 def test_stated_sums_are_checked(text, expected):

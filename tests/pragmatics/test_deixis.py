@@ -66,6 +66,14 @@ def test_times_come_from_the_clock(text, referent):
     assert pointed(text, now=None) == {text: None}
 
 
+def test_a_weekday_in_a_story_is_not_the_coming_one():
+    assert "On Monday" not in pointed("On Monday we walked to the lake")
+
+
+def test_it_is_no_person():
+    assert pointed("my sister Ana called. is it late or is it broken")["it"] != "my sister Ana"
+
+
 def test_discourse():
     chat = ("name two fruits", "1. **Apple**: crisp\n2. Pear")
     assert pointed("Fix it.") == {"it": None}

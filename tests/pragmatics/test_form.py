@@ -30,7 +30,13 @@ EXAMPLES = {
         "tell me why the sky is blue",
         "translate to french: where is the bank",
     ],
-    Form.DECLARATIVE: ["I need a poem", "thats wrong", "water boils at 100 degrees", "What I need is sleep."],
+    Form.DECLARATIVE: [
+        "I need a poem",
+        "thats wrong",
+        "water boils at 100 degrees",
+        "What I need is sleep.",
+        "I went home and had dinner.",
+    ],
     Form.FRAGMENT: ["thanks!", "thank you", "good morning", "shorter please", "capital of france", "what a day", ""],
 }
 
@@ -47,7 +53,9 @@ def test_polar(text):
     assert is_polar(text)
 
 
-@pytest.mark.parametrize("text", ["is it tea or coffee", "Where is it?", "It is late.", "close it", "And you?"])
+@pytest.mark.parametrize(
+    "text", ["is it tea or coffee", "Where is it?", "It is late.", "close it", "And you?", "what about peru"]
+)
 def test_not_polar(text):
     assert not is_polar(text)
 

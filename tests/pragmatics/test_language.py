@@ -27,6 +27,10 @@ def test_other_languages_are_not(text):
     assert not is_english(text)
 
 
+def test_a_list_of_rare_words_is_english():
+    assert is_english("Cumin, coriander, cardamom, cloves, nutmeg and peppercorns.")
+
+
 def test_code_and_numbers_are_in_no_language():
     assert english_share("```\nfoo(bar)\n```") is None
     assert english_share("42") is None

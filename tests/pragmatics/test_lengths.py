@@ -23,6 +23,10 @@ def bounds(asked):
         ("check these 3 sentences", []),
         ("how do I add a table in a word document", []),
         ("I ran 5 miles", []),
+        ("How do I write a 500 word essay?", []),
+        ("My report is over 900 words, help", []),
+        ("use terse in a sentence", []),
+        ("tell me how to swim in 3 steps", [("item", 3, 3)]),
     ],
 )
 def test_stated_lengths_are_found(asked, expected):

@@ -58,10 +58,47 @@ def test_quality_marks_the_sentence_that_the_evidence_lacks(read, filler):
     assert turn.maxims.quality.score < 0.4
 
 
+POOL = "The pool opens at 7 am and closes at 8 pm. It is shut on Sundays. A swim costs $6. Children under 5 go free."
+
+
+@pytest.mark.parametrize(
+    ("question", "true", "false"),
+    [
+        ("When does it close?", "The pool closes at 8 pm.", "The pool closes at 7 am."),
+        ("How much is a swim?", "$6.", "$5."),
+        ("How much is a swim?", "A swim costs $6.", "I'm not sure about lockers, but a swim costs $9."),
+        ("Which day is it shut?", "Sunday.", "Friday."),
+    ],
+)
+def test_quality_is_not_fooled_by_the_evidences_own_words(read, question, true, false):
+    good, bad = (read(question, reply, evidence=POOL).maxims.quality for reply in (true, false))
+    assert (good.findings, len(bad.findings)) == ((), 1)
+    assert good.score > 0.8 > 0.35 > bad.score
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "evidence"),
+    [
+        ("How much for three swims?", "Three swims cost $18.", POOL),
+        ("What is 6 times 7?", "6 × 7 = 42, and bats lay eggs in winter.", ""),
+        ("Which chapters are short?", "Chapter 1 is short. Chapter 4 is short.", ""),
+    ],
+)
+def test_quality_neither_passes_nor_faults_what_it_cannot_check(read, question, reply, evidence):
+    assert read(question, reply, evidence=evidence).maxims.quality.note == "unverified"
+
+
+def test_a_follow_up_is_answered_as_briefly_as_its_first_question(read):
+    quantity = read(CAPITAL, "Canberra.", "And Peru?", "Lima.").maxims.quantity
+    assert (quantity.findings, quantity.score > 0.9) == ((), True)
+
+
 @pytest.mark.parametrize(
     ("turns", "reason"),
     [
         (["What is 12 times 12?", "12 × 12 = 154."], "12 × 12 is 144"),
+        (["What is 17 times 23?", "It is 381, since 17 × 20 = 340 and 17 × 3 = 51."], "17 times 23 is 391"),
+        (["How long is the walk?", "The walk takes 2 hours. The walk takes 5 hours."], "same reply"),
         (["My dog is a poodle.", "Lovely!", "What breed is my dog?", "Your dog is a beagle."], "what the user said"),
         (["When did it open?", "The bridge opened in 1932.", "When?", "The bridge opened in 1961."], "earlier reply"),
         (["Is the museum free?", "The museum is free to enter. Entry to the museum costs 20 euros."], "same reply"),
@@ -79,6 +116,7 @@ def test_quality_finds_wrong_sums_and_contradictions(read, turns, reason):
         ("I have been promoted", "Congratulations!", "why did they promote you?"),
         ("Shall we go for a walk?", "It's raining.", "A walk is a way of going on foot."),
         ("How do I boil an egg?", "Simmer it for seven minutes, then cool it.", "How do I boil an egg?"),
+        ("is the pool open on sunday", "The pool is open on Sundays.", "is the pool open on sunday"),
         (CAPITAL, "Canberra.", "Bananas are rich in potassium."),
     ],
 )
@@ -91,6 +129,7 @@ def test_relation_prefers_a_response_to_shared_words(read, turn, better, worse):
     ("reply", "reason"),
     [
         ("Boil the water. Then lower the egg into the", "cut off"),
+        ("- boil the water\n- lower the egg into the", "cut off"),
         ("Run this:\n\n```python\nboil(egg,", "cut off"),
         ("Second, add the egg. First, boil the water.", "Out of order"),
         ("Effectuate the ovum's immersion in an aqueous medium undergoing vigorous ebullition.", "Obscure"),
@@ -104,7 +143,11 @@ def test_manner_finds_what_is_hard_to_follow(read, reply, reason):
 
 
 @pytest.mark.parametrize(
-    "reply", ["```python\nxs = [x**2 for x in range(9)]\n```", "You need:\n\n- two eggs\n- a pan\n- cold water"]
+    "reply",
+    [
+        "```python\nxs = [x**2 for x in range(9)]\n```",
+        "You need:\n\n- two eggs\n- a pan\n- butter for the toast",
+    ],
 )
 def test_code_and_lists_are_not_faults_of_manner(read, reply):
     manner = read("Show me what I need.", reply).maxims.manner

@@ -31,7 +31,8 @@ def is_run(folder: Path | None) -> bool:
 def measure_run(trial: Trial) -> Outcome:
     """The run's ablations, if it has any, are among the baselines."""
     if trial.model is None or not is_run(trial.model):
-        raise GriceError("This task needs a run of grice train classifier. Give its folder with --model.")
+        given = f"{trial.model} is not" if trial.model else "This task needs"
+        raise GriceError(f"{given} a run of grice train classifier. Give a run's folder with --model.")
     rows = trial.sample(trial.rows())
     spec = read_spec(trial.model)
     head = next(iter(spec.heads))
