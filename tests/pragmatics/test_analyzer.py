@@ -69,10 +69,16 @@ def test_there_is_no_answer_without_a_question(read):
     assert read("Nice to meet you.", "It's raining.", first="assistant").implicature is None
 
 
-def test_politeness_is_a_scale(read):
-    ways = ["close the door", "please close the door", "would you mind closing the door"]
+@pytest.mark.parametrize(
+    "ways",
+    [
+        ["close the door", "please close the door", "would you mind closing the door"],
+        ["Pass the salt.", "Please pass the salt.", "Would you mind passing the salt?"],
+    ],
+)
+def test_politeness_is_a_scale(read, ways):
     bare, please, mind = (read(text).tone.politeness for text in ways)
-    assert bare < please < mind
+    assert bare + 0.1 < please < mind - 0.1
 
 
 def test_sarcasm_turns_the_sentiment(read):
