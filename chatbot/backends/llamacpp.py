@@ -19,6 +19,9 @@ from pragmatics import Role, Utterance
 
 # When old turns are dropped, runs of at least this many cached tokens are moved instead of read again.
 MOVED_RUN = 16
+# The pause after which a draft is likely to be sent as it stands: at a sentence's end, and elsewhere.
+# An Enter that comes sooner finds the engine free, and all that is left is read in one pass.
+ENDED_S, SETTLED_S = 0.25, 1.0
 
 
 class LlamaCppBackend:
@@ -72,8 +75,11 @@ class LlamaCppBackend:
         return len(self.encoder.encode(messages, started))
 
     def stream(self, request: Request, cancel: Event) -> Generator[Chunk, None, None]:
+        yield from self._complete(self.encoder.encode(request.messages, request.started), request, cancel)
+
+    def _complete(self, prompt: list[int], request: Request, cancel: Event) -> Iterator[Chunk]:
         body = {
-            "prompt": self.encoder.encode(request.messages, request.started),
+            "prompt": prompt,
             "n_predict": request.max_tokens,
             "temperature": request.temperature,
             "top_k": TOP_K,
@@ -108,8 +114,12 @@ class LlamaCppBackend:
         return kept > 0
 
     def warm(self, messages: Sequence[Utterance], cancel: Event) -> None:
-        for _ in self.stream(Request(messages, max_tokens=1), cancel):
-            pass
+        """The tokens that close the turn cost more than a typed word, and the next word voids them, so they wait."""
+        prompt, request = self.encoder.encode(messages), Request(messages, max_tokens=1)
+        if not (ended := messages[-1].content.endswith((".", "?", "!"))):
+            list(self._complete(prompt[: len(prompt) - self.encoder.closing], request, cancel))
+        if not cancel.wait(ENDED_S if ended else SETTLED_S):
+            list(self._complete(prompt, request, cancel))
 
     def log_probability(self, context: Sequence[int], token: int) -> float:
         """How likely the model finds `token` after `context`."""

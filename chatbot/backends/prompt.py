@@ -45,6 +45,12 @@ class PromptEncoder:
         except TemplateError:
             self._has_system_role = False
 
+    @functools.cached_property
+    def closing(self) -> int:
+        """How many tokens the template puts between the last message and its reply."""
+        one, other = (reversed(self.encode([Utterance(Role.USER, text)])) for text in "ab")
+        return next((place for place, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1]), 0)
+
     def encode(self, messages: Sequence[Utterance], started: str = "") -> list[int]:
         """A message that spells a control token, such as <|im_end|>, is still read as text."""
         if not self._has_system_role:

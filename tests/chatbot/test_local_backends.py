@@ -45,9 +45,10 @@ def test_it_answers_and_keeps_its_cache_between_turns(real, conversation):
     assert second.stats.cached_tokens >= first.stats.tokens - 2
 
 
-def test_a_draft_read_ahead_leaves_one_token_to_read(real, conversation):
-    Assistant(real, SHORT).read_ahead(conversation, Draft("Name a colour that is seen in a rainbow."), Event())
-    stats = ask(conversation, real, "Name a colour that is seen in a rainbow.", SHORT).stats
+@pytest.mark.parametrize("text", ["Name a colour that is seen in a rainbow.", "name a fruit that is yellow"])
+def test_a_draft_read_ahead_leaves_one_token_to_read(real, conversation, text):
+    Assistant(real, SHORT).read_ahead(conversation, Draft(text), Event())
+    stats = ask(conversation, real, text, SHORT).stats
     assert stats.prompt_tokens - stats.cached_tokens == 1
 
 

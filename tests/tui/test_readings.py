@@ -10,6 +10,7 @@ from chatbot.progress import unreported
 from chatbot.remote_analyzer import RemoteAnalyzer
 from pragmatics import DialogueAct, Finding, Intent, Maxim, Maxims, Role, Turn, Utterance
 from tests.support.command import records
+from tests.support.scripted import HOLD
 
 
 class ScriptedAnalyzer:
@@ -37,6 +38,17 @@ async def test_turns_get_labels_and_replies_get_meters(app):
     async with app(analyze=ScriptedAnalyzer) as user:
         await user.ask("Capital of Peru")
         await user.sees("question · fact?", "quantity ━", "quality unverified", "relation ━", "manner ━")
+
+
+async def test_analysis_waits_for_the_replys_first_token(app, backend):
+    backend.replies.append([HOLD, "Lima."])
+    async with app(analyze=ScriptedAnalyzer) as user:
+        await user.enter("Capital of Peru")
+        await user.sees("reading…")
+        await user.pilot.pause(0.3)
+        assert "question · fact?" not in user.screen
+        backend.release.set()
+        await user.sees("question · fact?")
 
 
 async def test_the_panel_gives_each_findings_reason(app):

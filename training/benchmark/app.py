@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from chatbot import Conversation, Draft, GriceError, Message, Settings, Store
+from chatbot.analysis import fetch_encoders
 from chatbot.messages import FinishReason
 from chatbot.progress import Progress, Reporter
 from chatbot.settings import save_setting
@@ -20,6 +21,7 @@ from training.benchmark.terminal import GRICE, Terminal
 KEY_INTERVAL_S = 0.1  # 120 words a minute, with no pause before Enter
 LAST_WORDS = "Goodbye"
 MEMORY_LIMIT_GB = 4
+PROCESSES = 3  # the app, llama.cpp, and the pragmatics layer, which starts once the model has loaded
 
 
 def _saved_chat(store: Store, exchanges: int) -> Conversation:
@@ -71,13 +73,14 @@ def measure_start(settings: Settings, rounds: int, report: Reporter) -> Iterator
 
 def measure_chat(settings: Settings, rounds: int, report: Reporter) -> Iterator[Measure]:
     settings = replace(settings, max_tokens=16)
+    fetch_encoders(report)
     report(Progress("Reading 19 turns"))
     bare = BareLlama(settings, report)
     ours, theirs, memory = [], [], []
     with Store(settings.database) as store:
         chat_id = _saved_chat(store, 19).chat.id
         with Terminal(settings, "--chat", chat_id) as terminal:
-            terminal.wait_for(LAST_WORDS)
+            terminal.wait_until(lambda: len(terminal.family()) == PROCESSES)
             for done, typed in enumerate(itertools.islice(itertools.cycle(SAMPLES["typed"]), rounds)):
                 report(Progress("Typing", done, rounds))
                 terminal.wait_until_idle()

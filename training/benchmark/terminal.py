@@ -76,7 +76,7 @@ class Terminal:
 
     def wait_until_idle(self) -> None:
         def spent() -> float:
-            return float(sum(process.cpu_times().user for process in self.family()))
+            return float(sum(sum(process.cpu_times()[:2]) for process in self.family()))
 
         before = -1.0
         while spent() - before > 0.1:

@@ -89,7 +89,9 @@ class Transcript(VerticalScroll, can_focus=False, inherit_bindings=False):
                 view = MessageView(message, standing, self.palette)
                 self._column.mount(view, after=self.views[-1] if self.views else self._earlier)
             self.views.append(view)
-        self._analyst.want(conversation, [one for one in path[self._first :] if one.id not in activities])
+        # Even at the lowest priority, analysis would delay a reply's first token, so it waits for that.
+        awaited = any(view.message.id in activities and not view.message.content for view in self.views)
+        self._analyst.want(conversation, [one for one in path[self._first :] if not (awaited or one.id in activities)])
         self._column.remove_children(old.values())
         self._earlier.update(f"↑ {counted(self._first, 'earlier message')}")
         self._earlier.display = self._first > 0
