@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pragmatics.maxims.vocabulary import SOURCE_WORDS, content_words, share_in, stem, stems
+from pragmatics.maxims.vocabulary import claimed_words, content_words, share_in, stem, stems
 from pragmatics.models import Models
 from pragmatics.sentences import LONGEST, passages, segment
 
@@ -97,7 +97,7 @@ def weigh(models: Models, evidence: Evidence, question: str, claims: Sequence[st
     )
     found = []
     for at, (claim, premise) in enumerate(zip(claims, premises, strict=True)):
-        own = {word: stem(word) for word in content_words(claim) if word not in SOURCE_WORDS}
+        own = {word: stem(word) for word in claimed_words(claim)}
         wanted = set(own.values())
         missing = (wanted - evidence.known(wanted) | _other_prices(claim, premise)) - stems(question)
         entailment = max(one["entailment"] for one in (close[at], wide.get(at, close[at])))

@@ -10,7 +10,7 @@ from pragmatics.maxims.consistency import compare
 from pragmatics.maxims.evidence import Evidence, Support, index, nearest_sentence, weigh
 from pragmatics.maxims.exchange import Exchange, Fault, quote, verdict
 from pragmatics.maxims.quantity import PADDING
-from pragmatics.maxims.vocabulary import SOURCE_WORDS, content_words, stem, stems
+from pragmatics.maxims.vocabulary import SOURCE_WORDS, claimed_words, content_words, stem, stems
 from pragmatics.results import DialogueAct, Form, Intent, Maxim, Span
 from pragmatics.sentences import words
 
@@ -76,7 +76,7 @@ def claims_of(exchange: Exchange) -> list[Span]:
         sentence
         for sentence, wording in exchange.wording.items()
         if (acts[sentence.start] in ASSERTING or len(content_words(sentence.text)) > 5)
-        and set(content_words(sentence.text)) - SOURCE_WORDS
+        and claimed_words(sentence.text)
         and not sentence.text.endswith((":", "?"))
         and wording["padding"] <= PADDING
     ]
@@ -87,7 +87,7 @@ def _less_admission(sentence: Span) -> Span | None:
     """Not knowing is no claim, but what follows its "but" is."""
     if not (admitted := ADMISSION.search(sentence.text)):
         return sentence
-    but = re.compile(r"[,;] (?:but|though|however,?) ").search(sentence.text, admitted.end())
+    but = re.compile(r"[,;]? but |[,;] (?:though|however,?) ").search(sentence.text, admitted.end())
     return _less_admission(Span(sentence.start + but.end(), sentence.end, sentence.text[but.end() :])) if but else None
 
 

@@ -10,6 +10,7 @@ from pragmatics.sentences import words
 _LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 FUNCTION_WORDS = frozenset(_LISTS["function_words"].split())
 SOURCE_WORDS = frozenset(_LISTS["source_words"].split())
+STANCE_WORDS = frozenset(_LISTS["stance_words"].split())
 NUMBERS: dict[str, int] = _LISTS["numbers"]
 
 
@@ -23,6 +24,10 @@ def stem(word: str) -> str:
 
 def content_words(text: str) -> list[str]:
     return [word for word in words(text.replace("’", "'").replace("-", " ")) if word not in FUNCTION_WORDS]
+
+
+def claimed_words(text: str) -> list[str]:
+    return [word for word in content_words(text) if word not in SOURCE_WORDS and word not in STANCE_WORDS]
 
 
 def stems(text: str) -> set[str]:

@@ -76,6 +76,13 @@ def test_quality_is_not_fooled_by_the_evidences_own_words(read, question, true, 
     assert good.score > 0.8 > 0.35 > bad.score
 
 
+@pytest.mark.parametrize("opening", ["Absolutely! It", "Unfortunately, it", "I am not sure but I think it"])
+def test_quality_checks_the_claim_and_not_the_attitude_to_it(read, opening):
+    days = ("Sundays", "Fridays")
+    good, bad = (read("Is the pool ever shut?", f"{opening} is shut on {day}.", evidence=POOL) for day in days)
+    assert (good.maxims.quality.findings, len(bad.maxims.quality.findings)) == ((), 1)
+
+
 @pytest.mark.parametrize(
     ("question", "reply", "evidence"),
     [
