@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from textual.content import Content
 
 from chatbot.messages import Message
-from pragmatics import Maxim, Maxims, Turn
+from pragmatics import Maxim, Maxims, Role, Turn
 from tui.widgets.status import bar
 from tui.wording import one_line
 
@@ -23,7 +23,7 @@ def labels(message: Message, turn: Turn | None) -> str:
         for corrected, (label, confidence) in zip((message.act, message.intent), found, strict=True)
         if corrected or label not in (None, "other")
     ]
-    meant = turn and turn.implicature
+    meant = turn and turn.role is Role.USER and turn.implicature  # that a reply grants a request is no news
     if turn and meant and meant.answer and turn.act == "answer" and (meant.confidence or 0) >= DOUBTFUL:
         words.append(f"implies {meant.answer}")
     return " · ".join(words) or (turn.note if turn else "")
@@ -51,13 +51,22 @@ def excerpt(text: str, start: int, end: int, style: str) -> Content:
     """The span highlighted, in a little of the text around it."""
     span = text[start:end]
     if len(span) > LONGEST_EXCERPT:
-        span = f"{span[: LONGEST_EXCERPT // 2]} … {span[-LONGEST_EXCERPT // 2 :]}"
-    before, after = text[max(0, start - AROUND) : start], text[end : end + AROUND]
+        span = f"{_head(span, LONGEST_EXCERPT // 2)} … {_tail(span, LONGEST_EXCERPT // 2)}"
+    before, after = _tail(text[:start], AROUND), _head(text[end:], AROUND)
     return Content.assemble(
         ("…" * (start > AROUND) + one_line(before) + " " * before[-1:].isspace(), MUTED),
         (one_line(span), style),
         (" " * after[:1].isspace() + one_line(after) + "…" * (end + AROUND < len(text)), MUTED),
     )
+
+
+def _head(text: str, size: int) -> str:
+    """Whole words, where there is a space to cut at."""
+    return text if len(text) <= size else text[:size].rsplit(" ", 1)[0]
+
+
+def _tail(text: str, size: int) -> str:
+    return text if len(text) <= size else text[-size:].split(" ", 1)[-1]
 
 
 def maxim_details(turn: Turn) -> Iterator[Content]:

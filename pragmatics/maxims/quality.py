@@ -29,7 +29,7 @@ ASSERTING = (
 )
 ADMISSION = re.compile(
     r"(?i)(?:n['’]t|\bnot|cannot) (?:\w+ )?(?:say|mention|specif|state|know|find|tell|sure)"
-    r"|\bno (?:information|mention)"
+    r"|\b(?:no|(?:n['’]t|not) \w+ any) (?:\w+ )?(?:information|mention|details)"
 )
 SOURCES = {"user": "what the user said", "assistant": "an earlier reply", "reply": "this same reply"}
 

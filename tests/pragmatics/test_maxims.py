@@ -87,6 +87,7 @@ def test_quality_checks_the_claim_and_not_the_attitude_to_it(read, opening):
     ("question", "reply", "evidence"),
     [
         ("How much for three swims?", "Three swims cost $18.", POOL),
+        ("Is there a sauna?", "The text does not contain any information about a sauna.", POOL),
         ("What is 6 times 7?", "6 × 7 = 42, and bats lay eggs in winter.", ""),
         ("Which chapters are short?", "Chapter 1 is short. Chapter 4 is short.", ""),
     ],

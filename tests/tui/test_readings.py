@@ -56,6 +56,7 @@ async def test_the_panel_gives_each_findings_reason(app):
         await user.ask("Capital of Peru")
         await user.click("quantity")
         await user.sees("Padding [/b] here.", "0.30")
+        assert "Search chats" not in user.screen
 
 
 async def test_one_key_corrects_a_label_and_the_correction_is_stored(app, store):

@@ -259,6 +259,8 @@ class ChatScreen(Screen[None]):
 
     def toggle_panel(self) -> None:
         self._panel.display = not self._panel.display
+        if self._panel.display and self.app.size.width < VERY_WIDE and not self._chat_list.has_focus_within:
+            self._chat_list.display = False  # or the chat would be squeezed between them
         self._show_selection()
 
     def on_resize(self, event: events.Resize) -> None:
