@@ -14,6 +14,7 @@ from pragmatics.sentences import Kind, Segment, passages, segment, words
 
 CONTEXT_TURNS, CONTEXT_SENTENCES = 2, 3
 ASKING = (DialogueAct.REQUEST, DialogueAct.QUESTION)
+COURTESIES = (DialogueAct.THANKS, DialogueAct.GREETING, DialogueAct.FAREWELL)  # beside a request, not what is wanted
 WORKS_ON_TEXT = (Intent.SUMMARIZE, Intent.TRANSLATE, Intent.WRITE)
 PASTE_WORDS = 40  # with no colon to announce it, a block must be this long to count as pasted
 COLON = re.compile(r":(?=\s|$)")
@@ -74,7 +75,8 @@ def read_acts(models: Models, turn: Utterance, earlier: Sequence[Utterance]) -> 
         sentences = [_as_quoted(one) if place in pasted else one for place, one in enumerate(sentences)]
     own = [sentence for sentence in sentences if not sentence.quoted]
     places = {part.start: place for place, part in enumerate(read, first)}
-    rows = [places[sentence.start] for sentence in own] or list(range(first, len(units)))
+    asks = any(sentence.act in ASKING for sentence in own)
+    rows = [places[one.start] for one in own if not (asks and one.act in COURTESIES)] or list(range(first, len(units)))
     whole = Prediction(found.spec, {head: logits[rows] for head, logits in found.logits.items()})
     intent, intent_confidence = likeliest(whole.of("intent"))
     act, confidence = _most_demanding([chances[sentence.start] for sentence in own])

@@ -26,6 +26,7 @@ from pragmatics.models import WEIGHTS
         ("Could you put this into Polish? Good morning", "request", "translate"),
         ("I passed my driving test today!", "statement", "share"),
         ("thanks a lot", "thanks", "social"),
+        ("thanks. how long is the guarantee, and what does delivery cost?", "question", "fact"),
         ("Hi. I have a cold. Should I still go running?", "question", "advise"),
     ],
 )
