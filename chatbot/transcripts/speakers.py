@@ -11,10 +11,12 @@ from chatbot.transcripts.records import from_record
 from chatbot.transcripts.transcript import BadRow, Transcript
 from pragmatics import Role
 
+COLOUR = re.compile(r"\x1b\[[\d;]*m")  # as in a log taken from a terminal
 _TIME = r"(?:[\[(]\d[\d\s:./,TZAPMapm+-]{3,30}[\])]|\d\d?:\d\d(?::\d\d)?)"
 _NAME = r"[^\W\d_][\w.'’-]{0,24}(?: [\w.'’-]{1,24}){0,2}"
 LABEL = re.compile(
-    rf"(?m)^ ?(?:{_TIME}[ \t]+)?(?P<bold>\*\*)?(?P<name>{_NAME})(?: {_TIME})?(?:\*\*)?"
+    rf"(?m)^(?:{COLOUR.pattern})* ?(?:{_TIME}[ \t]+)?(?P<bold>\*\*)?(?P<name>{_NAME})(?: {_TIME})?"
+    rf"(?:\*\*|{COLOUR.pattern})?"
     r"[ \t\xa0]?[:：](?!//|:)(?(bold)(?:\*\*)?)"
 )
 RULE = re.compile(r" ?([-=*_—])\1{2,}\s*")
@@ -43,7 +45,7 @@ def first_speaker(text: str) -> re.Match[str] | None:
 
 
 def from_speakers(text: str) -> Iterator[Transcript | BadRow]:
-    for lines in _conversations(_lines(textwrap.dedent(text).split("\n"))):
+    for lines in _conversations(_lines(textwrap.dedent(COLOUR.sub("", text)).split("\n"))):
         cast = _cast(lines)
         if not cast.roles:
             continue

@@ -24,6 +24,7 @@ FORMATS = [
     "Support log\nModel: x\n\nHUMAN : Café?\n\nai:\nOui.\n\n",
     "**User:** Café?\n---\n**Assistant**: Oui.\n---\n",
     "[10:02] Customer: Café?\nAgent (10:03): Oui.",
+    "\x1b[32mUser: Café?\x1b[0m\n\x1b[1;34mAssistant\x1b[0m: Oui.",
     "    Q: Café?\n    A: Oui.",
     "Model: x\nDate: today\n## User\nCafé?\n## Assistant\nOui.",
     '{"conversations": [{"from": "human", "value": "Café?"}, {"from": "gpt", "value": "Oui."}]}',
