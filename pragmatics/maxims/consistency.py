@@ -14,7 +14,7 @@ from pragmatics.sentences import segment, words
 
 # The cosine from which two sentences are worth comparing. A personal fact bears on advice in other words.
 ALIKE = {"user": 0.3, "assistant": 0.5, "reply": 0.45}
-SURE = 0.85
+SURE, SUSPECTED = 0.85, 0.25
 REMEMBERED = 120  # sentences of the assistant's, and of the reply itself
 SECOND_PERSON = {
     "i am": "you are",
@@ -65,7 +65,7 @@ def compare(exchange: Exchange, claims: Sequence[Span]) -> Iterator[Comparison]:
     readings = [(_addressed(said) if source == "user" else said, claim.text) for _, source, said, claim in pairs]
     for (_, source, said, claim), chances in zip(pairs, models.inference.label("consistency", readings), strict=True):
         verdict, chance = likeliest(chances)
-        suspected = verdict == "conflicts" and source != "reply"
+        suspected = chances["conflicts"] > SUSPECTED and source != "reply"
         if _differ_in_a_number(said, claim.text) and (suspected or _same_fact(said, claim.text, source)):
             yield Comparison(claim, source, said, "conflicts", max(chances["conflicts"], SURE))
         elif chance > SURE and verdict != "compatible":
