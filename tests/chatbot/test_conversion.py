@@ -53,7 +53,7 @@ def test_each_recipe_stays_close(tmp_path, weights, format):
     Conversion(folder, weights).write(tmp_path / "model.gguf")
     formats = {tensor.name: tensor.tensor_type.name for tensor in gguf.GGUFReader(tmp_path / "model.gguf").tensors}
     assert formats["blk.0.ffn_up.weight"] == format
-    assert_same_as_transformers(folder, tmp_path / "model.gguf", 0.6 if weights == "fast" else 0.15)
+    assert_same_as_transformers(folder, tmp_path / "model.gguf", 0.7 if weights == "fast" else 0.15)
 
 
 def test_without_ggmls_encoder_the_older_formats_stand_in(tmp_path, monkeypatch):

@@ -96,9 +96,9 @@ async def test_the_side_panel_follows_the_selection(app):
     async with app() as user:
         await user.ask("hello")
         await user.press("f2")
-        await user.sees("This reply", "the whole chat")
+        await user.sees("The reply", "the whole chat")
         await user.press("up", "up")
-        await user.sees("Your message")
+        await user.until(lambda: "Your message" in user.screen and "The reply" not in user.screen)
 
 
 async def test_no_command_upsets_an_empty_chat(app):
