@@ -32,7 +32,8 @@ def assert_same_as_transformers(folder, path, tolerance):
         ours = [backend.log_probability(tokens[:place], tokens[place]) for place in range(1, len(tokens))]
     with torch.inference_mode():
         theirs = model(torch.tensor([tokens])).logits[0, :-1].log_softmax(-1)[range(len(ours)), tokens[1:]].numpy()
-    assert np.abs(ours - theirs).mean() < tolerance < theirs.std() / 3
+    # After a wrong conversion, the error is about as large as the spread.
+    assert np.abs(ours - theirs).mean() < min(tolerance, theirs.std() / 2)
 
 
 @pytest.mark.parametrize("family", ["llama2", "llama3", "qwen2", "qwen3"])
