@@ -26,7 +26,7 @@ PARTS = ("start", "speed", "depth", "rewrite", "chat", "layer", "perplexity")
 def bench(parts: tuple[str, ...], rounds: int, text: IO[bytes] | None, as_json: bool, **flags: object) -> None:
     """Measure speed, perplexity and memory beside their baselines.
 
-    With the default model this takes about a quarter of an hour on 2 cores, and 16 GB of memory.
+    With the default model this takes about 25 minutes on 2 cores, and 16 GB of memory.
     """
     settings = load_settings(**flags)
     from training.benchmark.suite import conditions, run_benchmark
