@@ -14,7 +14,8 @@ from pragmatics.sentences import segment, words
 
 # The cosine from which two sentences are worth comparing. A personal fact bears on advice in other words.
 ALIKE = {"user": 0.3, "assistant": 0.5, "reply": 0.45}
-SURE, SUSPECTED = 0.85, 0.25
+SURE = 0.85
+SUSPECTED = 0.25  # enough where only a number differs. Set by eye on eight written pairs, not fitted.
 REMEMBERED = 120  # sentences of the assistant's, and of the reply itself
 SECOND_PERSON = {
     "i am": "you are",
