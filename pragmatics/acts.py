@@ -4,11 +4,11 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
-from pragmatics.classifier import Prediction, Unit, predict
 from pragmatics.dialogue import Role, Utterance
 from pragmatics.form import sentence_form
-from pragmatics.models import Models, likeliest
+from pragmatics.labels import Prediction, Unit, likeliest
 from pragmatics.results import DialogueAct, Intent, Sentence, Span
 from pragmatics.sentences import Kind, Segment, passages, segment, words
 
@@ -18,6 +18,10 @@ COURTESIES = (DialogueAct.THANKS, DialogueAct.GREETING, DialogueAct.FAREWELL)  #
 WORKS_ON_TEXT = (Intent.SUMMARIZE, Intent.TRANSLATE, Intent.WRITE)
 PASTE_WORDS = 40  # with no colon to announce it, a block must be this long to count as pasted
 COLON = re.compile(r":(?=\s|$)")
+
+
+class ActModel(Protocol):
+    def label_acts(self, units: Sequence[Unit]) -> Prediction: ...
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,7 @@ def units_of(role: Role, sentences: Sequence[str]) -> list[Unit]:
     return [Unit(text, int(role is Role.ASSISTANT), not place) for place, text in enumerate(sentences)]
 
 
-def read_acts(models: Models, turn: Utterance, earlier: Sequence[Utterance]) -> Reading:
+def read_acts(models: ActModel, turn: Utterance, earlier: Sequence[Utterance]) -> Reading:
     """`turn` is not blank."""
     segments = segment(turn.content)
     read = [part for part in segments if part.kind is not Kind.CODE]
@@ -64,7 +68,7 @@ def read_acts(models: Models, turn: Utterance, earlier: Sequence[Utterance]) -> 
         before = [part.text for part in segment(said.content) if part.kind is not Kind.CODE]
         context += units_of(said.role, before[-CONTEXT_SENTENCES:] or passages(said.content)[-1:])
     units = [*context, *units_of(turn.role, texts)]
-    (found,) = predict(models.acts.heads, [units], models.act_vectors([unit.text for unit in units]))
+    found = models.label_acts(units)
 
     first = len(context)
     chances = {part.start: found.of("act", place, place + 1) for place, part in enumerate(read, first)}

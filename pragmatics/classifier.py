@@ -9,9 +9,8 @@ The logits of several units together, such as a turn's sentences, are their log-
 """
 
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
-from enum import StrEnum
+from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Self
 
@@ -20,34 +19,10 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_sequence, unpack_sequence
 
-from pragmatics.encoders import Encoder, Text
+from pragmatics.encoders import Encoder
+from pragmatics.labels import HEADS_FILE, SPEC_FILE, Context, Prediction, Spec, Text, Unit, read_spec
 
-FORMAT = 1
-SPEC_FILE, HEADS_FILE = "classifier.json", "heads.safetensors"
 CONTEXT_WIDTH = 192
-
-
-class Context(StrEnum):
-    NONE = "none"
-    EARLIER = "earlier"  # what a live chat allows
-    WHOLE = "whole"  # later units too, for finished transcripts
-
-
-@dataclass(frozen=True)
-class Unit:
-    text: Text
-    speaker: int = 0  # 0 and 1 take turns; in a chat, 0 is the user
-    opens: bool = True
-
-
-@dataclass(frozen=True)
-class Spec:
-    encoder: str
-    heads: Mapping[str, Sequence[str]]  # the labels of each, the main head first
-    context: Context = Context.NONE
-    speakers: bool = True
-    temperatures: Mapping[str, float] = field(default_factory=dict)
-    format: int = FORMAT
 
 
 class Heads(nn.Module):
@@ -89,32 +64,12 @@ class Heads(nn.Module):
         return heads.eval().requires_grad_(False)
 
 
-def read_spec(folder: Path) -> Spec:
-    saved = json.loads((folder / SPEC_FILE).read_text("utf-8"))
-    if saved["format"] > FORMAT:
-        raise ValueError(f"{folder} was made by a newer Grice. Upgrade to use it.")
-    return Spec(**saved | {"context": Context(saved["context"])})
-
-
-@dataclass(frozen=True)
-class Prediction:
-    """What a classifier makes of one dialogue."""
-
-    spec: Spec
-    logits: Mapping[str, Tensor]
-
-    def of(self, head: str, start: int = 0, stop: int | None = None) -> dict[str, float]:
-        """The calibrated probability of each label, for a run of units taken together."""
-        pooled = self.logits[head][start:stop].logsumexp(0) / self.spec.temperatures.get(head, 1)
-        return dict(zip(self.spec.heads[head], pooled.softmax(0).tolist(), strict=True))
-
-
 def predict(heads: Heads, dialogues: Sequence[Sequence[Unit]], vectors: Tensor) -> list[Prediction]:
     if not dialogues:
         return []
     sizes = [len(units) for units in dialogues]
-    split = {name: logits.split(sizes) for name, logits in heads(dialogues, vectors).items()}
-    return [Prediction(heads.spec, {name: split[name][place] for name in split}) for place in range(len(sizes))]
+    split = {name: logits.detach().cpu().split(sizes) for name, logits in heads(dialogues, vectors).items()}
+    return [Prediction(heads.spec, {name: split[name][place].numpy() for name in split}) for place in range(len(sizes))]
 
 
 class Classifier:

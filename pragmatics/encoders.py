@@ -12,11 +12,8 @@ from peft.tuners.lora import LoraLayer
 from torch import Tensor
 
 from pragmatics.downloads import locate
+from pragmatics.labels import WINDOW, Text
 
-# A text, or two that are read together.
-Text = str | tuple[str, str]
-
-WINDOW = 512  # tokens. Callers split their texts so that this is never reached.
 BATCH_TOKENS = 1024
 
 

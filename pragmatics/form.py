@@ -7,9 +7,12 @@ from pragmatics.grammar.lexicon import word_list
 from pragmatics.grammar.phrases import REACH, clause_end, noun_phrases
 from pragmatics.grammar.tokens import Tokens, tokenize
 from pragmatics.results import Form
+from pragmatics.sentences import segment
 
 ASKS = re.compile(r"[?？][\W_]{0,8}$")
 TAG = re.compile(r"(?:^| ), (?:right|ok|okay|correct|\w+ (?:not )?(?:i|you|he|she|it|we|they|there)) \?$")
+WH = r"(?:whats?|when|where|who|why|how)\b"
+SECOND_QUESTION = re.compile(rf"(?i),? (?:and|also|plus)(?: also)? (?=which\b|(?:for |in |at )?{WH})|, (?={WH})")
 
 
 def sentence_form(text: str) -> Form:
@@ -34,6 +37,23 @@ def is_polar(text: str) -> bool:
     open_ended = any(token.isa("wh") for token in tokens) or tokens[0].word == "and"
     elliptical = tokens[start].word in word_list(__file__, "form", "elliptical")
     return bool(ASKS.search(text)) and not open_ended and (form is Form.DECLARATIVE or elliptical)
+
+
+def parts_of(ask: str) -> list[str]:
+    """The questions in one sentence. What comes before the first may only set the scene."""
+    first, *rest = SECOND_QUESTION.split(ask)
+    asks = re.search(rf"(?i)\b(?:which|{WH})", first) or is_polar(first) or sentence_form(first) is Form.IMPERATIVE
+    return [first, *rest] if asks or not rest else rest
+
+
+def open_question(turn: str) -> str | None:
+    """The yes-or-no question with which a turn ends, but for one more sentence at most."""
+    for part in reversed(segment(turn)[-2:]):
+        if part.worded and is_polar(part.text):
+            return part.text
+        if part.text.endswith("?"):
+            break
+    return None
 
 
 def _offers_choice(tokens: Tokens, start: int) -> bool:

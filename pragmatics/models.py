@@ -9,11 +9,11 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from pragmatics.classifier import Classifier
+from pragmatics.classifier import Classifier, predict
 from pragmatics.downloads import ENTAILMENT_MODEL, SENTENCE_ENCODER
-from pragmatics.encoders import Encoder, Text
+from pragmatics.encoders import Encoder
+from pragmatics.labels import WEIGHTS, Prediction, Text, Unit
 
-WEIGHTS = Path(__file__).with_name("weights")
 BLENDS_FILE = "blends.json"
 REMEMBERED = 5000
 
@@ -37,7 +37,7 @@ class Models:
     def __init__(self, folder: Path = WEIGHTS) -> None:
         self._folder = folder
         self._meanings = Remembered(lambda texts: self.small.embed(texts))
-        self.act_vectors = Remembered(lambda texts: self.acts.embed(texts))
+        self._act_vectors = Remembered(lambda texts: self.acts.embed(texts))
 
     @cached_property
     def small(self) -> Encoder:
@@ -67,6 +67,9 @@ class Models:
     def relation(self) -> Classifier:
         return Classifier(self._folder / "relation", self.entailment)
 
+    def label_acts(self, units: Sequence[Unit]) -> Prediction:
+        return predict(self.acts.heads, [units], self._act_vectors([unit.text for unit in units]))[0]
+
     def meanings(self, texts: Sequence[str]) -> Tensor:
         """The sentence encoder's own vectors, of length one, so that a product of two is a cosine."""
         return torch.nn.functional.normalize(self._meanings(texts)[:, : self.small.width // 2])
@@ -83,7 +86,3 @@ class Models:
         """A probability from several signs, by a fitted logistic regression."""
         weights = self._blends[name]
         return 1 / (1 + math.exp(-weights["bias"] - sum(weights[key] * value for key, value in features.items())))
-
-
-def likeliest(probabilities: Mapping[str, float]) -> tuple[str, float]:
-    return max(probabilities.items(), key=lambda pair: pair[1])

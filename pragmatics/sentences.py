@@ -76,6 +76,13 @@ def _lines(text: str, start: int, end: int) -> Iterator[Segment]:
 
 
 def _sentences(text: str, start: int, end: int, kind: Kind) -> Iterator[Segment]:
+    for stop in [*sentence_ends(text, start, end), end]:
+        yield from _pieces(text, start, stop, kind)
+        start = stop
+
+
+def sentence_ends(text: str, start: int, end: int) -> Iterator[int]:
+    """Within one line. The last sentence has no end here unless white space follows it."""
     inside = {place for quote in QUOTATION.finditer(text, start, end) for place in range(quote.start(), quote.end())}
     for boundary in BOUNDARY.finditer(text, start, end):
         stop = boundary.end()
@@ -84,9 +91,8 @@ def _sentences(text: str, start: int, end: int, kind: Kind) -> Iterator[Segment]
         if MAY_END.search(before):
             goes_on = after.isdigit() or (after.islower() and not before.lower().endswith("no."))
         if not (goes_on or stop in inside or ABBREVIATION.search(before)):
-            yield from _pieces(text, start, stop, kind)
+            yield stop
             start = stop
-    yield from _pieces(text, start, end, kind)
 
 
 def _pieces(text: str, start: int, end: int, kind: Kind) -> Iterator[Segment]:
@@ -108,6 +114,10 @@ def passages(text: str, size: int = LONGEST) -> list[str]:
     """All of a text, in runs of whole sentences of up to about `size` characters. There is always one."""
     if len(text) <= size:
         return [text.strip()]
+    return [text[start:end] for start, end in passage_spans(text, size)] or [""]
+
+
+def passage_spans(text: str, size: int) -> list[tuple[int, int]]:
     runs: list[tuple[int, int]] = []
     for part in segment(text):
         for piece in _pieces(text, part.start, part.end, part.kind):
@@ -115,4 +125,4 @@ def passages(text: str, size: int = LONGEST) -> list[str]:
                 runs[-1] = (runs[-1][0], piece.end)
             else:
                 runs.append((piece.start, piece.end))
-    return [text[start:end] for start, end in runs] or [""]
+    return runs

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from pragmatics.acts import Reading
-from pragmatics.classifier import Unit
-from pragmatics.models import Models, likeliest
+from pragmatics.labels import Unit, likeliest
+from pragmatics.models import Models
 from pragmatics.results import Tone
 from pragmatics.sentences import passages
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from pragmatics.dialogue import Role
 from pragmatics.form import sentence_form
+from pragmatics.labels import likeliest
 from pragmatics.maxims.exchange import Exchange
 from pragmatics.maxims.vocabulary import stems
-from pragmatics.models import likeliest
 from pragmatics.results import DialogueAct, Form, Intent, Span
 from pragmatics.sentences import segment, words
 

@@ -4,10 +4,10 @@ import functools
 import heapq
 import math
 import re
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pragmatics.index import WordIndex
 from pragmatics.maxims.vocabulary import claimed_words, content_words, share_in, stem, stems
 from pragmatics.models import Models
 from pragmatics.sentences import LONGEST, passages, segment
@@ -20,28 +20,17 @@ ENTAILED = CONTRADICTED = math.log(0.9)
 PRICE = re.compile(r"[$€£](\d[\d,.]*\d|\d)")
 
 
-class Evidence:
+class Evidence(WordIndex):
     """An index of every passage, so that a claim costs the same however long the files are."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        self.passages = [passage for text in texts for passage in passages(text, PASSAGE_CHARACTERS)]
-        self._holding: defaultdict[str, list[int]] = defaultdict(list)
-        for place, passage in enumerate(self.passages):
-            for word in stems(passage):
-                self._holding[word].append(place)
-
-    def known(self, words: set[str]) -> set[str]:
-        return {word for word in words if word in self._holding}
+        super().__init__([passage for text in texts for passage in passages(text, PASSAGE_CHARACTERS)])
 
     def premise(self, models: Models, claim: str) -> str:
         """The best passages, in their own order, and then the neighbours of the best while there is room."""
         if sum(map(len, self.passages[:CANDIDATES])) <= PREMISE_CHARACTERS and len(self.passages) <= CANDIDATES:
             return " ".join(self.passages)
-        shared: Counter[int] = Counter()
-        for word in self.known(stems(claim)):
-            shared.update(
-                dict.fromkeys(self._holding[word], math.log(1 + len(self.passages) / len(self._holding[word])))
-            )
+        shared = self.shared(stems(claim))
         places = heapq.nlargest(CANDIDATES, shared, key=lambda place: (shared[place], -place))
         places = places or list(range(min(CANDIDATES, len(self.passages))))
         cosines = models.cosines([claim], [self.passages[place] for place in places])[0].tolist()

@@ -1,17 +1,16 @@
 """Quantity: as much as was asked for, no less and no more."""
 
 import math
-import re
 from collections.abc import Iterator
 
 from pragmatics.acts import ASKING, Reading
-from pragmatics.form import is_polar, sentence_form
+from pragmatics.form import is_polar, parts_of
 from pragmatics.maxims.exchange import NO_QUESTION, Exchange, Fault, quote, verdict
 from pragmatics.maxims.lengths import StatedLength, stated_lengths
 from pragmatics.maxims.relation import answered
 from pragmatics.maxims.repetition import repetitions
 from pragmatics.maxims.vocabulary import content_words, stems
-from pragmatics.results import DialogueAct, Form, Intent, Maxim
+from pragmatics.results import DialogueAct, Intent, Maxim
 from pragmatics.sentences import Kind
 
 # The thresholds here were set on the validation half of maxim-pairs.
@@ -22,8 +21,6 @@ MISFIT = 0.35
 FULLNESS, FULL_WORDS = 0.2, 60
 PADDING = 0.7
 UNANSWERED, SURELY_ANSWERED = 0.3, 0.9
-WH = r"(?:whats?|when|where|who|why|how)\b"
-SECOND_QUESTION = re.compile(rf"(?i),? (?:and|also|plus)(?: also)? (?=which\b|(?:for |in |at )?{WH})|, (?={WH})")
 
 
 def judge_quantity(exchange: Exchange) -> Maxim:
@@ -82,13 +79,6 @@ def _padding(exchange: Exchange) -> Iterator[Fault]:
         at_an_end = sentence in (exchange.segments[0], exchange.segments[-1])
         if chances["padding"] > PADDING and (at_an_end or not exchange.wants(Intent.WRITE)):
             yield Fault(sentence, 0.05 + 0.7 * len(sentence.text) / len(exchange.reply), "Padding: it adds nothing.")
-
-
-def parts_of(ask: str) -> list[str]:
-    """The questions in one sentence. What comes before the first may only set the scene."""
-    first, *rest = SECOND_QUESTION.split(ask)
-    asks = re.search(rf"(?i)\b(?:which|{WH})", first) or is_polar(first) or sentence_form(first) is Form.IMPERATIVE
-    return [first, *rest] if asks or not rest else rest
 
 
 def _unanswered(exchange: Exchange, asked: Reading) -> Iterator[Fault]:

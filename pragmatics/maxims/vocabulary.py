@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from functools import lru_cache
 from pathlib import Path
 
 from pragmatics.grammar.lexicon import lemma
@@ -14,6 +15,7 @@ STANCE_WORDS = frozenset(_LISTS["stance_words"].split())
 NUMBERS: dict[str, int] = _LISTS["numbers"]
 
 
+@lru_cache(50_000)
 def stem(word: str) -> str:
     """Enough for "stops" to meet "stopped", and "three" to meet "3"."""
     word = str(NUMBERS.get(word, word))

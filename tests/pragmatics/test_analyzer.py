@@ -14,7 +14,7 @@ from pragmatics import Role, Utterance
 from pragmatics.analyzer import TURN_LIMIT
 from pragmatics.downloads import ENTAILMENT_MODEL, locate
 from pragmatics.encoders import Encoder
-from pragmatics.models import WEIGHTS
+from pragmatics.labels import WEIGHTS
 
 
 @pytest.mark.parametrize(

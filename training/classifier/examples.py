@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from chatbot.errors import GriceError
-from pragmatics.classifier import Unit
+from pragmatics.labels import Unit
 from pragmatics.sentences import passages
 from training.data import Row, read_split
 

@@ -16,9 +16,10 @@ from safetensors.torch import save_file
 from chatbot.atomic import replacing
 from chatbot.errors import GriceError
 from chatbot.progress import Reporter
-from pragmatics.classifier import Context, Heads, Spec
+from pragmatics.classifier import Heads
 from pragmatics.downloads import SENTENCE_ENCODER
 from pragmatics.encoders import Encoder
+from pragmatics.labels import Context, Spec
 from training.classifier import fitting
 from training.classifier.examples import Example, label_sets
 from training.classifier.fitting import Embedded, Schedule

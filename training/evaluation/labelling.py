@@ -12,8 +12,8 @@ from sklearn.pipeline import make_pipeline
 from chatbot.analysis import fetch_encoders
 from chatbot.errors import GriceError
 from pragmatics import Turn
-from pragmatics.classifier import SPEC_FILE, Classifier, Heads, predict, read_spec
-from pragmatics.models import likeliest
+from pragmatics.classifier import Classifier, Heads, predict
+from pragmatics.labels import SPEC_FILE, likeliest, read_spec
 from training.classifier.examples import Example, Label, main_field, to_example
 from training.classifier.run import ABLATIONS
 from training.evaluation.metrics import Accuracy, Auroc, CalibrationError

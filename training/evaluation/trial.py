@@ -10,7 +10,8 @@ from typing import Any
 from chatbot.analysis import fetch_encoders
 from chatbot.errors import GriceError
 from chatbot.progress import Reporter, counting, unreported
-from pragmatics.models import WEIGHTS, Models
+from pragmatics.labels import WEIGHTS
+from pragmatics.models import Models
 from pragmatics.pipeline import Pipeline
 from training.data import Row, read_split, split_of
 from training.evaluation.metrics import Measure

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from pragmatics import DialogueAct, Role
 from pragmatics.acts import CONTEXT_SENTENCES, units_of
-from pragmatics.classifier import Unit
 from pragmatics.form import sentence_form
+from pragmatics.labels import Unit
 from pragmatics.results import Form
 from pragmatics.sentences import segment
 from training.classifier.examples import Example, Label

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from chatbot.progress import Reporter
-from pragmatics.classifier import HEADS_FILE, SPEC_FILE, Context
 from pragmatics.downloads import ENTAILMENT_MODEL
+from pragmatics.labels import HEADS_FILE, SPEC_FILE, Context
 from training.classifier.fitting import Schedule
 from training.classifier.run import ADAPTER_FILES, Plan, train_classifier, write_metrics
 from training.shipped import acts, inference, relation, tone, wording

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from chatbot.errors import GriceError
-from pragmatics.classifier import Unit
-from pragmatics.encoders import Text
+from pragmatics.labels import Text, Unit
 from training.classifier.examples import Example, Label
 from training.data import Row, portion, read_rows, read_split, split_of
 

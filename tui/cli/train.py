@@ -53,7 +53,7 @@ def classifier(
     A row is a `text` and its label, or `messages` that each have `role`, `content` and a label.
     """
     from chatbot.analysis import fetch_encoders
-    from pragmatics.classifier import Context
+    from pragmatics.labels import Context
     from training.classifier.examples import read_examples
     from training.classifier.fitting import Schedule
     from training.classifier.run import Plan, train_classifier

@@ -1,7 +1,7 @@
 """Indirect answers to yes-or-no questions. A set with no splits is split by question, as it was for training."""
 
 from pragmatics import Answer
-from pragmatics.models import likeliest
+from pragmatics.labels import likeliest
 from training.data import Row
 from training.evaluation.labelling import commonest
 from training.evaluation.metrics import Accuracy

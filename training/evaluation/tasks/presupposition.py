@@ -1,6 +1,6 @@
 """Presuppositions: do the sentences that the layer states entail the one that the set gives, and not its foils?"""
 
-from pragmatics.models import likeliest
+from pragmatics.labels import likeliest
 from pragmatics.presupposition import find_presuppositions
 from pragmatics.sentences import segment
 from training.evaluation.metrics import F1

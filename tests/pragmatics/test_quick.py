@@ -1,0 +1,31 @@
+"""The NumPy models give what torch gives, and need none of it."""
+
+import subprocess
+import sys
+
+import pytest
+
+from pragmatics.labels import Unit
+from pragmatics.models import Models
+from pragmatics.quick import QuickModels
+
+TEXTS = ["Would you like a recipe?", "i'm starving", "naïve 東京 [SEP] a[i]", "and " * 600]
+
+
+def test_labels_and_cosines_are_those_of_torch():
+    quick, full = QuickModels(), Models()
+    units = [Unit(text, place % 2, place != 2) for place, text in enumerate(TEXTS)]
+    ours, theirs = quick.label_acts(units), full.label_acts(units)
+    for head in theirs.spec.heads:
+        for place in range(len(units)):
+            assert ours.of(head, place, place + 1) == pytest.approx(theirs.of(head, place, place + 1), abs=0.005)
+    assert quick.cosines(TEXTS[0], TEXTS) == pytest.approx(full.cosines(TEXTS[:1], TEXTS)[0].tolist(), abs=0.005)
+
+
+def test_a_glance_does_not_import_torch():
+    program = (
+        "import sys, pragmatics.glance as g, pragmatics.quick as q\n"
+        "print(g.glance_at(q.QuickModels(), g.Utterance('user', 'Write a haiku.'), []).reading.intent)\n"
+        "print('torch' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["write", "False"]
