@@ -1,4 +1,4 @@
-"""The sentence encoder and the act classifier in NumPy, for reading a turn before its reply.
+"""The sentence encoder and two of its classifiers in NumPy, for reading a turn before its reply.
 
 Importing torch, transformers and peft takes 5 s, which every `grice ask` would wait for. This takes a tenth of that,
 from the same files. It follows BERT (Devlin et al. 2019) and `classifier.Heads`, and a test holds it to their results.
@@ -16,7 +16,7 @@ from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from pragmatics.downloads import SENTENCE_ENCODER, WEIGHTS_FILE, locate
-from pragmatics.labels import HEADS_FILE, WEIGHTS, WINDOW, Prediction, Unit, read_spec, softmax
+from pragmatics.labels import HEADS_FILE, WEIGHTS, WINDOW, Prediction, Spec, Unit, read_spec, softmax
 
 Array = NDArray[Any]
 WORDS = "embeddings.word_embeddings.weight"
@@ -25,7 +25,7 @@ REMEMBERED = 2000
 
 class QuickModels:
     def __init__(self) -> None:
-        folder, acts = locate(SENTENCE_ENCODER), WEIGHTS / "acts"
+        folder = locate(SENTENCE_ENCODER)
         self._config = json.loads((folder / "config.json").read_text("utf-8"))
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
@@ -34,39 +34,54 @@ class QuickModels:
         with safe_open(folder / WEIGHTS_FILE, "np") as file:
             self._weights = {name: file.get_tensor(name) for name in file.keys() if name != WORDS}  # noqa: SIM118
         # Half of the model, of which a chat needs few rows.
-        self._words = safe_open(folder / WEIGHTS_FILE, "np").get_slice(WORDS)
-        for path in (acts / "adapter_model.safetensors", acts / HEADS_FILE):
-            for name, array in load_file(path).items():
-                self._weights[name.removeprefix("base_model.model.")] = array.astype(np.float32)
-        adapter = json.loads((acts / "adapter_config.json").read_text("utf-8"))
-        self._scale, self._spec = adapter["lora_alpha"] / adapter["r"], read_spec(acts)
+        self._words = safe_open(folder / WEIGHTS_FILE, "np").get_slice(WORDS)  # type: ignore[no-untyped-call]
+        self._scales: dict[str, float] = {}
+        self._specs = {adapter: self._load(adapter) for adapter in ("acts", "needs")}
         self._vector = lru_cache(REMEMBERED)(self._encode)
 
+    def _load(self, adapter: str) -> Spec:
+        """Its weights are kept under its name."""
+        folder = WEIGHTS / adapter
+        for path in (folder / "adapter_model.safetensors", folder / HEADS_FILE):
+            for name, array in load_file(path).items():
+                self._weights[f"{adapter}.{name.removeprefix('base_model.model.')}"] = array.astype(np.float32)
+        config = json.loads((folder / "adapter_config.json").read_text("utf-8"))
+        self._scales[adapter] = config["lora_alpha"] / config["r"]
+        return read_spec(folder)
+
     def label_acts(self, units: Sequence[Unit]) -> Prediction:
-        vectors = np.stack([self._vector(unit.text, True) for unit in units])
-        speakers = self._weights["speakers.weight"][[2 * unit.speaker + unit.opens for unit in units]]
-        both = np.concatenate([vectors, self._gru(self._linear("narrow", vectors) + speakers)], -1)
-        logits = {head: self._linear(f"heads.{place}", both) for place, head in enumerate(self._spec.heads)}
-        return Prediction(self._spec, logits)
+        vectors = np.stack([self._vector(unit.text, "acts") for unit in units])
+        speakers = self._weights["acts.speakers.weight"][[2 * unit.speaker + unit.opens for unit in units]]
+        context = self._gru("acts.gru", self._linear("acts.narrow", vectors) + speakers)
+        return self._predict("acts", np.concatenate([vectors, context], -1))
+
+    def needs(self, text: str) -> dict[str, float]:
+        """The chance that an answer needs what is live, private, future or missing, or the clock, or none of them."""
+        return self._predict("needs", self._vector(text, "needs")[None]).of("needs")
+
+    def _predict(self, adapter: str, vectors: Array) -> Prediction:
+        spec = self._specs[adapter]
+        logits = {head: self._linear(f"{adapter}.heads.{place}", vectors) for place, head in enumerate(spec.heads)}
+        return Prediction(spec, logits)
 
     def cosines(self, text: str, others: Sequence[str]) -> list[float]:
-        means = np.stack([np.split(self._vector(one, False), 2)[0] for one in (text, *others)])
+        means = np.stack([np.split(self._vector(one, ""), 2)[0] for one in (text, *others)])
         means /= np.linalg.norm(means, axis=-1, keepdims=True)
         return list((means[1:] @ means[0]).tolist())
 
-    def _encode(self, text: str, adapted: bool) -> Array:
+    def _encode(self, text: str, adapter: str) -> Array:
         """The mean of its tokens' vectors, and then its first token's."""
         tokens = self._tokenizer.encode(text).ids
         hidden = np.concatenate([self._words[token : token + 1] for token in tokens])
         hidden += self._weights["embeddings.position_embeddings.weight"][: len(tokens)]
         hidden = self._norm("embeddings", hidden + self._weights["embeddings.token_type_embeddings.weight"][0])
         for number in range(self._config["num_hidden_layers"]):
-            hidden = self._layer(f"encoder.layer.{number}", hidden, adapted)
+            hidden = self._layer(f"encoder.layer.{number}", hidden, adapter)
         return np.concatenate([hidden.mean(0), hidden[0]])
 
-    def _layer(self, name: str, hidden: Array, adapted: bool) -> Array:
+    def _layer(self, name: str, hidden: Array, adapter: str) -> Array:
         def linear(part: str, values: Array) -> Array:
-            return self._linear(f"{name}.{part}", values, adapted)
+            return self._linear(f"{name}.{part}", values, adapter)
 
         query, key, value = (
             linear(f"attention.self.{part}", hidden)
@@ -81,11 +96,12 @@ class QuickModels:
         gelu = 0.5 * wide * (1 + np.tanh(0.7978846 * wide * (1 + 0.044715 * wide * wide)))
         return self._norm(f"{name}.output", hidden + linear("output.dense", gelu))
 
-    def _linear(self, name: str, values: Array, adapted: bool = False) -> Array:
+    def _linear(self, name: str, values: Array, adapter: str = "") -> Array:
         weights = self._weights
         result: Array = values @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
-        if adapted and f"{name}.lora_A.weight" in weights:
-            result += self._scale * (values @ weights[f"{name}.lora_A.weight"].T) @ weights[f"{name}.lora_B.weight"].T
+        if f"{adapter}.{name}.lora_A.weight" in weights:
+            down, up = (weights[f"{adapter}.{name}.lora_{half}.weight"] for half in "AB")
+            result += self._scales[adapter] * (values @ down.T) @ up.T
         return result
 
     def _norm(self, name: str, values: Array) -> Array:
@@ -93,12 +109,12 @@ class QuickModels:
         scaled = (values - values.mean(-1, keepdims=True)) / spread
         return np.asarray(scaled * self._weights[f"{name}.LayerNorm.weight"] + self._weights[f"{name}.LayerNorm.bias"])
 
-    def _gru(self, inputs: Array) -> Array:
+    def _gru(self, name: str, inputs: Array) -> Array:
         weights = self._weights
         states = [np.zeros_like(inputs[0])]
-        for row in inputs @ weights["gru.weight_ih_l0"].T + weights["gru.bias_ih_l0"]:
+        for row in inputs @ weights[f"{name}.weight_ih_l0"].T + weights[f"{name}.bias_ih_l0"]:
             heard = row.reshape(3, -1)
-            kept = (weights["gru.weight_hh_l0"] @ states[-1] + weights["gru.bias_hh_l0"]).reshape(3, -1)
+            kept = (weights[f"{name}.weight_hh_l0"] @ states[-1] + weights[f"{name}.bias_hh_l0"]).reshape(3, -1)
             reset, update = 0.5 + 0.5 * np.tanh((heard[:2] + kept[:2]) / 2)
             states.append((1 - update) * np.tanh(heard[2] + reset * kept[2]) + update * states[-1])
         return np.stack(states[1:])

@@ -1,4 +1,4 @@
-"""Rebuild the shipped weights: five adapters, and then the blends that rest on them."""
+"""Rebuild the shipped weights: six adapters, and then the blends that rest on them."""
 
 import shutil
 from collections.abc import Callable, Collection, Iterator
@@ -11,7 +11,7 @@ from pragmatics.downloads import ENTAILMENT_MODEL
 from pragmatics.labels import HEADS_FILE, SPEC_FILE, Context
 from training.classifier.fitting import Schedule
 from training.classifier.run import ADAPTER_FILES, Plan, train_classifier, write_metrics
-from training.shipped import acts, inference, relation, tone, wording
+from training.shipped import acts, inference, needs, relation, tone, wording
 from training.shipped.blends import fit_blends
 from training.shipped.sources import Gathering
 
@@ -22,6 +22,7 @@ ADAPTERS: dict[str, tuple[Callable[[Gathering], None], Plan]] = {
         acts.gather,
         Plan(("act", "intent", "depth", "emotion"), context=Context.EARLIER, schedule=replace(SMALL, batch=48)),
     ),
+    "needs": (needs.gather, Plan(("needs",), schedule=SMALL)),
     "wording": (wording.gather, Plan(("wording", "ending"), schedule=replace(SMALL, layers=4))),
     "inference": (inference.gather, Plan(("answer", "consistency"), ENTAILMENT_MODEL, schedule=LARGE)),
     "relation": (relation.gather, Plan(("relation",), ENTAILMENT_MODEL, schedule=LARGE)),

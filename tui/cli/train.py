@@ -10,7 +10,7 @@ from pragmatics.downloads import SENTENCE_ENCODER
 from tui.cli.options import json_option
 from tui.cli.output import progress_bar, write, write_json
 
-SHIPPED = ("acts", "wording", "inference", "relation", "tone", "blends")
+SHIPPED = ("acts", "needs", "wording", "inference", "relation", "tone", "blends")
 
 
 @click.group()
