@@ -34,7 +34,7 @@ def fetch_encoders(report: Reporter, names: Sequence[str] = ENCODERS) -> None:
 
 def utterance_of(message: Message) -> Utterance:
     files = "\n\n".join(attachment.text for attachment in message.attachments)
-    return Utterance(message.role, message.content, files, datetime.fromtimestamp(message.created))
+    return Utterance(message.role, message.said, files, datetime.fromtimestamp(message.created))
 
 
 def turn_record(turn: Turn) -> dict[str, Any]:

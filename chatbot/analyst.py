@@ -7,15 +7,14 @@ from weakref import WeakKeyDictionary
 
 from chatbot.analysis import utterance_of
 from chatbot.conversation import Conversation
-from chatbot.errors import CancelledError, explain
+from chatbot.errors import CancelledError, GriceError, explain
 from chatbot.messages import Message
+from chatbot.policy.reader import Judge
 from chatbot.progress import Progress, Reporter
-from pragmatics import Turn, Utterance
+from pragmatics import Turn
 
 
-class TurnAnalyzer(Protocol):
-    def analyze_last(self, messages: Sequence[Utterance]) -> Turn: ...
-
+class TurnAnalyzer(Judge, Protocol):
     def close(self) -> None: ...
 
 
@@ -37,24 +36,34 @@ class Analyst:
         self.failure = False
 
     def start(self) -> None:
-        if self._thread.ident is None:
-            self._thread.start()
+        with self._waking:
+            if self._thread.ident is None:
+                self._thread.start()
+
+    def judge(self) -> Judge:
+        """The analyzer, for a reply that needs it. A reply waits for it to start, but not for its download."""
+        self.start()
+        with self._waking:
+            self._waking.wait_for(lambda: self._analyzer or self.state or self._closed)
+        if self._analyzer is None or self.failure:
+            raise GriceError(self.state)
+        return self._analyzer
 
     def turn(self, conversation: Conversation, message: Message) -> Turn | None:
         """None until it has been analyzed as it now stands."""
         turn = self._turns.get(conversation, {}).get(message.id)
-        return turn if turn and turn.content == message.content else None
+        return turn if turn and turn.content == message.said else None
 
     def want(self, conversation: Conversation, messages: Sequence[Message]) -> None:
         """These instead of any that were wanted before, the last first."""
         with self._waking:
             self._wanted = [(conversation, one) for one in messages if one.content and not self.turn(conversation, one)]
-            self._waking.notify()
+            self._waking.notify_all()
 
     def close(self) -> None:
         with self._waking:
             self._closed = True
-            self._waking.notify()
+            self._waking.notify_all()
         if self._analyzer:
             self._analyzer.close()
 
@@ -64,8 +73,10 @@ class Analyst:
         self._announce(f"Fetching its models… {progress.done / progress.total:.0%}" if progress.total else self.state)
 
     def _announce(self, state: str) -> None:
-        if state != self.state and not self._closed:
-            self.state = state
+        with self._waking:
+            changed, self.state = state != self.state, state
+            self._waking.notify_all()
+        if changed and not self._closed:
             self._changed()
 
     def _work(self) -> None:

@@ -1,20 +1,29 @@
 """One turn, from a saved question to a saved reply, as the events that every front end consumes."""
 
 import time
-from collections.abc import Generator
-from contextlib import closing
+from collections.abc import Generator, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
+from datetime import datetime
 from threading import Event
+from typing import TYPE_CHECKING
 
 from chatbot.backends.protocol import Backend, Completion, Request
+from chatbot.backends.relay import Relay
 from chatbot.conversation import Conversation
-from chatbot.errors import GriceError, MessageTooLongError, explain
-from chatbot.messages import Draft, FinishReason, Message, ReplyStats
-from chatbot.progress import Progress
+from chatbot.errors import CancelledError, GriceError, MessageTooLongError, explain
+from chatbot.messages import Draft, FinishReason, Message, ReplyNotes, ReplyStats
+from chatbot.policy.reader import LayerError, Reader
+from chatbot.progress import Progress, Reporter
 from chatbot.settings import Settings
 from chatbot.store.database import StoreError
-from chatbot.window import Window, choose_window
+from chatbot.window import Window, as_seen, choose_window
 from pragmatics import Role
+
+# The policy is imported when it is first used: the app's first screen does not wait for NumPy.
+if TYPE_CHECKING:
+    from chatbot.policy.responder import Emitted
+    from chatbot.policy.situation import Situation
 
 
 @dataclass(frozen=True)
@@ -49,11 +58,23 @@ ReplyEvent = Began | Reading | Wrote | Finished
 
 
 class Assistant:
-    def __init__(self, backend: Backend, settings: Settings) -> None:
-        self.backend, self.settings = backend, settings
+    """Unless the settings are `plain`, replies follow the policy in `chatbot.policy`."""
 
-    def _window(self, conversation: Conversation, path: list[Message], started: str = "") -> Window:
+    def __init__(self, backend: Backend, settings: Settings, reader: Reader | None = None) -> None:
+        self.backend, self.settings, self.reader = backend, settings, reader or Reader()
+
+    def _window(self, conversation: Conversation, path: Sequence[Message], started: str = "") -> Window:
+        if not self.settings.plain:
+            path = [*as_seen(path[:-1]), path[-1]]
         return choose_window(self.backend, conversation.chat.persona, path, self.settings.max_tokens, started)
+
+    def prepare(self) -> None:
+        """Load what the policy needs for every turn. A failure is noted on the replies that it affects."""
+        if not self.settings.plain:
+            import chatbot.policy.responder  # noqa: F401
+
+            with suppress(LayerError):
+                self.reader.prepare()
 
     def read_ahead(self, conversation: Conversation, draft: Draft, cancel: Event) -> None:
         """Have the model read the chat and the unsent draft, so that little is left to read on sending."""
@@ -61,6 +82,7 @@ class Assistant:
         if question.role is Role.USER:
             path = [*conversation.tree.path(question.parent_id), question]
             self.backend.warm(self._window(conversation, path).messages, cancel)
+        self.prepare()
 
     def write(
         self, conversation: Conversation, reply_id: str, cancel: Event | None = None
@@ -68,7 +90,9 @@ class Assistant:
         """Fill an empty reply, or carry on with one that was cut."""
         reason, error = FinishReason.CANCELLED, None
         try:
-            reason = yield from self._stream(conversation, reply_id, cancel or Event())
+            reason = yield from self._record(conversation, reply_id, cancel or Event())
+        except CancelledError:
+            pass
         except Exception as failure:
             refused = isinstance(failure, MessageTooLongError) and not conversation.tree[reply_id].content
             reason, error = FinishReason.TOO_LONG if refused else FinishReason.ERROR, explain(failure)
@@ -77,20 +101,64 @@ class Assistant:
             finished = finish(conversation, reply_id, reason, error)
         yield finished
 
-    def _stream(
+    def verify(self, conversation: Conversation, reply_id: str, cancel: Event, report: Reporter) -> None:
+        """Note on a finished reply which of its claims the model does not hold to."""
+        from chatbot.policy.verify import verify
+
+        def sampling(progress: Progress) -> None:
+            if cancel.is_set():
+                raise CancelledError
+
+        reply = conversation.tree[reply_id]
+        move, marks = verify(self._situation(conversation, reply, cancel, sampling), reply, report)
+        notes = reply.notes or ReplyNotes(by_model=True)
+        moves = (*(one for one in notes.moves if one.name != move.name), move)
+        conversation.update(reply_id, notes=replace(notes, moves=moves, marks=marks))
+
+    def _situation(self, conversation: Conversation, reply: Message, cancel: Event, report: Reporter) -> "Situation":
+        from chatbot.policy.situation import Situation
+        from chatbot.policy.speaker import Speaker
+
+        *history, question = path = conversation.tree.path(reply.parent_id)
+        files = tuple(dict.fromkeys(file for message in path for file in message.attachments))
+        speaker = Speaker(self.backend, self.settings, conversation.chat.persona, cancel, report)
+        return Situation(as_seen(history), question, files, datetime.fromtimestamp(reply.created), self.reader, speaker)
+
+    def _steered(self, conversation: Conversation, reply: Message, cancel: Event) -> Generator["Emitted", None, None]:
+        from chatbot.policy.responder import Responder
+
+        relay: Relay[Emitted] = Relay(cancel)
+
+        def report(progress: Progress) -> None:
+            if relay.emit(progress) if progress.total else relay.stopped():
+                raise CancelledError
+
+        situation = self._situation(conversation, reply, cancel, report)
+        original = (
+            conversation.tree[reply.repair_of] if reply.repair_of and reply.repair_of in conversation.tree else None
+        )
+        relay.emit(Progress("Planning"))
+        return relay.run(lambda: Responder(relay.emit).respond(situation, original))
+
+    def _unsteered(self, conversation: Conversation, reply: Message, cancel: Event) -> Generator["Emitted", None, None]:
+        *history, question = conversation.tree.path(reply.parent_id)
+        if reply.notes and reply.notes.asked:
+            question = Message(Role.USER, reply.notes.asked)
+        window = self._window(conversation, [*history, question], reply.content)
+        yield window
+        limit = min(self.settings.max_tokens, self.backend.context_size - window.tokens)
+        yield from self.backend.stream(
+            Request(window.messages, limit, self.settings.temperature, reply.content), cancel
+        )
+
+    def _record(
         self, conversation: Conversation, reply_id: str, cancel: Event
     ) -> Generator[ReplyEvent, None, FinishReason]:
-        asked = time.perf_counter()
+        """Save what is written, and then tell of it."""
+        asked, first = time.perf_counter(), 0.0
         reply, backend = conversation.tree[reply_id], self.backend
-        window = self._window(conversation, conversation.tree.path(reply.parent_id), reply.content)
         earlier = reply.stats.completion_tokens if reply.stats else 0
-        stats = ReplyStats(backend.context_size, window.left_out, window.tokens - earlier, completion_tokens=earlier)
-        reply = conversation.update(reply_id, model=backend.name, stats=stats, finish_reason=None, error=None)
-        yield Began(reply)
-
-        limit = min(self.settings.max_tokens, backend.context_size - window.tokens)
-        request = Request(window.messages, limit, self.settings.temperature, reply.content)
-        first = 0.0
+        stats = ReplyStats(backend.context_size, completion_tokens=earlier)
 
         def counted(tokens: int) -> ReplyStats:
             if not first:
@@ -98,14 +166,22 @@ class Assistant:
             speed = (tokens - 1) / (time.perf_counter() - first) if tokens > 1 else None
             return replace(stats, completion_tokens=earlier + tokens, first_token_s=first - asked, tokens_per_s=speed)
 
-        with closing(backend.stream(request, cancel)) as chunks:
+        source = self._unsteered if self.settings.plain or reply.content else self._steered
+        with closing(source(conversation, reply, cancel)) as chunks:
             for chunk in chunks:
-                if isinstance(chunk, Progress):
-                    yield Reading(reply, chunk)
-                elif isinstance(chunk, Completion):
-                    stats = replace(
-                        stats, prompt_tokens=chunk.prompt_tokens - earlier, cached_tokens=chunk.cached_tokens
+                if isinstance(chunk, Window):
+                    stats = replace(stats, left_out=chunk.left_out, prompt_tokens=chunk.tokens - earlier)
+                    reply = conversation.update(
+                        reply_id, model=backend.name, stats=stats, finish_reason=None, error=None
                     )
+                    yield Began(reply)
+                elif isinstance(chunk, Progress):
+                    yield Reading(reply, chunk)
+                elif isinstance(chunk, ReplyNotes):
+                    reply = conversation.update(reply_id, notes=chunk)
+                elif isinstance(chunk, Completion):
+                    prompt = chunk.prompt_tokens - earlier if chunk.prompt_tokens else stats.prompt_tokens
+                    stats = replace(stats, prompt_tokens=prompt, cached_tokens=chunk.cached_tokens)
                     conversation.update(reply_id, stats=counted(chunk.completion_tokens))
                     return chunk.finish_reason
                 else:

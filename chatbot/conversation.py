@@ -91,6 +91,22 @@ class Conversation:
             raise GriceError("No question comes before this message, so there is nothing to answer again.")
         return self._add([Message(Role.ASSISTANT, "", question_id)])
 
+    def repair(self, reply: Message) -> Message:
+        """Add an empty reply beside this one, to be written as its repair."""
+        if reply.parent_id is None or self.tree[reply.parent_id].role is not Role.USER or not reply.content.strip():
+            raise GriceError("Only a written reply to a question can be repaired.")
+        return self._add([Message(Role.ASSISTANT, "", reply.parent_id, repair_of=reply.id)])
+
+    def prefer(self, repair_id: str, repaired: bool | None) -> None:
+        """Record which the user picked, the repair or its original, and bring that into view. None is no pick."""
+        repair = self.update(repair_id, pick=0 if repaired is None else 1 if repaired else -1)
+        self._bring_into_view(repair.id if repaired else repair.repair_of or repair.id)
+
+    def _bring_into_view(self, message_id: str) -> None:
+        chat = replace(self.chat, leaf_id=self.tree.newest_leaf(message_id))
+        self.store.set_leaf(chat)
+        self.chat, self.branch_point = chat, None
+
     def _add(self, messages: list[Message], draft: Draft | None = None) -> Message:
         chat = replace(
             self.chat, title=self.chat.title or title_for(messages[0]), leaf_id=messages[-1].id, updated=time.time()
@@ -120,9 +136,7 @@ class Conversation:
         siblings = self.tree.siblings(message)
         sibling = siblings[(siblings.index(message.id) + step) % len(siblings)]
         if sibling != message.id:
-            chat = replace(self.chat, leaf_id=self.tree.newest_leaf(sibling))
-            self.store.set_leaf(chat)
-            self.chat, self.branch_point = chat, None
+            self._bring_into_view(sibling)
         return self.tree[sibling]
 
     def rename(self, title: str) -> None:

@@ -3,10 +3,12 @@
 import re
 import secrets
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any, Self
 
-from pragmatics import DialogueAct, Intent, Role
+from pragmatics import DialogueAct, Finding, Intent, Role
 
 TITLE_LENGTH = 60
 
@@ -40,6 +42,58 @@ class ReplyStats:
         return self.prompt_tokens + self.completion_tokens
 
 
+class MoveName(StrEnum):
+    BRIEF = "brief"
+    DEPTH = "depth"
+    LENGTH = "length"
+    FORM = "form"
+    EACH = "each"
+    CLARIFY = "clarify"
+    DATE = "date"
+    SUM = "sum"
+    UNKNOWABLE = "unknowable"
+    PREMISE = "premise"
+    INDIRECT = "indirect"
+    SOCIAL = "social"
+    SHORTEN = "shorten"
+    ELABORATE = "elaborate"
+    RECONSIDER = "reconsider"
+    FILES = "files"
+    RECALL = "recall"
+    REPEATS = "repeats"
+    REPAIR = "repair"
+    BEST_OF = "best-of"
+    VERIFY = "verify"
+    OFF = "off"  # not a move: the reason why one could not be made
+
+
+@dataclass(frozen=True)
+class Move:
+    """Something that the reply policy did."""
+
+    name: str
+    why: str
+
+
+@dataclass(frozen=True)
+class ReplyNotes:
+    moves: tuple[Move, ...] = ()
+    asked: str = ""  # what the model was asked, if that was not the question as it stands
+    by_model: bool = False  # false if the reply was ready before any of it was shown
+    footnotes: tuple[str, ...] = ()  # the parts of the content that cite sources, which are not the model's
+    marks: tuple[Finding, ...] = ()  # the claims that did not hold steady
+
+    @classmethod
+    def read(cls, saved: Mapping[str, Any]) -> Self:
+        return cls(
+            tuple(Move(str(move["name"]), str(move["why"])) for move in saved.get("moves", ())),
+            str(saved.get("asked", "")),
+            bool(saved.get("by_model")),
+            tuple(map(str, saved.get("footnotes", ()))),
+            tuple(Finding(int(one["start"]), int(one["end"]), str(one["reason"])) for one in saved.get("marks", ())),
+        )
+
+
 def new_id() -> str:
     return secrets.token_hex(6)
 
@@ -60,6 +114,20 @@ class Message:
     rating: int = 0
     act: DialogueAct | None = None  # these two are set only by the user, to correct the model's labels
     intent: Intent | None = None
+    notes: ReplyNotes | None = None
+    repair_of: str | None = None
+    pick: int = 0  # of a repair: 1 if the user preferred it to the reply that it repairs, -1 if they kept that
+
+    @property
+    def said(self) -> str:
+        """The content without Grice's footnotes."""
+        text = self.content
+        for footnote in self.notes.footnotes if self.notes else ():
+            text = text.replace(footnote, "", 1)
+        return text
+
+    def made(self, move: str) -> bool:
+        return self.notes is not None and any(one.name == move for one in self.notes.moves)
 
     @property
     def unfinished(self) -> bool:

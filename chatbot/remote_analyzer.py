@@ -8,6 +8,7 @@ import json
 import os
 import subprocess
 import sys
+import threading
 from collections.abc import Sequence
 from contextlib import redirect_stdout, suppress
 from datetime import datetime
@@ -17,7 +18,8 @@ from typing import Any, get_args, get_origin
 from chatbot.analysis import fetch_encoders, turn_record
 from chatbot.errors import GriceError, explain
 from chatbot.progress import Reporter
-from pragmatics import Analyzer, Role, Turn, Utterance
+from pragmatics import Role, Turn, Utterance
+from pragmatics.analyzer import Judge
 
 # Read once at the start, so that the models are loaded before the first real turn.
 WARM_UP = [Utterance(Role.USER, "Is it late?"), Utterance(Role.ASSISTANT, "It is dark.")]
@@ -30,19 +32,31 @@ class RemoteAnalyzer:
         self._helper = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__], stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True
         )
+        self._in_use = threading.Lock()
 
-    def analyze_last(self, messages: Sequence[Utterance]) -> Turn:
+    def _call(self, **request: object) -> dict[str, Any]:
         assert self._helper.stdin
         assert self._helper.stdout
-        with suppress(BrokenPipeError):
-            print(json.dumps([vars(message) for message in messages], default=str), file=self._helper.stdin, flush=True)
-        if not (line := self._helper.stdout.readline()):
+        with self._in_use:
+            with suppress(BrokenPipeError):
+                print(json.dumps(request, default=str), file=self._helper.stdin, flush=True)
+            line = self._helper.stdout.readline()
+        if not line:
             raise GriceError("The pragmatics layer stopped, perhaps for lack of memory.")
-        answer = json.loads(line)
+        return dict(json.loads(line))
+
+    def analyze_last(self, messages: Sequence[Utterance]) -> Turn:
+        answer = self._call(messages=[vars(message) for message in messages])
         if "error" in answer:
             return Turn(messages[-1].role, messages[-1].content, note=f"cannot tell: {answer['error']}")
         turn: Turn = _rebuilt(Turn, answer)
         return turn
+
+    def infer(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
+        answer = self._call(pairs=pairs)
+        if "error" in answer:
+            raise GriceError(answer["error"])
+        return list(answer["chances"])
 
     def close(self) -> None:
         self._helper.kill()
@@ -62,10 +76,10 @@ def _rebuilt(kind: Any, value: Any) -> Any:
     return datetime.fromisoformat(value) if kind is datetime else kind(value)
 
 
-def _answer(analyzer: Analyzer, messages: Sequence[Utterance]) -> dict[str, Any]:
+def _answer(judge: Judge, messages: Sequence[Utterance], pairs: Sequence[tuple[str, str]] = ()) -> dict[str, Any]:
     try:
         with redirect_stdout(sys.stderr):
-            return turn_record(analyzer.analyze_last(messages))
+            return {"chances": judge.infer(pairs)} if pairs else turn_record(judge.analyze_last(messages))
     except Exception as error:
         return {"error": str(error) if isinstance(error, ValueError) else explain(error)}
 
@@ -73,11 +87,13 @@ def _answer(analyzer: Analyzer, messages: Sequence[Utterance]) -> dict[str, Any]
 def _serve() -> None:
     if hasattr(os, "nice"):
         os.nice(19)
-    analyzer = Analyzer()
+    judge = Judge()
     for said in (WARM_UP[:1], WARM_UP):
-        _answer(analyzer, said)
+        _answer(judge, said)
     for line in sys.stdin:  # ends when the app is gone, however it went
-        print(json.dumps(_answer(analyzer, [_rebuilt(Utterance, one) for one in json.loads(line)])), flush=True)
+        request = json.loads(line)
+        messages = [_rebuilt(Utterance, one) for one in request.get("messages", ())]
+        print(json.dumps(_answer(judge, messages, request.get("pairs", ()))), flush=True)
 
 
 if __name__ == "__main__":

@@ -62,6 +62,7 @@ class Settings:
     endpoints: Mapping[str, Endpoint] = field(default_factory=dict)
     home: Path = field(default_factory=_home)
     cache: Path = field(default_factory=_cache)
+    best_of: int = 1
 
     @property
     def file(self) -> Path:
@@ -124,6 +125,7 @@ RULES = {
     "threads": Rule(int, "a whole number from 0 to 512", most=512),
     "read_ahead": SWITCH,
     "plain": SWITCH,
+    "best_of": Rule(int, "a whole number from 1 to 16", least=1, most=16),
     "persona": NAME,
     "theme": NAME,
 }

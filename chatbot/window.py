@@ -7,11 +7,11 @@ and between changes the engine's cache covers all but the newest message.
 import bisect
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from chatbot.backends.protocol import Backend
 from chatbot.errors import MessageTooLongError
-from chatbot.messages import FinishReason, Message, Persona
+from chatbot.messages import FinishReason, Message, MoveName, Persona
 from pragmatics import Role, Utterance
 
 REPLY_SHARE = 1 / 4  # of the context, kept free for the reply
@@ -19,6 +19,7 @@ QUESTION_SHARE = 1 / 16  # kept free for the next question, so that turns are dr
 KEPT_SHARE = 2 / 3  # of the room for the prompt, still in use after dropping turns
 SHORTEST_REPLY = 16
 LONGEST_TOKEN = 32  # characters on average: longer text cannot fit, and is not worth tokenizing
+SHORT_FILE = 900  # characters. A longer file that was answered from its passages stays out of later prompts.
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,16 @@ class Window:
     messages: list[Utterance]
     left_out: int
     tokens: int
+
+
+def as_seen(path: Sequence[Message]) -> tuple[Message, ...]:
+    """Earlier messages as the model is to see them."""
+    searched = {message.parent_id for message in path if message.made(MoveName.FILES)}
+    return tuple(_without_long_files(one) if one.id in searched else replace(one, content=one.said) for one in path)
+
+
+def _without_long_files(message: Message) -> Message:
+    return replace(message, attachments=tuple(file for file in message.attachments if len(file.text) <= SHORT_FILE))
 
 
 def choose_window(

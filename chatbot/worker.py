@@ -10,11 +10,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
-from chatbot.assistant import Assistant, Finished, ReplyEvent, finish
+from chatbot.assistant import Assistant, Finished, Reading, ReplyEvent, finish
 from chatbot.backends.protocol import Backend
 from chatbot.conversation import Conversation
 from chatbot.errors import CancelledError, explain
-from chatbot.messages import Draft, FinishReason
+from chatbot.messages import Draft, FinishReason, Message
+from chatbot.policy.reader import Reader
 from chatbot.progress import Progress, Reporter
 from chatbot.settings import Settings
 
@@ -41,7 +42,15 @@ class LoadFailed:
     backend: Backend | None
 
 
-WorkerEvent = ReplyEvent | Loading | Loaded | LoadFailed
+@dataclass(frozen=True)
+class Verified:
+    """The reply's notes hold the result, unless there is an `error` or it was stopped."""
+
+    reply: Message
+    error: str = ""
+
+
+WorkerEvent = ReplyEvent | Loading | Loaded | LoadFailed | Verified
 Preparer = Callable[[Settings, Reporter], Callable[[], Backend]]
 
 
@@ -50,13 +59,21 @@ class _Job:
     run: Callable[[threading.Event], None]
     conversation: Conversation | None = None
     reply_id: str | None = None
+    writes: bool = True
     cancel: threading.Event = field(default_factory=threading.Event)
 
 
 class ModelWorker:
     """`listen` is called with each event, mostly from the worker's thread."""
 
-    def __init__(self, settings: Settings, prepare: Preparer, listen: Callable[[WorkerEvent], object]) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        prepare: Preparer,
+        listen: Callable[[WorkerEvent], object],
+        reader: Reader | None = None,
+    ) -> None:
+        self._reader = reader
         self._settings, self._prepare, self._listen = settings, prepare, listen
         self._assistant: Assistant | None = None
         self._changed = threading.Condition()
@@ -81,6 +98,12 @@ class ModelWorker:
         with self._changed:
             self._drop_reading()
             self._replies.append(_Job(partial(self._write, conversation, reply_id), conversation, reply_id))
+            self._changed.notify()
+
+    def verify(self, conversation: Conversation, reply_id: str) -> None:
+        with self._changed:
+            self._drop_reading()
+            self._replies.append(_Job(partial(self._verify, conversation, reply_id), conversation, reply_id, False))
             self._changed.notify()
 
     def read_ahead(self, conversation: Conversation, draft: Draft) -> None:
@@ -121,7 +144,10 @@ class ModelWorker:
             job.cancel.set()
             if job is not self._running and job.conversation and job.reply_id:
                 self._replies.remove(job)
-                self._listen(finish(job.conversation, job.reply_id, FinishReason.CANCELLED))
+                if job.writes:
+                    self._listen(finish(job.conversation, job.reply_id, FinishReason.CANCELLED))
+                else:
+                    self._listen(Verified(job.conversation.tree[job.reply_id]))
 
     def close(self) -> None:
         with self._changed:
@@ -162,7 +188,7 @@ class ModelWorker:
         try:
             load = self._prepare(settings, report)
             self._unload()
-            self._assistant = Assistant(load(), settings)
+            self._assistant = Assistant(load(), settings, self._reader)
         except Exception as error:
             self._failure = explain(error)
             kept = self._assistant.backend if self._assistant else None
@@ -185,6 +211,21 @@ class ModelWorker:
         with self._changed:  # whoever hears that it has finished must not find it pending
             self._replies.popleft()
         self._listen(Finished(conversation.tree[reply_id]))
+
+    def _verify(self, conversation: Conversation, reply_id: str, cancel: threading.Event) -> None:
+        reply, error = conversation.tree[reply_id], self._failure if self._assistant is None else ""
+
+        def report(progress: Progress) -> None:
+            self._listen(Reading(reply, progress))
+
+        try:
+            if self._assistant:
+                self._assistant.verify(conversation, reply_id, cancel, report)
+        except Exception as failure:
+            error = "" if cancel.is_set() else explain(failure)
+        with self._changed:
+            self._replies.popleft()
+        self._listen(Verified(conversation.tree[reply_id], error))
 
     def _read_ahead(self, conversation: Conversation, draft: Draft, cancel: threading.Event) -> None:
         # Whatever goes wrong here goes wrong again on sending, and is reported then.

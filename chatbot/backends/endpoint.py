@@ -24,6 +24,7 @@ CANCEL_POLL_S = 0.05
 # The protocol has no way to count tokens. English runs to about 4 bytes a token, code to about 3.
 BYTES_PER_TOKEN, TOKENS_PER_MESSAGE = 3.5, 6
 CARRY_ON = "Continue your last reply from exactly where it stopped. Do not repeat any of it."
+CARRYING_ON_TEST = ("Count from 1 to 9, with commas between.", "1, 2, 3, 4", ",")
 
 
 class RejectedError(GriceError):
@@ -35,6 +36,7 @@ class EndpointBackend:
         self.name, self.engine = name, "endpoint"
         self._endpoint = endpoint
         self._bytes_per_token = BYTES_PER_TOKEN
+        self._carries_on: bool | None = None
         served = self._served_models()
         self._model = endpoint.model or next(iter(served), "")
         if not self._model:
@@ -112,6 +114,15 @@ class EndpointBackend:
 
     def count_tokens(self, messages: Sequence[Utterance], started: str = "") -> int:
         return math.ceil(_size(messages, started) / self._bytes_per_token) + TOKENS_PER_MESSAGE * (len(messages) + 1)
+
+    def carries_on(self, cancel: Event) -> bool:
+        """Whether the server continues a started reply. Some accept one and then begin afresh, so it is tried once."""
+        if self._carries_on is None:
+            asked, started, following = CARRYING_ON_TEST
+            chunks = self.stream(Request([Utterance(Role.USER, asked)], 4, started=started), cancel)
+            text = "".join(chunk for chunk in chunks if isinstance(chunk, str))
+            self._carries_on = None if cancel.is_set() else text.startswith(following)
+        return bool(self._carries_on)
 
     def stream(self, request: Request, cancel: Event) -> Generator[Chunk, None, None]:
         relay: Relay[Chunk] = Relay(cancel)

@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import Any, Self
 
 from chatbot.errors import GriceError
-from chatbot.messages import Attachment, Chat, Draft, FinishReason, Message, Persona, ReplyStats
+from chatbot.messages import Attachment, Chat, Draft, FinishReason, Message, Persona, ReplyNotes, ReplyStats
 from chatbot.store import search
 from chatbot.store.database import Database
 from pragmatics import DialogueAct, Intent, Role
 
 NEW_CHAT = ""
+CHANGEABLE = ("content", "model", "finish_reason", "error", "stats", "rating", "act", "intent", "notes", "pick")
 SUMMARIES = "SELECT *, (SELECT count(*) FROM messages WHERE chat_id = chats.id) AS size FROM chats"
 
 
@@ -134,12 +135,12 @@ class Store:
                     "chat_id": chat_id,
                     "attachments": _dump_attachments(message.attachments),
                     "stats": message.stats and json.dumps(asdict(message.stats)),
+                    "notes": message.notes and json.dumps(asdict(message.notes)),
                 }
                 (row,) = self._run(
                     f"INSERT INTO messages ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
-                    " ON CONFLICT DO UPDATE SET (content, model, finish_reason, error, stats, rating, act, intent) ="
-                    " (excluded.content, excluded.model, excluded.finish_reason, excluded.error, excluded.stats,"
-                    " excluded.rating, excluded.act, excluded.intent) RETURNING number",
+                    f" ON CONFLICT DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in CHANGEABLE)}"
+                    " RETURNING number",
                     *columns.values(),
                 )
                 if not message.unfinished:
@@ -181,7 +182,7 @@ def _chat(row: sqlite3.Row) -> Chat:
 
 
 def _message(row: sqlite3.Row) -> Message:
-    plain = ("content", "parent_id", "id", "created", "edit_of", "model", "error", "rating")
+    plain = ("content", "parent_id", "id", "created", "edit_of", "model", "error", "rating", "repair_of", "pick")
     return Message(
         role=Role(row["role"]),
         attachments=_attachments(row),
@@ -189,5 +190,6 @@ def _message(row: sqlite3.Row) -> Message:
         act=row["act"] and DialogueAct(row["act"]),
         intent=row["intent"] and Intent(row["intent"]),
         stats=row["stats"] and ReplyStats(**json.loads(row["stats"])),
+        notes=row["notes"] and ReplyNotes.read(json.loads(row["notes"])),
         **{column: row[column] for column in plain},
     )

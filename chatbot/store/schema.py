@@ -48,4 +48,9 @@ MIGRATIONS: list[tuple[str, ...]] = [
         # A row's rowid is its message's number, or for a title its chat's number, negated.
         "CREATE VIRTUAL TABLE search USING fts5 (chat_id UNINDEXED, text, tokenize = 'trigram case_sensitive 1')",
     ),
+    (
+        "ALTER TABLE messages ADD COLUMN notes TEXT",
+        "ALTER TABLE messages ADD COLUMN repair_of TEXT",
+        "ALTER TABLE messages ADD COLUMN pick INTEGER NOT NULL DEFAULT 0",
+    ),
 ]

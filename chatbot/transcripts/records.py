@@ -5,7 +5,7 @@ from dataclasses import asdict, fields, replace
 from typing import Any
 
 from chatbot.conversation import Conversation
-from chatbot.messages import Attachment, Chat, FinishReason, Message, Persona, ReplyStats, new_id
+from chatbot.messages import Attachment, Chat, FinishReason, Message, Persona, ReplyNotes, ReplyStats, new_id
 from chatbot.transcripts import shapes
 from chatbot.transcripts.cast import TOOLS
 from chatbot.transcripts.transcript import MalformedError, Transcript, read_content, read_role, read_time, write_time
@@ -122,7 +122,18 @@ def _message(item: dict[str, Any], created: float) -> Message:
         int(item["rating"]) if item.get("rating") in (1, -1) else 0,
         next((act for act in DialogueAct if act == item.get("act")), None),
         next((intent for intent in Intent if intent == item.get("intent")), None),
+        _notes(item.get("notes")),
+        _text(item, "repair_of"),
+        int(item["pick"]) if item.get("pick") in (1, -1) else 0,
     )
+
+
+def _notes(value: Any) -> ReplyNotes | None:
+    """Another program's field of the same name is left out."""
+    try:
+        return ReplyNotes.read(value) if "moves" in value else None
+    except (AttributeError, LookupError, TypeError, ValueError, OverflowError):
+        return None
 
 
 def _stats(value: Any) -> ReplyStats | None:

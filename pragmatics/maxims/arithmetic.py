@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from pragmatics.grammar.lexicon import table
 from pragmatics.maxims.vocabulary import stems
 from pragmatics.results import Span
 
@@ -38,6 +39,13 @@ OPERATIONS: dict[type, Callable[[Fraction, Fraction], Fraction]] = {
     ast.Div: operator.truediv,
     ast.Pow: operator.pow,
 }
+UNITS, TENS = (str(table(__file__, "vocabulary")[key]).split() for key in ("units", "tens"))
+SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
+SMALL = rf"(?:(?:{'|'.join(TENS)})(?:[ -](?:{'|'.join(UNITS[1:10])})\b)?|{'|'.join(UNITS)})\b"
+SCALE = rf"(?: (?:hundred|{'|'.join(SCALES)}))+"
+SPELT_NUMBER = re.compile(
+    rf"\b(?:(?:{SMALL}|a|{NUMBER}){SCALE}(?: (?:and )?{SMALL}{SCALE}){{0,4}}(?: (?:and )?{SMALL})?|{SMALL})"
+)
 LARGEST = 10**100
 FLOAT_ERROR = Fraction(1, 10**12)  # a reply may show what a program prints
 
@@ -62,6 +70,38 @@ def work_out(expression: str) -> Fraction | None:
         return _value(ast.parse(source, mode="eval").body)
     except (SyntaxError, ArithmeticError, ValueError):
         return None
+
+
+def written(value: Fraction, money: bool = False) -> str:
+    """To the cent, or else exactly if ten decimals do, or else to four decimals or four figures."""
+    decimals = next((count for count in range(11) if (value * 10**count).denominator == 1), None)
+    if money:
+        decimals = 2 * (decimals != 0)
+    elif decimals is None:
+        decimals = 4 + max(0, len(str(value.denominator // abs(value.numerator))) - 1)
+    whole, part = divmod(round(abs(value) * 10**decimals), 10**decimals)
+    return f"{'-' * (value < 0)}{whole:,}" + f".{part:0{decimals}}" * bool(decimals)
+
+
+def in_digits(text: str) -> str:
+    """Of text in lower case: "two hundred and five" becomes "205", and "1.5 million" becomes "1500000"."""
+
+    def digits(found: re.Match[str]) -> str:
+        total = group = Fraction()
+        for word in re.findall(rf"{NUMBER}|[a-z]+", found[0]):
+            if word == "hundred":
+                group = 100 * (group or Fraction(1))
+            elif word in SCALES:
+                total, group = total + SCALES[word] * (group or 1), Fraction()
+            elif word not in ("and", "a"):
+                group += Fraction(word.replace(",", "")) if word[0].isdigit() else _spelt_value(word)
+        return written(total + group).replace(",", "")
+
+    return SPELT_NUMBER.sub(digits, text)
+
+
+def _spelt_value(word: str) -> int:
+    return UNITS.index(word) if word in UNITS else 10 * (2 + TENS.index(word))
 
 
 def _value(node: ast.expr) -> Fraction:

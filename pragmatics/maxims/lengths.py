@@ -28,7 +28,7 @@ STATED = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 LISTING = re.compile(
-    rf"(?ai)\b(?:list|name|suggest|recommend|brainstorm)(?: me)?(?: the)?(?: top)? (?P<listed>{COUNT}) [a-z]"
+    rf"(?ai)\b(?:list|name|suggest|recommend|brainstorm)(?: me| of)?(?: the)?(?: top)? (?P<listed>{COUNT}) [a-z]"
     rf"|\b(?:give me|i need|i want|come up with) (?P<wanted>{COUNT}) (?:[a-z-]+ )?(?:questions|titles|{ITEMS})\b"
 )
 # What comes before a length that is the subject of the turn: "how do I write a…", "my essay is…".
@@ -72,6 +72,9 @@ def _count_items(reply: str, must_be_a_list: bool) -> int | None:
 def stated_lengths(asked: str) -> Iterator[StatedLength]:
     if not re.match(r"(?i)(?:can you |could you |please )*use\b", asked):  # "use it in a sentence"
         asked = re.sub(r"(?i)\bin a (word|sentence)\b(?! doc| file| processor)", r"in one \1", asked)
+    asked = re.sub(rf"(?ai)\bbetween ({COUNT}) and (?={COUNT})", r"in \1 to ", asked)
+    asked = re.sub(r"(?i)\bin a couple(?: of)? (?=sentences|lines|paragraphs)", "in 2-3 ", asked)
+    asked = re.sub(r"(?i)\b(?:a )?single (?=word|sentence|line|paragraph)", "one ", asked)
     counted = False
     for found in STATED.finditer(asked):
         bound = next((name for name in BOUNDS if found[name]), None)
@@ -90,7 +93,7 @@ def stated_lengths(asked: str) -> Iterator[StatedLength]:
             least = 0
         elif bound == "least":
             most = math.inf
-        elif bound == "about" or (unit == "word" and least > 10 and bound != "exactly"):
+        elif bound == "about" or (unit == "word" and least > 10 and not (bound or found["high"])):
             least, most = math.floor(least * (1 - WORDS_SLACK)), math.ceil(most * (1 + WORDS_SLACK))
         counted |= unit == "item"
         phrase = asked[found.start(bound or "low") : found.end()].removesuffix(" please").rstrip(",")

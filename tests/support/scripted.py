@@ -52,7 +52,7 @@ class ScriptedBackend:
 
 
 def write(conversation, backend, reply, settings=None):
-    *_, finished = Assistant(backend, settings or Settings()).write(conversation, reply.id)
+    *_, finished = Assistant(backend, settings or Settings(plain=True)).write(conversation, reply.id)
     return finished.reply
 
 

@@ -1,0 +1,1 @@
+"""A move is a function from a `Situation` to a `ReplyPlan`, or to None where it does not apply."""

@@ -1,0 +1,73 @@
+"""Say as much as the turn calls for: a sentence, an answer to each of its questions, or a full account."""
+
+import re
+from dataclasses import replace
+
+from chatbot.messages import MoveName
+from chatbot.policy.phrases import has_substance, mentions
+from chatbot.policy.plan import ReplyPlan, made
+from chatbot.policy.rules.counts import Words
+from chatbot.policy.situation import SURE, Situation, brief_plan
+from pragmatics import Intent
+from pragmatics.form import is_polar, parts_of
+from pragmatics.maxims.lengths import stated_lengths
+from pragmatics.sentences import words
+
+MOST_PARTS = 4
+DEPTH_WORDS = 100
+NOT_BRIEF = re.compile(r"(?i)\b(?:why|explain|describe|list|steps|examples?|detail\w*|compare|difference|how come)\b")
+IN_DEPTH = re.compile(r"(?i)\b(?:in (?:\w+ )?(?:detail|depth)|detailed|thorough\w*|in-depth|deep dive|at length)\b")
+EXPANSIVE = re.compile(r"(?i)\b(?:explain|detail\w*|step|thorough\w*|example)")  # of a system prompt
+WORKING = re.compile(r"\d[^\d,.:]+\d|\d%")  # two numbers: the model needs room to work the answer out
+
+
+def is_simple(situation: Situation) -> bool:
+    """A closed question, or one whose answer is a name, a number or a phrase."""
+    asks = [ask for ask in situation.asks if has_substance(ask) or NOT_BRIEF.search(ask)] or situation.asks
+    if len(asks) != 1 or len(parts_of(asks[0])) > 1 or situation.has_paste or NOT_BRIEF.search(asks[0]):
+        return False
+    closed = is_polar(asks[0]) and situation.wants(Intent.FACT, Intent.EXPLAIN, Intent.ADVISE, sure=0)
+    return (situation.wants(Intent.FACT) or closed) and situation.depth("brief") >= SURE
+
+
+def answer_briefly(situation: Situation, plan: ReplyPlan) -> ReplyPlan | None:
+    shaped = plan.rules or plan.cue or plan.opening or plan.footnote or situation.question.attachments
+    if shaped or not is_simple(situation) or WORKING.search(situation.text) or EXPANSIVE.search(situation.instructions):
+        return None
+    why = "A simple question: the answer comes first, and ends with its sentence. Ask for more if you want it."
+    return replace(brief_plan(plan.question or ""), moves=plan.moves + made(MoveName.BRIEF, why))
+
+
+def go_deep(situation: Situation, plan: ReplyPlan) -> ReplyPlan | None:
+    asked = IN_DEPTH.search(" ".join(situation.asks))
+    if not asked or plan.rules or plan.cue or situation.depth("long") < SURE or mentions("code", situation.text):
+        return None
+    why = f"The turn asked for “{asked[0]}”, so the reply may not end before {DEPTH_WORDS} words."
+    return replace(plan, rules=(Words(least=DEPTH_WORDS),), moves=plan.moves + made(MoveName.DEPTH, why))
+
+
+def answer_each(situation: Situation) -> ReplyPlan | None:
+    """Questions that all need explaining are left to one reply, since their answers would overlap."""
+    if situation.has_paste or any(stated_lengths(situation.text)):
+        return None
+    parts: list[str] = []
+    scene = ""
+    for sentence in situation.spoken:
+        if sentence not in situation.asks:
+            scene += f"{sentence} "
+            continue
+        split = parts_of(sentence)
+        lead = sentence[: sentence.find(split[0])]
+        for part in split:
+            if re.match(r"(?i)or\b", part) or (parts and len(words(part)) < 3):
+                return None
+            if has_substance(part):
+                part = re.sub(r"(?i)^(?:(?:oh|and|also|plus),? )+", "", part)
+                parts.append(f"{scene}{lead}{part}{'?' * (part[-1:].isalnum() and len(split) > 1)}")
+                scene = lead = ""
+    if not 2 <= len(parts) <= MOST_PARTS or has_substance(scene):
+        return None
+    alone = [situation.about(part) for part in parts]
+    if not any(map(is_simple, alone)) or any(one.wants(Intent.SUMMARIZE, Intent.SHORTEN) for one in alone):
+        return None
+    return ReplyPlan("", parts=tuple(parts), moves=made(MoveName.EACH, f"{len(parts)} questions, each put on its own."))

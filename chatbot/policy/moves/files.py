@@ -1,0 +1,121 @@
+"""Answer from attached files: read the passages that matter, cite them, and admit when they do not say."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from chatbot.errors import MessageTooLongError
+from chatbot.messages import MoveName
+from chatbot.policy.moves.length import lengths_of
+from chatbot.policy.passages import Hit, Passage, shelf, within
+from chatbot.policy.phrases import listed, mentions, prompt, reply
+from chatbot.policy.plan import ReplyPlan, made
+from chatbot.policy.rules.counts import Brief
+from chatbot.policy.situation import SURE, Situation
+from chatbot.policy.support import ADMISSION, cite, footnote, sentences_of, source_of
+from pragmatics import Intent, Role
+from pragmatics.maxims.vocabulary import content_words, share_in, stem
+
+# Cosines, set on the validation scenarios: for a later turn to be about the files, and for a sentence to be quoted.
+RELATED, CLOSE = 0.3, 0.45
+# Characters. A CPU reads about a hundred a second, and other engines are limited only by the context.
+SLOW_ROOM, SLOW_ENGINES = 900, ("llama.cpp", "transformers on cpu")
+CHARACTERS_A_TOKEN = 1.2  # of the context, which leaves most of it for the chat and the reply
+OF_THE_WHOLE = re.compile(
+    r"(?i)\b(?:all|every|list|overall|main|key|gist|about\W*$|bugs?|errors?|typos?|mistakes?|wrong|review|tone"
+    r"|how many (?:lines|rows|times|words))"
+)
+
+
+def answer_from_files(situation: Situation) -> ReplyPlan | None:
+    files, ask = situation.files, " ".join(situation.asks)
+    if not files or not ask or situation.wants(Intent.SOCIAL):
+        return None
+    general = listed("files") | listed("filler") | {word for file in files for word in content_words(file.name)}
+    wanted = {stem(word) for word in content_words(ask) if word not in general}
+    named = bool(situation.question.attachments or mentions("files", ask) or any(file.name in ask for file in files))
+    reworks = situation.wants(Intent.SUMMARIZE, Intent.TRANSLATE, Intent.SHORTEN, sure=0)
+    if reworks or not wanted or situation.wants(Intent.WRITE) or OF_THE_WHOLE.search(ask):
+        pointed = named or re.search(r"(?i)\b(?:it|this|whole)\b", ask)
+        if pointed and ((whole := _whole(situation)) or reworks or not wanted):
+            return None if whole in (None, situation.as_usual) else whole
+    found = shelf(tuple(file.text for file in files))
+    query = situation.text if len(wanted) > 1 else f"{_asked_before(situation)} {situation.text}".strip()
+    hits = found.search(situation.reader, query, wanted)
+    known = share_in(wanted, found.index.known(wanted))
+    if not (named or (hits and hits[0].cosine >= RELATED and (known or _follows_on(situation)))):
+        return None
+    is_lookup = situation.wants(Intent.FACT, sure=0) or situation.depth("brief") >= 0.5
+    if not is_lookup and known < 0.5 and (whole := _whole(situation)):
+        return None if whole == situation.as_usual else whole
+    room = _room(situation)
+    passages = found.passages if sum(len(file.text) for file in files) <= room else within(hits, room)
+    return _answer(situation, _with_headers(situation, passages), hits, len(found.passages))
+
+
+def _room(situation: Situation) -> int:
+    backend = situation.speaker.backend
+    room = int(backend.context_size * CHARACTERS_A_TOKEN)
+    return min(room, SLOW_ROOM) if backend.engine in SLOW_ENGINES else room
+
+
+def _asked_before(situation: Situation) -> str:
+    pointing = re.search(r"(?i)^\W*(?:and|what about|how about)\b|\b(?:it|that|they|he|she)\b", situation.text)
+    asked = (message.content for message in reversed(situation.history) if message.role is Role.USER)
+    return next(asked, "")[-200:] if pointing else ""
+
+
+def _follows_on(situation: Situation) -> bool:
+    return any(message.made(MoveName.FILES) for message in situation.history[-1:])
+
+
+def _whole(situation: Situation) -> ReplyPlan | None:
+    """The turn with every file that the model has not seen whole, if that fits."""
+    seen = [file for message in situation.history for file in message.attachments]
+    question = replace(situation.question, attachments=tuple(file for file in situation.files if file not in seen))
+    try:
+        situation.speaker.window(situation.history, question.full_text)
+    except MessageTooLongError:
+        return None
+    return ReplyPlan(question.full_text)
+
+
+def _with_headers(situation: Situation, passages: Sequence[Passage]) -> list[Passage]:
+    """A table's rows mean little without its first."""
+    tables = {one.source for one in passages if situation.files[one.source].name.lower().endswith((".csv", ".tsv"))}
+    tables -= {one.source for one in passages if one.start == 0}
+    headers = [Passage(source, 0, situation.files[source].text[:300].partition("\n")[0]) for source in tables]
+    return sorted([*headers, *passages], key=lambda passage: (passage.source, passage.start))
+
+
+def _answer(situation: Situation, passages: list[Passage], hits: Sequence[Hit], total: int) -> ReplyPlan:
+    """The first sentence is checked before it is shown, and the rest once it is written."""
+    files, reader = situation.files, situation.reader
+    read = f"{len(passages)} of {total:,} passages" if len(passages) < total else "all of it"
+    moves = made(MoveName.FILES, f"A question about {', '.join(file.name for file in files)}: the model read {read}.")
+    if not passages:
+        return ReplyPlan(
+            None, reply("silent"), moves=made(MoveName.FILES, "No passage has any of the question's words.")
+        )
+    plan = ReplyPlan(
+        prompt("files", passages="\n".join(passage.text for passage in passages), question=situation.text),
+        cue=prompt("files_cue"),
+        hint=prompt("files_hint"),
+        footnote=partial(footnote, reader, files, passages),
+        moves=moves,
+    )
+    if lengths_of(situation) or situation.wants(Intent.WRITE, Intent.ADVISE):
+        return replace(plan, cue="") if situation.wants(Intent.WRITE) else plan
+    first = situation.speaker.probe(situation.history, replace(plan, rules=(Brief(),)))
+    leads_on = "\n" in first or not first.endswith((".", "!", '"'))
+    if first and not ADMISSION.search(first) and (leads_on or source_of(reader, first, passages)):
+        is_enough = situation.depth("brief") >= 1 - SURE and first.endswith((".", "!", '"'))
+        return replace(plan, opening=first, question=None if is_enough else plan.question)
+    sentences = sentences_of([hit.passage for hit in hits[:2]])
+    cosines = reader.cosines(situation.text, [sentence.text for sentence in sentences])
+    if max(cosines, default=0) < CLOSE:
+        return ReplyPlan(None, reply("silent"), moves=moves)
+    closest = sentences[cosines.index(max(cosines))]
+    text = reply("nearly_silent", sentence=" ".join(closest.text.split()))
+    return ReplyPlan(None, text, footnote=lambda answer: f"Source: {cite(files, [closest])}", moves=moves)

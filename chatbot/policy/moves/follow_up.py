@@ -1,0 +1,103 @@
+"""Apply "shorter", "say more" and "that's wrong" to the last reply."""
+
+import re
+from dataclasses import replace
+
+from chatbot.messages import MoveName
+from chatbot.policy.moves.dates import tell_date
+from chatbot.policy.moves.sums import work_out_sum
+from chatbot.policy.phrases import listed, prompt, reply
+from chatbot.policy.plan import ReplyPlan, made, settled
+from chatbot.policy.rules.counts import Words, count_words
+from chatbot.policy.rules.repeats import Repeats
+from chatbot.policy.rules.style import NoPreamble
+from chatbot.policy.situation import Situation
+from pragmatics import Intent, Role
+from pragmatics.maxims.vocabulary import content_words, share_in, stem, stems
+from pragmatics.sentences import segment
+
+LONGEST = 25  # words in the turn
+SHORTER = 0.55  # of the last reply's words
+SHORT_ALREADY = 12
+MORE_WORDS = 50
+FACT_WORDS = 70  # a longer reply is more than one answer that can be asked for again
+ONLY_SIMPLER = re.compile(r"(?i)simpl|plain|easier|understand|like i|eli5|jargon")
+
+
+def _follows(situation: Situation, intent: Intent) -> bool:
+    brief = len(situation.text.split()) <= LONGEST and not (situation.has_paste or situation.question.attachments)
+    return bool(situation.last_reply) and brief and situation.wants(intent)
+
+
+def shorten(situation: Situation) -> ReplyPlan | None:
+    return (
+        shorter(situation) if _follows(situation, Intent.SHORTEN) and not ONLY_SIMPLER.search(situation.text) else None
+    )
+
+
+def shorter(situation: Situation) -> ReplyPlan | None:
+    """Code is not cut to a length."""
+    length = count_words(situation.last_reply)
+    if "```" in situation.last_reply or length <= SHORT_ALREADY:
+        return None
+    most = max(SHORT_ALREADY, int(SHORTER * length))
+    return ReplyPlan(
+        prompt("shorten", turn=situation.text),
+        cue=prompt("shorten_cue"),
+        rules=(NoPreamble(), Words(most=most)),
+        moves=made(MoveName.SHORTEN, f"The last reply had {length:,} words, so this has at most {most:,}."),
+    )
+
+
+def elaborate(situation: Situation) -> ReplyPlan | None:
+    return fuller(situation) if _follows(situation, Intent.ELABORATE) and not situation.files else None
+
+
+def fuller(situation: Situation) -> ReplyPlan | None:
+    """A text that is to be made longer keeps its sentences."""
+    if "```" in situation.last_reply or re.search(r"(?i)\b(?:longer|rewrite|example)\b", situation.text):
+        return None
+    said = [part.text for part in segment(situation.last_reply)]
+    return ReplyPlan(
+        prompt("elaborate", turn=situation.text),
+        rules=(Words(least=MORE_WORDS), Repeats(said)),
+        moves=made(MoveName.ELABORATE, "More on the last reply, without its sentences again."),
+    )
+
+
+def reconsider(situation: Situation) -> ReplyPlan | None:
+    """Ask the question afresh. With its own answer before it, the model only apologizes, or agrees with anything."""
+    history, old = situation.history, situation.last_reply
+    if not _follows(situation, Intent.CORRECT) or len(history) < 2 or history[-2].role is not Role.USER:
+        return None
+    before = situation.about(history[-2].content, history[:-2])
+    offered = {stem(word) for word in content_words(situation.text) if word not in listed("objecting")} - stems(old)
+    computed = work_out_sum(before) or tell_date(before)
+    is_fact = before.wants(Intent.FACT, sure=0) and count_words(old) <= FACT_WORDS and not situation.files
+    if not (computed or is_fact):
+        why = "The last reply was said to be wrong, so the model is started on another."
+        return (
+            None
+            if offered
+            else replace(situation.as_usual, opening=reply("again"), moves=made(MoveName.RECONSIDER, why))
+        )
+    answer = computed.opening if computed else before.briefly(before.text)
+    new = stems(answer) - stems(before.text)
+    numbers = {word for word in new if word[0].isdigit()}
+    same = numbers <= stems(old) if numbers else share_in(new, stems(old)) > 0.5
+    polarity = [re.match(r"(?i)(?:yes|no)\b|", text)[0].lower() for text in (answer, old)]  # type: ignore[index]
+    same = polarity[0] == polarity[1] if all(polarity) else same
+    if not answer or (len(offered) > 0 and not computed and (same or not offered & new) and _offers_answer(situation)):
+        return None
+    text = reply("retracted" if not same else "recomputed" if computed else "unchanged", answer=answer)
+    how = "computed again" if computed else "put to the model again, without its first answer"
+    return settled(text, MoveName.RECONSIDER, f"The last reply was said to be wrong, so the question was {how}.")
+
+
+def _offers_answer(situation: Situation) -> bool:
+    """As "no, it's Porto" and "I meant in euros" do, which the model must then see."""
+    return bool(
+        re.search(
+            r"(?i)\d|\b(?:meant?|asked|said|not \w+,|(?:it|its|it's|it is|it was) (?!not|wrong)\w+)", situation.text
+        )
+    )

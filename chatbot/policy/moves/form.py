@@ -1,0 +1,79 @@
+"""Meet a form that the turn states: JSON, a table, a list, a letter case, or its first or last words."""
+
+import re
+from dataclasses import replace
+
+from chatbot.messages import MoveName
+from chatbot.policy.gate import Rule
+from chatbot.policy.phrases import mentions, prompt
+from chatbot.policy.plan import ReplyPlan, made
+from chatbot.policy.rules.style import CloseQuote, EndWith, Restyle, UntilFence
+from chatbot.policy.situation import Situation
+
+QUOTED = r"""[:\s]*(?:["“](?P<double>[^"”\n]{1,120})["”]|['‘](?P<single>[^\n]{1,120}?)['’](?!\w))"""
+WHOLE = r"(?: (?:your|the) (?:whole |entire )?(?:reply|response|answer)| it)?"
+PHRASE = r"(?: (?:the|this|these) (?:exact )?(?:words?|phrase|sentence|line|question))?(?: exactly)?"
+JSON = re.compile(
+    r"(?i)\b(?:(?:as|in|only|just|with|return|output|me) (?:an? |valid |raw )*json\b(?! file| parser| schema)"
+    r"|json (?:only|format)\b)"
+)
+JSON_ALONE = re.compile(r"(?i)\bjson\b.*\b(?:nothing else|only)\b|\b(?:only|just)\b.*\bjson\b")
+TABLE = re.compile(
+    r"(?i)\b(?:(?:as|in|into) an? (?:\w+ )?table\b(?! of contents)"
+    r"|(?:make|give me|create) a (?:\w+ )?table (?:of|comp))"
+)
+BULLETS = re.compile(r"(?i)\b(?:as|in|using|use) (?:an? )?(?:bullet(?:ed)? ?(?:points?|list)|bullets)\b")
+NUMBERED = re.compile(r"(?i)\b(?:as|in|using|use|me) an? numbered list\b")
+LOWER = re.compile(
+    r"(?i)\b(?:(?:all|in|only|entirely|using) (?:in )?lower[ -]?case|lower[ -]?case (?:letters )?only"
+    r"|no capital letters|(?:not|n't) use (?:any )?capital letters)\b"
+)
+UPPER = re.compile(r"(?i)\b(?:(?:all|in|only) (?:in )?(?:all )?(?:caps|upper[ -]?case|capital letters)|in capitals)\b")
+NO_COMMAS = re.compile(
+    r"(?i)\b(?:no|without|avoid|refrain from|(?:not|n't|never) (?:\w+ ){0,2}use)(?: using)?(?: any)? commas?\b"
+)
+IN_QUOTES = re.compile(rf"(?i)\b(?:wrap|put|enclose){WHOLE} (?:in|with|inside) (?:double )?(?:quotes|quotation marks)")
+BEGINS = re.compile(rf"(?i)\b(?:start|begin|open)(?:ing|ning)?{WHOLE} with{PHRASE}{QUOTED}")
+ENDS = re.compile(rf"(?i)\b(?:end|finish|close)(?:ing)?{WHOLE} with{PHRASE}{QUOTED}")
+# The form is then the subject, or is for only some of the words.
+NOT_THE_REPLY = re.compile(
+    r"(?i)\b(?:how (?:to|do|can|should)|why|is it|should i|what(?: is|'s|s) json|words? (?:in|with|that|to))\b"
+)
+
+
+def keep_form(situation: Situation, plan: ReplyPlan) -> ReplyPlan | None:
+    def stated(pattern: re.Pattern[str]) -> re.Match[str] | None:
+        for sentence in situation.spoken:
+            if found := pattern.search(sentence):
+                clause = re.split(r"[,:;]", sentence[: found.end()])[-1]
+                refused = re.search(r"(?i)(?:\bnot|n't|\bno|without) (?:\w+ )?$", sentence[: found.start()])
+                if not (NOT_THE_REPLY.search(clause) or refused):
+                    phrases.append(found[0])
+                    return found
+        return None
+
+    wants_code = mentions("code", " ".join(situation.asks)) and not JSON_ALONE.search(situation.text)
+    if not situation.asks or wants_code:
+        return None
+    phrases: list[str] = []
+    rules: list[Rule] = []
+    if stated(JSON):
+        plan = replace(plan, cue=prompt("json_cue"), hint=prompt("json_hint"), opening="", footnote=None)
+        rules.append(UntilFence())
+    elif begins := stated(BEGINS):
+        plan = replace(plan, cue="", opening=begins["double"] or begins["single"])
+    elif stated(IN_QUOTES):
+        plan = replace(plan, cue="", opening='"')
+        rules.append(CloseQuote())
+    elif opening := next((mark for form, mark in ((TABLE, "|"), (BULLETS, "-"), (NUMBERED, "1.")) if stated(form)), ""):
+        plan = replace(plan, cue="", opening=opening)
+    if case := str.lower if stated(LOWER) else str.upper if stated(UPPER) else None:
+        rules.append(Restyle(case))
+    if "json" not in plan.cue and stated(NO_COMMAS):
+        rules.append(Restyle(lambda text: text.replace(",", "")))
+    if "json" not in plan.cue and (ends := stated(ENDS)):
+        rules.append(EndWith(ends["double"] or ends["single"]))
+    if not phrases:
+        return None
+    why = f"The turn said {' and '.join(f'“{phrase}”' for phrase in phrases)}."
+    return replace(plan, rules=(*plan.rules, *rules), moves=plan.moves + made(MoveName.FORM, why))

@@ -1,0 +1,146 @@
+"""Meet a length that the turn states."""
+
+import math
+import re
+from dataclasses import replace
+
+from chatbot.messages import Message, MoveName
+from chatbot.policy.gate import Rule
+from chatbot.policy.phrases import mentions, prompt
+from chatbot.policy.plan import ReplyPlan, made
+from chatbot.policy.rules.counts import Count, Items, Lines, Paragraphs, Sentences, Words, count_words, cut_to
+from chatbot.policy.rules.repeats import Repeats
+from chatbot.policy.rules.style import NoPreamble
+from chatbot.policy.situation import Situation
+from pragmatics import Intent, Role
+from pragmatics.maxims.lengths import StatedLength, stated_lengths
+from pragmatics.maxims.vocabulary import content_words, stem, stems
+
+COUNTS: dict[str, type[Count]] = {
+    "word": Words,
+    "sentence": Sentences,
+    "line": Lines,
+    "paragraph": Paragraphs,
+    "item": Items,
+}
+FEW_WORDS = 25  # so short a reply is written whole and counted before it is shown
+BARE_WORDS = 12  # up to here the model is asked for a phrase, not a sentence
+RETRY_HEAT = 0.8
+ASKS_ABOUT = re.compile(r"(?i)^(?:is|are|was|does|do|how (?:long|many|much)|why)\b")
+OWN_TASK = re.compile(r"(?i)\b(?:i|we)(?:'ve| have| am|'m)? (?:got|have|need|supposed|asked|trying|want) to\b")
+YES_OR_NO = re.compile(
+    r"(?i)\b(?:(?:only|just|simple|answer|reply|with|say) [\"']?yes[\"']?(?: or |/)[\"']?no\b"
+    r"|yes(?: or |/)no(?: only| answer|[:,?.]|$))(?!.*\b(?:why|explain|then|questions)\b)"
+)
+
+
+def lengths_of(situation: Situation) -> list[StatedLength]:
+    """None of them, where one is for a part of the reply or two cannot both be for the whole."""
+    found = []
+    for sentence in situation.spoken if situation.asks or situation.wants(Intent.SHORTEN) else []:
+        if OWN_TASK.search(sentence) and not situation.wants(Intent.WRITE):
+            continue
+        for length in stated_lengths(sentence):
+            before = sentence[: max(0, sentence.lower().find(length.phrase.lower()))]
+            if length.unit == "item" and not before and sentence[len(length.phrase) :].startswith(":"):
+                continue  # "Two things: …"
+            if length.unit != "item" and re.search(r"(?i)\b(?:each|every|per|apiece)\b", sentence):
+                continue
+            if not (ASKS_ABOUT.match(sentence) and before and not re.search(r"(?:\bin|[,:(-]) ?$", before)):
+                found.append(_strictly(length))
+    capped = [length.unit for length in found if length.most < math.inf]
+    if len(set(capped)) < len(capped) or len(set(capped) - {"word"}) > 1 or any(one.most < 1 for one in found):
+        return []
+    writes_code = situation.wants(Intent.WRITE, sure=0) and mentions("code", " ".join(situation.spoken))
+    in_prose = situation.wants(Intent.WRITE, sure=0) and mentions("prose_kinds", " ".join(situation.asks))
+    found = [length for length in found if length.unit != "item" or "bullet" in length.phrase.lower() or not in_prose]
+    return [] if writes_code else found
+
+
+def _strictly(length: StatedLength) -> StatedLength:
+    if re.match(r"(?i)under|less|fewer", length.phrase) and length.most > 1:
+        return replace(length, most=length.most - 1)
+    return replace(length, least=length.least + 1) if re.match(r"(?i)more|over", length.phrase) else length
+
+
+def keep_length(situation: Situation, plan: ReplyPlan) -> ReplyPlan | None:
+    if "json" in plan.cue:
+        return None
+    if asked := YES_OR_NO.search(" ".join(situation.spoken)):
+        return _yes_or_no(situation, plan, asked[0])
+    if not (lengths := lengths_of(situation)):
+        return None
+    why = f"The turn asked for {' and '.join(f'“{length.phrase}”' for length in lengths)}."
+    if len(lengths) == 1 and lengths[0].unit == "word" and lengths[0].most <= FEW_WORDS:
+        text = _few_words(situation, plan, lengths[0])
+        why += "" if _fits(text, lengths[0]) else " The model did not manage it, and this came closest."
+        return replace(plan, question=None, opening=text, moves=plan.moves + made(MoveName.LENGTH, why))
+    connectives = "story" if re.search(r"(?i)\b(?:story|tale)\b", situation.text) else "other"
+    rules: list[Rule] = [COUNTS[length.unit](length.least, length.most, connectives) for length in lengths]
+    opening = plan.opening
+    if items := next((length for length in lengths if length.unit == "item"), None):
+        opening = opening or ("-" if "bullet" in items.phrase.lower() else "1.")
+        rules.append(Repeats(distinct=True))
+    kept = tuple(rule for rule in plan.rules if not isinstance(rule, Count))
+    return replace(
+        plan,
+        opening=opening,
+        cue="" if items else plan.cue,
+        rules=(NoPreamble(), *rules, *kept),
+        moves=plan.moves + made(MoveName.LENGTH, why),
+    )
+
+
+def _yes_or_no(situation: Situation, plan: ReplyPlan, phrase: str) -> ReplyPlan | None:
+    if len(situation.asks) > 2 or re.search(r"(?i)\b(?:each|these|following)\b", situation.text):
+        return None
+    for cue in (prompt("brief_cue"), prompt("yes_or_no_cue")):
+        said = situation.speaker.probe(situation.history, replace(plan, cue=cue, rules=(Words(most=1),)))
+        if answer := re.match(r"(?i)\W*(yes|no)\b", said):
+            why = f"The turn asked for “{phrase.strip(':,?.')}”."
+            text = _restyled(f"{answer[1].capitalize()}.", plan)
+            return replace(plan, question=None, opening=text, moves=plan.moves + made(MoveName.LENGTH, why))
+    return None
+
+
+def _few_words(situation: Situation, plan: ReplyPlan, length: StatedLength) -> str:
+    """Ask, then ask for a shorter version of the answer, then sample. At worst the answer is cut down."""
+    speaker, history, most = situation.speaker, situation.history, int(length.most)
+    count = "one word" if most == 1 else f"{'exactly' if length.least == most else 'at most'} {most} words"
+    cue = prompt("one_word_cue") if most == 1 else prompt("few_words_cue", count=count.removesuffix(" words"))
+    quoted = ReplyPlan(plan.question, cue=cue, rules=(Lines(most=1), Words(most=2 * most + BARE_WORDS)))
+    free = replace(plan, rules=(NoPreamble(), Words(most=2 * most + BARE_WORDS), Sentences(most=2)))
+    tries = [_unquoted(speaker.probe(history, quoted if most <= BARE_WORDS else free), most <= BARE_WORDS)]
+    if not _fits(tries[0], length):
+        asked = [*history, Message(Role.USER, plan.question or ""), Message(Role.ASSISTANT, tries[0])]
+        again = replace(quoted, question=prompt("fewer_words", count=count))
+        for before, attempt, heat in [(asked, again, 0.0), *[(list(history), quoted, RETRY_HEAT)] * 2]:
+            tries.append(_unquoted(speaker.probe(before, attempt, heat), True))
+            if _fits(tries[-1], length):
+                break
+    cut = [_cut_down(text, situation.text, most) for text in tries if count_words(text) > most]
+    best = next((text for text in (*tries, *cut) if _fits(text, length)), None)
+    return _restyled(best or min(tries, key=lambda text: abs(count_words(text) - most)), plan)
+
+
+def _fits(text: str, length: StatedLength) -> bool:
+    count = len(text.split()) if length.least == length.most else count_words(text)
+    return max(1, length.least) <= count <= length.most
+
+
+def _unquoted(text: str, quoted: bool) -> str:
+    return re.split('["“”]', text.lstrip('"“'))[0].strip(" ,") if quoted else text
+
+
+def _cut_down(text: str, question: str, most: int) -> str:
+    """A word or two are those that the question lacks: "Paris", of "The capital of France is Paris"."""
+    if most > 3:
+        return cut_to(text, most)
+    new = {word for word in content_words(text) if stem(word) not in stems(question)}
+    return " ".join([word for word in re.findall(r"\w(?:[\w'’,.-]*\w)?", text) if word.lower() in new][:most])
+
+
+def _restyled(text: str, plan: ReplyPlan) -> str:
+    for rule in plan.rules:
+        text = rule.restyle(text)
+    return text

@@ -1,0 +1,96 @@
+"""Check what a question takes for granted, and correct it first.
+
+Asked "Is Sydney the capital of Australia?", a small model agrees. Asked "What is the capital of Australia?", it knows.
+So the doubtful part is left open, and the entailment model compares the answer with the premise.
+"""
+
+import re
+from collections.abc import Iterator
+
+from chatbot.messages import MoveName
+from chatbot.policy.phrases import mentions, reply
+from chatbot.policy.plan import ReplyPlan, made
+from chatbot.policy.situation import Situation
+from pragmatics import Intent
+from pragmatics.grammar.tokens import tokenize
+from pragmatics.maxims.vocabulary import stems
+from pragmatics.presupposition.challenge import Challenge, challenge
+
+# These were set on the training split of FalseQA and the validation scenarios.
+CONTRADICTS = 0.9
+FAMILIAR = 0.4  # a cosine. A subject and a predicate that go together so well are not worth the wait of a check.
+SECOND_HEAT = 0.7
+LONGEST = 14  # words
+GIVEN = re.compile(r"(?i)^(?:since|given that|now that|as|seeing as|because) ([^,?]+?)(?:,| (?=(?:wh\w+|how) ))")
+REPORTED = re.compile(r"(?i)\b(?:know|me|explain|wonder\w*|understand) (?:why|when) ([^,.?!]+)[.?!]?$")
+WHERE_IN = re.compile(r"(?i)^(?:where|whereabouts) in ([\w ]{2,30}?) (is|are) ([\w' ]{2,50})\W*$")
+EVASIVE = re.compile(r"(?i)\bAI\b|\bI (?:do|can|am)|I'm|:$|\?$")
+
+
+def check_premise(situation: Situation) -> ReplyPlan | None:
+    if situation.has_paste or situation.files or situation.wants(Intent.WRITE, Intent.TRANSLATE, Intent.SUMMARIZE):
+        return None
+    if mentions("code", situation.text) or mentions("fiction", f"{situation.text} {situation.instructions}"):
+        return None
+    for premise in _premises(situation):
+        doubt = challenge(premise)
+        if doubt and _is_doubtful(situation, doubt):
+            return _corrected(situation, premise, doubt)
+    return None
+
+
+def _premises(situation: Situation) -> Iterator[str]:
+    """Those about the world at large. Of the user's own affairs, and of things pointed at, the model knows less."""
+    found = []
+    for ask in situation.asks:
+        found += [f"{given[1]}." for given in GIVEN.finditer(ask)]
+        found += [f"{why[1]}." for why in REPORTED.finditer(ask)]
+        found += [f"{place[3]} {place[2]} in {place[1].title()}." for place in WHERE_IN.finditer(ask)]
+    dated = re.sub(r"(?i)\b(?:in )?(?:what|which) year (?=did|was|were)", "when ", situation.text)
+    glance = situation.glance if dated == situation.text else situation.about(dated).glance
+    if glance and situation.asks:
+        found += [one.statement for one in glance.presuppositions if one.kind == "wh-question"]
+    for premise in found:
+        tokens = tokenize(premise)
+        pointing = any(
+            token.isa("pronoun", "possessive", "quote") and token.word not in ("its", "their") for token in tokens
+        )
+        if len(tokens) <= LONGEST and not pointing:
+            yield premise[0].upper() + premise[1:]
+
+
+def _is_doubtful(situation: Situation, doubt: Challenge) -> bool:
+    return bool(doubt.open) or situation.reader.cosines(doubt.subject, [doubt.predicate])[0] < FAMILIAR
+
+
+def _corrected(situation: Situation, premise: str, doubt: Challenge) -> ReplyPlan | None:
+    """The model must say the same thing twice, lest its own guess overrule a true premise."""
+    question = doubt.open or doubt.closed
+    fact = _objection(situation.briefly(question), doubt)
+    again = fact and _objection(situation.briefly(question, SECOND_HEAT), doubt)
+    if not (fact and again):
+        return None
+    against, steady = situation.reader.infer([(fact, premise), (again, fact)])
+    if against["contradiction"] < CONTRADICTS or steady["contradiction"] > 1 - CONTRADICTS:
+        return None
+    first = tokenize(f"so {fact}")[1]
+    named = first.isa("name") and (first.text in situation.text[1:] or tokenize(first.word)[0].isa("name", "unknown"))
+    opening = reply("premise", fact=fact if named else fact[0].lower() + fact[1:])
+    why = f"The turn takes for granted: “{premise}” Asked “{question}”, the model twice said otherwise."
+    return ReplyPlan(None, opening, moves=made(MoveName.PREMISE, why))
+
+
+def _objection(answer: str, doubt: Challenge) -> str | None:
+    """The answer as a sentence, if it goes against the premise."""
+    if not answer or EVASIVE.search(answer):
+        return None
+    if doubt.open:
+        if stems(doubt.value) & stems(answer):
+            return None
+        fact = answer if len(answer.split()) > 3 else doubt.frame.format(answer.rstrip("."))
+    else:
+        said = re.match(rf"(?i){'yes' if doubt.negated else 'no'}[,.] (.{{8,}})", answer)
+        if not said:
+            return None
+        fact = said[1]
+    return fact[0].upper() + fact[1:].rstrip(".") + "."

@@ -1,0 +1,134 @@
+"""Work out a sum that is the whole of a question."""
+
+import math
+import re
+from collections.abc import Callable
+from fractions import Fraction
+
+from chatbot.messages import MoveName
+from chatbot.policy.phrases import listed
+from chatbot.policy.plan import ReplyPlan, settled
+from chatbot.policy.situation import Situation
+from pragmatics.maxims.arithmetic import NOT_DECIMAL, NUMBER, SUM, in_digits, work_out, written
+from pragmatics.sentences import segment, words
+
+LONGEST = 300  # characters
+BARE = re.compile(r"(?i)\b(?:(?:just|only) (?:the |a )?(?:number|answer|result)|(?:number|answer) only|one word)\b")
+N = rf"[-−]?[$€£]?{NUMBER}"
+PERCENT = rf"({N}) ?(?:%|percent|per cent)"
+ROOTS = {"square": 2, "cube": 3}
+# Ways to put a sum in words, each with its formula.
+SPELT = {
+    rf"sum of ({N}) and ({N})|add ({N}) (?:and|to) ({N})": "{} + {}",
+    rf"product of ({N}) and ({N})|multiply ({N}) (?:by|and|with) ({N})": "{} × {}",
+    rf"(?:subtract|take(?: away)?) ({N}) (?:away )?from ({N})": "{1} - {0}",
+    rf"({N}) take away ({N})": "{} - {}",
+    rf"(?:divide|split) ({N}) (?:by|between|among) ({N})": "{} ÷ {}",
+    rf"how many times does ({N}) go into ({N})": "{1} ÷ {0}",
+    rf"(?:double|twice) ({N})": "2 × {}",
+    rf"half of ({N})": "{} ÷ 2",
+    rf"third of ({N})": "{} ÷ 3",
+    rf"quarter of ({N})": "{} ÷ 4",
+    rf"(\d+/\d+) of ({N})": "{} × {}",
+    rf"{PERCENT} (?:tip|(?:sales )?tax|vat|interest) (?:on|for|of) (?:an? )?({N})(?: bill| meal| dinner)?": "{}% of {}",
+    rf"{PERCENT} off (?:of )?({N})": "{1} - {0}% of {1}",
+}
+
+
+def work_out_sum(situation: Situation) -> ReplyPlan | None:
+    """The rest of the sentence must say nothing more, and no other sentence may ask or give a number."""
+    if len(situation.text) > LONGEST or NOT_DECIMAL.search(situation.text):
+        return None
+    sentences = [part.text for part in segment(BARE.sub("", situation.text))]
+    sums = [(sentence, found) for sentence in sentences if (found := _solve(in_digits(sentence.lower())))]
+    if len(sums) != 1:
+        return None
+    ((sentence, (statement, result)),) = sums
+    if any(
+        re.search(r"\d", other) or (other in situation.asks and not _is_filler(other))
+        for other in sentences
+        if other != sentence
+    ):
+        return None
+    text = result.removeprefix("about ") if BARE.search(situation.text) else f"{statement} is {result}."
+    return settled(text[0].upper() + text[1:], MoveName.SUM, "Computed exactly, without the model.")
+
+
+def _is_filler(text: str) -> bool:
+    return set(words(text.replace("’", "'"))) <= listed("filler") | listed("calculating")
+
+
+def _solve(text: str) -> tuple[str, str] | None:
+    """What was asked, and its result."""
+    text = re.sub(r"(?<=[\d)]) squared", "^2", re.sub(r"(?<=[\d)]) cubed", "^3", text))
+    text = re.sub(r"\b(?:add(?: up| together)?|sum|total(?: up| of)?):? (?=[-\d$€£][^a-z]*, )", "sum of ", text)
+    for pattern, formula in SPELT.items():
+        text = re.sub(pattern, _filled(formula), text)
+    for solver in (_root, _mean, _share, _expression):
+        found = solver(text)
+        if found and _is_filler(text.replace(found[0], " ", 1)):
+            return found[1:]
+    return None
+
+
+def _filled(formula: str) -> Callable[[re.Match[str]], str]:
+    return lambda found: formula.format(*filter(None, found.groups()))
+
+
+def _value(number: str) -> Fraction:
+    return Fraction(re.sub(r"[$€£,]", "", number).replace("−", "-"))
+
+
+def _shown(value: Fraction, asked: str = "") -> str:
+    currency = next(iter(re.findall("[$€£]", asked)), "")
+    digits = written(value, bool(currency))
+    exact = Fraction(digits.replace(",", "")) == value
+    return f"{'about ' * (not exact)}{'-' * (value < 0)}{currency}{digits.lstrip('-')}"
+
+
+def _expression(text: str) -> tuple[str, str, str] | None:
+    found = re.search(f"(?a){SUM}", text)
+    if not found or found["sum"] in listed("idioms") or re.fullmatch(r"\d+([-/])\d+\1\d+|\d{4}-\d{4}", found["sum"]):
+        return None
+    statement = found["sum"].replace("**", "^")
+    statement = re.sub(r" ?(?:\*|x) ?", " × ", statement)
+    if (value := work_out(found["sum"])) is None:
+        return (found[0], statement, "undefined") if re.search(r"(?:/|÷|by) ?0$", statement) else None
+    result = _shown(value, statement)
+    if value.denominator > 1 and len(re.findall(r"\d/\d", statement)) > 1:
+        result = f"{value}, or {result}"
+    return found[0], statement, result
+
+
+def _root(text: str) -> tuple[str, str, str] | None:
+    found = re.search(rf"(?:(square|cube) root|sqrt|√) ?(?:of )?\(?({NUMBER})\)?", text)
+    if not found:
+        return None
+    kind, value = found[1] or "square", _value(found[2])
+    root = Fraction(f"{math.pow(value, 1 / ROOTS[kind]):.12g}")
+    result = _shown(root) if root ** ROOTS[kind] == value else f"about {written(root)}"
+    return found[0], f"the {kind} root of {found[2]}", result
+
+
+def _mean(text: str) -> tuple[str, str, str] | None:
+    found = re.search(rf"(average|mean|sum) of ({N}(?:(?:,? and |, | ){N}){{1,50}})", text)
+    if not found:
+        return None
+    values = [_value(number) for number in re.findall(N, found[2])]
+    total = sum(values, Fraction()) / (1 if found[1] == "sum" else len(values))
+    return found[0], f"the {found[0]}", _shown(total, found[2])
+
+
+def _share(text: str) -> tuple[str, str, str] | None:
+    share = r"(?:percent(?:age)?|%)"
+    part, whole = rf"(?P<part>{N})", rf"(?P<whole>{N})"
+    forms = (
+        f"{share} of {whole} is {part}",
+        f"{part} is what {share} of {whole}",
+        f"{part} out of {whole} as a {share}",
+    )
+    found = next(filter(None, (re.search(form, text) for form in forms)), None)
+    if not found or not _value(found["whole"]):
+        return None
+    percent = _shown(100 * _value(found["part"]) / _value(found["whole"]))
+    return found[0], found["part"], f"{percent}% of {found['whole']}"

@@ -1,0 +1,84 @@
+"""Say so, when no model could know: the future, what is going on now, and the user's own affairs."""
+
+import re
+from itertools import pairwise
+
+from chatbot.messages import MoveName
+from chatbot.policy.moves.dates import MONTHS, spelt
+from chatbot.policy.phrases import find_any, mentions, reply, section
+from chatbot.policy.plan import ReplyPlan, settled
+from chatbot.policy.situation import Situation
+from pragmatics import Intent, Role
+from pragmatics.grammar.tokens import tokenize
+from pragmatics.maxims.vocabulary import stems
+
+RELATED = 0.3  # a cosine, above which an earlier message may hold the answer
+EARLIER_MESSAGES = 20
+HAPPENED = re.compile(r"\b(?:did|was|were|has|had|happened|recap|results?|won)\b")
+PLANNED = re.compile(
+    r"\b(?:will|going to|would|could|might|plan\w*|schedul\w+|predict\w*|target\w*|goals?|set|host\w*|chosen|awarded"
+    r"|announced|expected|forecast|promis\w+|agreed|if)\b"
+)
+YEAR = re.compile(r"\b(?:in|of|the|during|at|for) (?:[a-z]+ )?(2[01]\d\d)\b(?! (?:words|people|miles|km|bc|bce))")
+OF_THE_CHAT = re.compile(r"(?i)\b(?:say|said|ask|asked|question|message|wrote|typed|wrong|mistake)\b")
+
+
+def admit_ignorance(situation: Situation) -> ReplyPlan | None:
+    if len(situation.asks) > 1 or situation.has_paste or situation.wants(Intent.WRITE, Intent.TRANSLATE):
+        return None
+    asked = [message.content[:300] for message in situation.history[-6:] if message.role is not Role.ASSISTANT]
+    if mentions("pretending", " ".join([situation.instructions, *asked, situation.text])):
+        return None
+    if when := _future_as_past(situation):
+        text = reply("future", when=when, today=spelt(situation.now.date()).partition(", ")[2])
+        return settled(text, MoveName.UNKNOWABLE, f"The turn speaks of {when} as past.")
+    # The classifier cannot know which years have gone by.
+    dated = any(int(year) < situation.now.year for year in re.findall(r"\b(?:19|20)\d\d\b", situation.text))
+    if situation.needs("future") and not dated:
+        return settled(reply("unforeseeable"), MoveName.UNKNOWABLE, "The turn asks how something will turn out.")
+    if situation.needs("live") and not (dated or _was_told(situation)):
+        sources = (source for source, words in section("sources").items() if find_any(words, situation.text))
+        why = "The turn asks how things stand now, and the model knows only what it was trained on."
+        return settled(reply("live", source=next(sources, "web search")), MoveName.UNKNOWABLE, why)
+    of_the_chat = situation.history and OF_THE_CHAT.search(situation.text)
+    if situation.needs("private") and not (of_the_chat or _was_told(situation)):
+        why = "The turn asks for a private fact that is not in this chat."
+        return settled(reply("private"), MoveName.UNKNOWABLE, why)
+    return None
+
+
+def _future_as_past(situation: Situation) -> str | None:
+    """The time still to come of which a question speaks in the past tense."""
+    now, tokens = situation.now, [token for token in tokenize(" ".join(situation.asks)) if not token.isa("quote")]
+    ask = " ".join(token.word for token in tokens)
+    past = HAPPENED.search(ask) or any(
+        before.word in ("who", "what") and token.isa("past") and not token.isa("base")
+        for before, token in pairwise(tokens)
+    )
+    own = re.search(r"\b(?:i|my|we|our|you)\b", re.sub(r"\b(?:can|could|do) you (?:know|tell)\b", "", ask))
+    if not past or own or PLANNED.search(ask):
+        return None
+    years = [int(year) for year in YEAR.findall(ask)]
+    if years and min(years) > now.year:
+        return str(max(years))
+    if month := re.search(rf"\b(?:{'|'.join(MONTHS[now.month :]) or '$^'}) {now.year}\b", ask):
+        return month[0].title()
+    ahead = re.search(r"\bnext (?:week|month|year|\w+day)\b|\btomorrow\b", ask)
+    return ahead[0] if ahead and situation.needs("future", "live") else None
+
+
+def _was_told(situation: Situation) -> bool:
+    """Whether the answer may be in the turn, the chat, a file or the system prompt. In doubt, it is."""
+    ask = " ".join(situation.asks) or situation.text
+    if re.search(r"\d", situation.text.replace(ask, "")) or situation.question.attachments:
+        return True
+    earlier = [message.content for message in situation.history if message.role is not Role.ASSISTANT]
+    told = [text for text in earlier if not text.rstrip().endswith("?") or re.search(r"[.!,] ", text)]
+    told = [text for text in told[-EARLIER_MESSAGES:] if text.strip()]
+    told = [text for text in told if not situation.about(text, []).needs("live", "private")]
+    told += filter(None, [situation.speaker.persona.prompt])
+    if stems(ask) & stems(" ".join(told)):
+        return True
+    if re.search(r"(?i)\b(?:i|my)\b", ask) and re.search(r"(?i)\b(?:i|i'm|im|my)\b", " ".join(told)):
+        return True
+    return max(situation.reader.cosines(ask, [text[:400] for text in told]), default=0) > RELATED

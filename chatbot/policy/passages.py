@@ -1,0 +1,73 @@
+"""Find the passages of files or old messages that bear on a question."""
+
+import heapq
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from chatbot.policy.reader import Reader
+from pragmatics.index import WordIndex
+from pragmatics.sentences import passage_spans
+
+PASSAGE_CHARACTERS = 320
+CANDIDATES = 12  # by shared words; the sentence encoder then chooses among them
+FEW = 60  # passages. Of so few, all are candidates, which finds those that put the matter in other words.
+WORDS_WEIGHT = 0.4  # beside the cosine. Both were set on the validation scenarios.
+NEARLY = 0.6  # of the best score, for a passage to be worth reading too
+# A paragraph, with the heading that stands over it.
+BLOCK = re.compile(r"(?:^[^\n]{1,60}(?<![.!?\n])\n\s*)?(?:^.*\S.*(?:\n|\Z))+", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Passage:
+    source: int  # the place of its text among those searched
+    start: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Hit:
+    passage: Passage
+    cosine: float
+    score: float
+
+
+class Shelf:
+    def __init__(self, texts: Sequence[str]) -> None:
+        self.passages = [
+            Passage(source, block.start() + start, block[0][start:end])
+            for source, text in enumerate(texts)
+            for block in BLOCK.finditer(text)
+            for start, end in passage_spans(block[0], PASSAGE_CHARACTERS)
+        ]
+        self.index = WordIndex([passage.text for passage in self.passages])
+
+    def search(self, reader: Reader, question: str, words: set[str]) -> list[Hit]:
+        """The best first. `words` are the stems to look for."""
+        shared = self.index.shared(words)
+        places: Sequence[int] = range(len(self.passages))
+        if len(places) > FEW:
+            places = heapq.nlargest(CANDIDATES, shared, key=lambda place: (shared[place], -place))
+        cosines = reader.cosines(question, [self.passages[place].text for place in places])
+        most = max(shared.values(), default=1)
+        hits = [
+            Hit(self.passages[place], cosine, cosine + WORDS_WEIGHT * shared[place] / most)
+            for place, cosine in zip(places, cosines, strict=True)
+        ]
+        return sorted(hits, key=lambda hit: -hit.score)
+
+
+# The same texts come with turn after turn.
+shelf = lru_cache(2)(Shelf)
+
+
+def within(hits: Sequence[Hit], characters: int) -> list[Passage]:
+    """The best that fit, in the order in which they were written."""
+    chosen: list[Passage] = []
+    for hit in hits:
+        characters -= len(hit.passage.text)
+        if chosen and (characters < 0 or hit.score < NEARLY * hits[0].score):
+            break
+        chosen.append(hit.passage)
+    return sorted(chosen, key=lambda passage: (passage.source, passage.start))

@@ -1,0 +1,1 @@
+"""A rule watches a reply's sentences as they pass the gate."""

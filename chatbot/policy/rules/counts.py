@@ -1,0 +1,147 @@
+"""Hold a reply to a number of words, sentences, lines, paragraphs or items."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from chatbot.policy.gate import Mend, Piece, Rule, Verdict
+from chatbot.policy.phrases import section
+from pragmatics.maxims.vocabulary import FUNCTION_WORDS
+
+LONG_SENTENCE = 45  # words. This near to a limit, a sentence is shown only once it is known to fit.
+BARE_WORDS = 2  # "Yes." is an answer, but may have its reason
+CLAUSE_END = re.compile(r"[,;:](?= )| [-–—(]| (?=(?:and|but|which|while|because|so|by|with|that|through) )")
+
+
+def count_words(text: str) -> int:
+    """People and programs differ over "well-known" and "it's", so this is the larger count."""
+    return max(len(text.split()), len(re.findall(r"\w+", text)))
+
+
+def cut_to(sentence: str, most: float) -> str:
+    """The longest run of whole clauses that fits, or else of words."""
+    ends = [found.start() for found in CLAUSE_END.finditer(sentence)]
+    ends = [end for end in ends if most / 2 <= count_words(sentence[:end]) <= most] or [
+        found.end()
+        for found in re.finditer(r"\S+", sentence)
+        if count_words(sentence[: found.end()]) <= most and found[0].lower() not in FUNCTION_WORDS
+    ]
+    return sentence[: ends[-1]].rstrip(" ,;:.") + "." if ends else ""
+
+
+@dataclass
+class Count(Rule):
+    least: float = 0
+    most: float = math.inf
+    connectives: str = "other"
+
+    def _carry_on(self, pieces: Sequence[Piece], space: str) -> str:
+        """Nothing follows a signature or a block of code."""
+        if pieces and not pieces[-1].punctuated and space != "\n":
+            return ""
+        choices: list[str] = section("connectives")[self.connectives]
+        used = sum(piece.body.startswith(tuple(choices)) for piece in pieces)
+        return space * bool(pieces) + choices[used % len(choices)]
+
+
+class Words(Count):
+    def review(self, before: Sequence[Piece], piece: Piece) -> Verdict | Mend:
+        left = self.most - sum(count_words(one.text) for one in before)
+        if count_words(piece.text) <= left:
+            leads_on = piece.text.endswith(":") and left - count_words(piece.text) < LONG_SENTENCE / 3
+            if piece.whole and leads_on and before:
+                return Verdict.STOP
+            return Verdict.HOLD if left < LONG_SENTENCE else Verdict.PASS
+        if any(one.punctuated for one in before) and self.most - left >= self.least:
+            return Verdict.STOP
+        return Mend(text, last=True) if (text := cut_to(piece.text, left)) else Verdict.STOP
+
+    def more(self, pieces: Sequence[Piece]) -> str:
+        count = sum(len(piece.body.split()) for piece in pieces)
+        in_blocks = any(piece.opens_line for piece in pieces[1:])
+        return self._carry_on(pieces, "\n\n" if in_blocks else " ") if count < self.least else ""
+
+
+class Sentences(Count):
+    """A greeting, a title and a signature are not sentences."""
+
+    def _count(self, pieces: Sequence[Piece]) -> int:
+        return sum(piece.punctuated or bool(piece.marker) for piece in pieces)
+
+    def review(self, before: Sequence[Piece], piece: Piece) -> Verdict:
+        if self._count(before) < self.most:
+            return Verdict.PASS
+        may_sign = any(one.text.endswith(",") for one in before) and piece.opens_line
+        return Verdict.HOLD if may_sign and not piece.punctuated and len(piece.body.split()) < 5 else Verdict.STOP
+
+    def more(self, pieces: Sequence[Piece]) -> str:
+        return self._carry_on(pieces, " ") if self._count(pieces) < self.least else ""
+
+
+class Paragraphs(Sentences):
+    def _count(self, pieces: Sequence[Piece]) -> int:
+        block, blocks = 0, set()
+        for piece in pieces:
+            block += piece.opens_block
+            blocks |= {block} if piece.punctuated else set()
+        return len(blocks)
+
+    def review(self, before: Sequence[Piece], piece: Piece) -> Verdict:
+        return super().review(before, piece) if piece.opens_block else Verdict.PASS
+
+    def more(self, pieces: Sequence[Piece]) -> str:
+        return self._carry_on(pieces, "\n\n") if self._count(pieces) < self.least else ""
+
+
+class Lines(Count):
+    def review(self, before: Sequence[Piece], piece: Piece) -> Verdict:
+        full = sum(one.opens_line for one in before) >= self.most
+        return Verdict.STOP if full and piece.opens_line else Verdict.PASS
+
+    def more(self, pieces: Sequence[Piece]) -> str:
+        return "\nAnd" if 0 < sum(piece.opens_line for piece in pieces) < self.least else ""
+
+
+class Items(Count):
+    """The first marker sets the kind. What is indented, or marked otherwise, belongs to an item."""
+
+    def _items(self, pieces: Sequence[Piece]) -> list[Piece]:
+        marked = [piece for piece in pieces if piece.marker and not piece.space.endswith(("  ", "\t"))]
+        return [piece for piece in marked if _is_numbered(piece) == _is_numbered(marked[0])]
+
+    def review(self, before: Sequence[Piece], piece: Piece) -> Verdict:
+        items = self._items(before)
+        if not items or not piece.opens_line or piece.space.endswith(("  ", "\t")):
+            return Verdict.PASS
+        if not piece.whole and re.fullmatch(r"\s*(?:[-*+•]|\d{1,3}[.)]?)", piece.text):
+            return Verdict.HOLD
+        if self._items([*items, piece])[-1] is piece:
+            return Verdict.STOP if len(items) >= self.most else Verdict.PASS
+        # A paragraph of its own is a closing remark, unless it is what an item's heading stands over.
+        heading = not before[-1].punctuated and before[-1].text.endswith((":", "**"))
+        roomy = any(one.opens_block and not one.marker for one in before[before.index(items[0]) + 1 :])
+        return Verdict.STOP if piece.opens_block and not (heading or roomy or piece.marker) else Verdict.PASS
+
+    def more(self, pieces: Sequence[Piece]) -> str:
+        items = self._items(pieces)
+        if not 0 < len(items) < self.least:
+            return ""
+        marker = f"{len(items) + 1}." if _is_numbered(items[0]) else items[0].text.lstrip()[0]
+        return ("\n\n" if len(items) > 1 and items[-1].opens_block else "\n") + marker
+
+
+def _is_numbered(piece: Piece) -> bool:
+    return piece.text.lstrip()[0].isdigit()
+
+
+class Brief(Rule):
+    """One sentence that says something. If it announces a list or code, that follows."""
+
+    def review(self, before: Sequence[Piece], piece: Piece) -> Verdict:
+        if not before or before[-1].text.endswith(":"):
+            return Verdict.PASS
+        if before[-1].code or any(one.marker for one in before):
+            return Verdict.STOP if piece.opens_block and not re.match(r"[-*\d]", piece.text.lstrip()) else Verdict.PASS
+        bare = len(before) == 1 and len(before[0].text.split()) <= BARE_WORDS and not piece.opens_line
+        return Verdict.PASS if bare else Verdict.STOP

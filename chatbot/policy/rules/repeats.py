@@ -1,0 +1,66 @@
+"""Drop a sentence that the reply has said already, and stop a loop."""
+
+import itertools
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from chatbot.messages import Move, MoveName
+from chatbot.policy.gate import Piece, Rule, Verdict
+
+TELLING_WORDS = 6  # a shorter sentence may well come twice: "Stir well."
+LONGEST_RUN = 12  # of sentences that have all come before, where some repetition is in order
+CIRCLE = re.compile(r"(\b[^\W\d][^\n]{1,80}?[ ,;]+)\1{6,}[^\n]{0,80}$")
+CIRCLE_CHARACTERS = 700
+
+
+@lru_cache(1024)
+def _key(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.casefold()))
+
+
+class Repeats(Rule):
+    """`said` are sentences from before this reply. In `verse` only a loop is cut; with `distinct` no item recurs."""
+
+    move = Move(MoveName.REPEATS.value, "The model began to repeat itself, and that was left out.")
+
+    def __init__(self, said: Sequence[str] = (), verse: bool = False, distinct: bool = False) -> None:
+        self._said, self._verse, self._distinct = [_key(sentence) for sentence in said], verse, distinct
+
+    def review(self, before: Sequence[Piece], piece: Piece) -> Verdict:
+        if piece.code or piece.body.startswith("|"):
+            return Verdict.PASS
+        if len(piece.text) > CIRCLE_CHARACTERS / 10 and CIRCLE.search(piece.text[-CIRCLE_CHARACTERS:]):
+            return Verdict.STOP
+        if piece.opens_line and not piece.whole and _run(before) >= LONGEST_RUN:
+            return Verdict.STOP
+        key, earlier = _key(piece.body), [] if self._verse else self._rivals(before, piece)
+        if piece.whole:
+            return Verdict.DROP if key in earlier and not piece.text.endswith(":") else Verdict.PASS
+        unmarked = piece.opens_line and re.fullmatch(r"\s*(?:[-*+•]|\d{1,3}[.)]?)", piece.text)
+        return Verdict.HOLD if (unmarked and before) or any(one.startswith(key) for one in earlier) else Verdict.PASS
+
+    def _rivals(self, before: Sequence[Piece], piece: Piece) -> list[str]:
+        """Two lists may share a line, as two days of a plan share a breakfast."""
+        if piece.marker or (piece.opens_line and not piece.opens_block):
+            numbered = piece.marker and piece.marker["number"] not in (None, "1")
+            start = max((at for at, one in enumerate(before) if _begins_list(one, bool(numbered))), default=0)
+            before = [] if _begins_list(piece, bool(numbered)) else before[start:]
+        elif not piece.opens_line and any(one.marker for one in before[-3:]):
+            before = before[-3:]
+        keys = [*self._said, *(_key(one.body) for one in before if not one.code)]
+        least = 1 if self._distinct and piece.marker else TELLING_WORDS
+        return [key for key in keys if key and key.count(" ") + 1 >= least]
+
+
+def _begins_list(piece: Piece, numbered: bool) -> bool:
+    if numbered:
+        return bool(piece.marker and piece.marker["number"] == "1")
+    return piece.opens_block or piece.text.rstrip("*").endswith(":")
+
+
+def _run(pieces: Sequence[Piece]) -> int:
+    """How many of the last sentences had come before."""
+    keys = ["" if piece.code else _key(piece.body) for piece in pieces]
+    repeated = (bool(keys[at]) and keys[at] in keys[:at] for at in reversed(range(len(keys))))
+    return len(list(itertools.takewhile(bool, repeated)))
