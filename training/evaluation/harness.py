@@ -24,7 +24,7 @@ def run_task(task: str, trial: Trial) -> tuple[dict[str, Any], Outcome]:
         "task": task,
         "data": trial.data,
         "split": trial.split,
-        "model": trial.model and str(trial.model),
+        "model": outcome.model or (trial.model and str(trial.model)),
         "n": len(outcome.examples),
         "metrics": {name: _value(figure, figure.predictions) for name, figure in figures.items()},
         "intervals": {name: interval(figure, trial.seed) for name, figure in figures.items()},

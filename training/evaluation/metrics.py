@@ -42,6 +42,24 @@ class Accuracy(Measure):
         return float(np.mean(predictions == references))
 
 
+class Mean(Measure):
+    """The mean of the predictions, which for ones and zeros is a share."""
+
+    key = "mean"
+
+    def measure(self, predictions: Values, references: Values) -> float:
+        return float(predictions.mean())
+
+
+class Ratio(Measure):
+    """The sum of the predictions over that of the references."""
+
+    key = "ratio"
+
+    def measure(self, predictions: Values, references: Values) -> float:
+        return float(predictions.sum() / references.sum()) if references.sum() else math.nan
+
+
 class F1(Measure):
     """The harmonic mean of precision and recall, for the class 1."""
 

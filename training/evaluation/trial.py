@@ -9,7 +9,7 @@ from typing import Any
 
 from chatbot.analysis import fetch_encoders
 from chatbot.errors import GriceError
-from chatbot.progress import Reporter, counting, unreported
+from chatbot.progress import Item, Reporter, counting, unreported
 from pragmatics.labels import WEIGHTS
 from pragmatics.models import Models
 from pragmatics.pipeline import Pipeline
@@ -30,6 +30,7 @@ class Trial:
     limit: int | None = None
     seed: int = 0
     report: Reporter = unreported
+    chat_model: str | None = None
 
     def read(self, split: str) -> list[Row] | None:
         built_in = not Path(self.data).exists() and self.data in {one.name for one in SETS.iterdir() if one.is_dir()}
@@ -45,7 +46,7 @@ class Trial:
             raise GriceError(f"{self.data} has no {split or 'test'} split. Choose another with --split, such as all.")
         return rows
 
-    def sample(self, rows: Sequence[Row]) -> list[Row]:
+    def sample(self, rows: Sequence[Item]) -> list[Item]:
         """At random, since files are often sorted."""
         places = random.Random(self.seed).sample(range(len(rows)), min(len(rows), self.limit or len(rows)))
         return [rows[place] for place in sorted(places)]
@@ -84,3 +85,4 @@ class Figure:
 class Outcome:
     examples: Sequence[Mapping[str, Any]]
     figures: Sequence[Figure]
+    model: str | None = None  # if the task chose it

@@ -15,13 +15,9 @@ from tui.wording import to_json
 
 @click.command("eval")
 @click.argument("task", type=click.Choice(TASKS, case_sensitive=False), metavar="TASK")
-@click.option("--data", required=True, help="A file, a folder of splits, a set on the Hub, typed-chat or maxim-pairs.")
+@click.option("--data", help="A file, a folder of splits, a set on the Hub, typed-chat, maxim-pairs or cooperation.")
 @click.option("--split", type=click.Choice(["train", "validation", "test", "all"]), help="By default, the test split.")
-@click.option(
-    "--model",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="A training run. By default, the shipped weights.",
-)
+@click.option("--model", help="A training run, instead of the shipped weights; for cooperation, a chat model.")
 @click.option("--label", metavar="FIELD", help="The field with the right answer, if it has an unusual name.")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Use N rows, drawn at random.")
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="For --limit and the intervals.")
@@ -31,6 +27,13 @@ from tui.wording import to_json
 @json_option
 def evaluate(task: str, examples: Path | None, as_json: bool, **options: Any) -> None:
     """Measure a model beside its baselines, with 95% intervals."""
+    if task == "cooperation":
+        options |= {"data": options["data"] or task, "chat_model": options["model"], "model": None}
+    elif not options["data"]:
+        raise click.UsageError("Missing option '--data'.")
+    elif options["model"]:
+        folder = click.Path(exists=True, file_okay=False, path_type=Path)
+        options["model"] = folder.convert(options["model"], None, click.get_current_context())
     if examples and (examples.exists() or not examples.parent.is_dir()):
         raise GriceError(f"{examples} exists already, or its folder does not. Choose another --examples.")
     from training.evaluation.harness import run_task

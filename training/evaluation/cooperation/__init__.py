@@ -1,0 +1,1 @@
+"""The parts of `grice eval cooperation`. Nothing that judges a reply here is used in steering one."""
