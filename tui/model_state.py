@@ -5,18 +5,21 @@ from dataclasses import replace
 
 from chatbot.assistant import Began, Finished, Reading, Wrote
 from chatbot.backends.protocol import Backend
+from chatbot.policy.reader import Reader
 from chatbot.progress import Progress
 from chatbot.settings import Settings
-from chatbot.worker import Loaded, LoadFailed, Loading, ModelWorker, Preparer, WorkerEvent
+from chatbot.worker import Loaded, LoadFailed, Loading, ModelWorker, Preparer, Verified, WorkerEvent
 
 # Shorter prompts are read before a figure could be.
 LONG_READ = 48
 
 
 class ModelState:
-    def __init__(self, settings: Settings, prepare: Preparer, listen: Callable[[WorkerEvent], object]) -> None:
+    def __init__(
+        self, settings: Settings, prepare: Preparer, listen: Callable[[WorkerEvent], object], reader: Reader
+    ) -> None:
         self.settings = settings
-        self.worker = ModelWorker(settings, prepare, listen)
+        self.worker = ModelWorker(settings, prepare, listen, reader)
         self.backend: Backend | None = None
         self.loading: Loading | None = Loading(settings.model, Progress("Loading"))
         self._activities: dict[str, str] = {}
@@ -46,11 +49,15 @@ class ModelState:
                 self.loading, self.backend, self.settings = None, event.backend, event.settings
             case LoadFailed():
                 self.loading, self.backend = None, event.backend
+            case Reading(reply, Progress("Sampling", done, total)):
+                self._activities[reply.id] = f"writing sample {done + 1} of {total}…"
+            case Reading(reply, Progress("Planning")):
+                self._activities[reply.id] = "reading…"
             case Reading(reply, progress) if progress.total > LONG_READ:
                 self._activities[reply.id] = f"reading {progress.done:,} of {progress.total:,} tokens…"
             case Began(reply):
                 self._activities[reply.id] = "reading…"
             case Wrote(reply):
                 self._activities[reply.id] = "writing…"
-            case Finished(reply):
+            case Finished(reply) | Verified(reply):
                 self._activities.pop(reply.id, None)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from textual.content import Content
 
-from chatbot.messages import Message
+from chatbot.messages import Message, MoveName
 from pragmatics import Maxim, Maxims, Role, Turn
 from tui.widgets.status import bar
 from tui.wording import one_line
@@ -77,6 +77,22 @@ def maxim_details(turn: Turn) -> Iterator[Content]:
             lines.append(Content.styled(one_line(finding.reason), colour(maxim)))
             lines.append(excerpt(turn.content, finding.start, finding.end, "underline on $warning 15%"))
         yield Content("\n").join(lines)
+
+
+def move_details(message: Message) -> Iterator[Content]:
+    for move in message.notes.moves if message.notes else ():
+        style = "$text-warning" if move.name == MoveName.OFF else "$text-secondary"
+        yield Content.assemble((f"» {one_line(move.name)}\n", style), one_line(move.why))
+
+
+def verdicts(message: Message) -> Iterator[Content]:
+    """What /verify found."""
+    if message.notes is None:
+        return
+    for mark in message.notes.marks:
+        claim = _head(one_line(message.said[mark.start : mark.end]), LONGEST_EXCERPT)
+        yield Content.assemble(("? ", "bold $text-warning"), (claim, "$text-warning"), f"\n  {one_line(mark.reason)}")
+    yield from (Content(one_line(move.why)) for move in message.notes.moves if move.name == MoveName.VERIFY)
 
 
 def reading_details(turn: Turn) -> Iterator[tuple[str, list[str]]]:

@@ -3,7 +3,8 @@
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +16,14 @@ from chatbot.backends.loading import open_backend
 from chatbot.conversation import Conversation
 from chatbot.errors import GriceError
 from chatbot.files import read_attachment, read_text
-from chatbot.messages import Attachment, Draft, FinishReason, Message, ReplyStats
+from chatbot.messages import Attachment, Draft, FinishReason, Message, MoveName, ReplyStats
 from chatbot.models.names import resolve
 from chatbot.settings import Settings, load_settings
 from chatbot.store import Store
 from chatbot.transcripts.importing import add_transcript
 from chatbot.transcripts.reading import read_transcripts
 from chatbot.transcripts.transcript import BadRow, Transcript, summarize_faults
-from pragmatics import Analyzer, Role
+from pragmatics import Role
 from tui.cli.options import complete_chat, json_option, reply_options
 from tui.cli.output import notice, progress_bar, write, write_json
 from tui.wording import counted
@@ -72,6 +73,8 @@ def ask(
     if private and (resume or chat):
         raise click.UsageError("A private chat cannot continue a saved one.")
     settings = load_settings(**flags)
+    if flags["best_of"] and settings.plain and settings.best_of > 1:
+        raise click.UsageError("--best-of ranks replies by the maxims, which --plain turns off.")
     if batch:
         _ask_batch(batch, settings, as_json)
         return
@@ -90,7 +93,7 @@ def ask(
                 raise
             reply = _answer(assistant, conversation, reply, show=not as_json)
     if as_json and (reply.content or not reply.error):
-        scores = Scorer(settings).scores(conversation.messages)
+        scores = Scorer(assistant).scores(conversation.messages)
         write_json(_record(reply) | scores | {"chat_id": None if private else conversation.chat.id})
     if reply.error:
         raise GriceError(reply.error)
@@ -104,6 +107,7 @@ def _warnings(reply: Message) -> Iterator[str]:
         yield f"The context is full: the model did not see the first {counted(reply.stats.left_out, 'message')}."
     if reply.finish_reason is FinishReason.LENGTH:
         yield "The reply was cut at the token limit. Raise --max-tokens or --context for more."
+    yield from (move.why for move in (reply.notes.moves if reply.notes else ()) if move.name == MoveName.OFF)
     if not reply.content and not reply.error:
         yield "The model's reply was empty."
 
@@ -143,14 +147,19 @@ def _assistant(settings: Settings) -> Iterator[Assistant]:
     with progress_bar() as report:
         backend = open_backend(settings, report)
     with closing(backend):
-        yield Assistant(backend, settings)
+        assistant = Assistant(backend, settings)
+        if not settings.plain:
+            with suppress(GriceError), progress_bar() as report:  # a reply that it affects says so
+                fetch_encoders(report)
+            assistant.prepare()
+        yield assistant
 
 
 def _answer(assistant: Assistant, conversation: Conversation, reply: Message, show: bool) -> Message:
     with closing(assistant.write(conversation, reply.id)) as events, ExitStack() as waiting:
         report = waiting.enter_context(progress_bar())
         for event in events:
-            if isinstance(event, Reading):
+            if isinstance(event, Reading) and event.progress.total:
                 report(event.progress)
             elif isinstance(event, Wrote) and show:
                 waiting.close()
@@ -176,27 +185,27 @@ def _record(reply: Message) -> dict[str, Any]:
         },
         "timings": {"first_token_s": stats.first_token_s, "tokens_per_s": stats.tokens_per_s},
         "left_out": stats.left_out,
+        "moves": [asdict(move) for move in reply.notes.moves] if reply.notes else [],
     }
 
 
 class Scorer:
     """Scores replies for JSON. If the layer cannot run, that is said once and the replies still come."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._analyzer = None if settings.plain else Analyzer()
+    def __init__(self, assistant: Assistant) -> None:
+        self._reader = None if assistant.settings.plain else assistant.reader
+        self._failures: set[str] = set()
 
     def scores(self, messages: Sequence[Message], evidence: str = "") -> dict[str, Any]:
         record = {}
         try:
-            if self._analyzer and not messages[-1].error:
-                with progress_bar() as report:
-                    fetch_encoders(report)
-                record = turn_record(self._analyzer.analyze_last(map(utterance_of, messages), evidence))
+            if self._reader and not messages[-1].error:
+                *earlier, reply = map(utterance_of, messages)
+                record = turn_record(self._reader.analyze_last([*earlier, replace(reply, evidence=evidence)]))
         except GriceError as error:
-            self._analyzer = None
-            notice(f"Replies are not scored. {error}")
-        except ValueError as error:
-            notice(f"The reply is not scored: {error}.")
+            if str(error) not in self._failures:
+                notice(f"Not scored: {error}")
+            self._failures.add(str(error))
         return {name: record.get(name) for name in ("maxims", "cooperation")}
 
 
@@ -204,8 +213,9 @@ def _ask_batch(file: str, settings: Settings, as_json: bool) -> None:
     name = STDIN if file == "-" else file
     with click.open_file(file, "rb") as stream:
         rows = read_transcripts(stream, name)
-    faults, scorer = [], Scorer(settings)
+    faults = []
     with _assistant(settings) as assistant:
+        scorer = Scorer(assistant)
         for number, row in enumerate(rows, 1):
             messages = _failed(row.reason) if isinstance(row, BadRow) else _answer_transcript(assistant, row)
             reply = messages[-1]

@@ -88,6 +88,7 @@ def reply_options(command: Command) -> Command:
         _setting("--temperature", metavar="T", help="From 0 (the likeliest word each time) to 2."),
         _setting("--max-tokens", metavar="N", help="The longest reply."),
         _setting("--context", metavar="N", help="How many tokens the model can see."),
+        _setting("--best-of", metavar="N", help="Write N replies, and give the one that best keeps the maxims."),
         click.option("--plain", is_flag=True, default=None, help="Turn the pragmatics layer off."),
     ]
     for option in reversed(options):

@@ -17,7 +17,7 @@ def _target(call: Call, role: Role) -> Message:
     return call.screen.conversation.tree[message.id]
 
 
-def _reply(call: Call) -> Message:
+def chosen_reply(call: Call) -> Message:
     message = _target(call, Role.ASSISTANT)
     if message.role is not Role.ASSISTANT:
         raise GriceError("That is for replies. Select one first.")
@@ -33,7 +33,7 @@ def retry(call: Call) -> None:
 
 @command("continue", "Continue a reply that was cut or stopped")
 def carry_on(call: Call) -> None:
-    reply = _reply(call)
+    reply = chosen_reply(call)
     if reply.finish_reason is FinishReason.STOP or reply.id in call.screen.model.worker.pending():
         raise GriceError("This reply was not cut short, so there is nothing to continue.")
     call.screen.answer(reply)
@@ -60,7 +60,7 @@ def branch(call: Call) -> None:
         return
     if screen.editor.draft.edit_of:
         raise GriceError("An edit is under way. Send it, or cancel it with esc, before you branch.")
-    reply = _reply(call)
+    reply = chosen_reply(call)
     screen.conversation.branch_point = None if reply.id == screen.conversation.chat.leaf_id else reply.id
     screen.redraw()
     screen.back_to_editor()
@@ -107,7 +107,7 @@ def copy(call: Call) -> None:
 
 
 def _rate(call: Call, rating: int) -> None:
-    reply = _reply(call)
+    reply = chosen_reply(call)
     call.screen.conversation.update(reply.id, rating=0 if reply.rating == rating else rating)
     call.screen.redraw()
 

@@ -21,13 +21,15 @@ from chatbot.assistant import Wrote
 from chatbot.conversation import Conversation
 from chatbot.errors import GriceError, explain
 from chatbot.messages import Draft, FinishReason, Message
+from chatbot.policy.reader import Reader
 from chatbot.settings import Settings
 from chatbot.store import Store
-from chatbot.worker import Loaded, LoadFailed, Loading, Preparer, WorkerEvent
+from chatbot.worker import Loaded, LoadFailed, Loading, Preparer, Verified, WorkerEvent
 from pragmatics import Role
 from tui.commands.chats import delete_chat, rename_chat
 from tui.commands.registry import COMMANDS, SLASH, Call, suggestions
 from tui.model_state import ModelState
+from tui.screens.compare import Compare
 from tui.screens.dialogs import Ask, Confirm
 from tui.widgets.chat_list import ChatList
 from tui.widgets.editor import Editor, EditorHooks
@@ -67,8 +69,9 @@ class ChatScreen(Screen[None]):
     ) -> None:
         super().__init__()
         self.conversation, self.store, self.private_store = conversation, conversation.store, private_store
-        self.model = ModelState(settings, prepare, lambda event: self.post_message(self.Heard(event)))
         self.analyst = Analyst(analyze, lambda: self.post_message(self.Analyzed()))
+        reader = Reader(self.analyst.judge)
+        self.model = ModelState(settings, prepare, lambda event: self.post_message(self.Heard(event)), reader)
         # A chat that is still being answered is the same object when it is opened again.
         self._in_memory: WeakValueDictionary[str, Conversation] = WeakValueDictionary()
         self._typing_pause: Timer | None = None
@@ -124,8 +127,13 @@ class ChatScreen(Screen[None]):
         self._title.show(self.conversation)
         self._show_status()
         self._show_selection()
+        self._show_comparison()
         if chats and self._chat_list.display:
             self._chat_list.reload(self.conversation.chat.id)
+
+    def _show_comparison(self) -> None:
+        if isinstance(compare := self.app.screen, Compare):
+            compare.show(self.conversation.tree[compare.repair.id], partial(self.analyst.turn, self.conversation))
 
     def _show_status(self) -> None:
         self._status_shown = time.monotonic()
@@ -139,7 +147,7 @@ class ChatScreen(Screen[None]):
         turns = [(message, self.analyst.turn(self.conversation, message)) for message in shown]
         self._panel.show(turns, self.analyst.state, bool(self.selected))
         if self.selected:
-            self.editor.hint("←→ version · c copy · e edit · r retry · +/- rate · a label · p panel")
+            self.editor.hint("←→ version · c copy · e edit · r retry · f repair · v verify · p panel")
         elif self.model.worker.pending():
             self.editor.hint("esc stop · enter queue")
         elif self.conversation.branch_point:
@@ -162,11 +170,14 @@ class ChatScreen(Screen[None]):
         if (isinstance(event, Wrote) or same_step) and before == self.model.activities():
             if isinstance(event, Wrote) and (view := self.transcript.view_of(event.reply.id)):
                 view.show(event.reply)
+                self._show_comparison()
             if time.monotonic() > self._status_shown + STATUS_PAUSE_S:
                 self._show_status()
             return
         if isinstance(event, LoadFailed) and event.error and (event.backend or not before):
             self.notify(one_line(event.error), severity="error", markup=False, timeout=20)
+        if isinstance(event, Verified) and event.error:
+            self.notify(one_line(f"Not verified. {event.error}"), severity="error", markup=False, timeout=8)
         if isinstance(event, Loaded | LoadFailed) and not self.model.settings.plain:
             self.analyst.start()  # only now, so that its download does not hold up the first reply
         self.redraw()

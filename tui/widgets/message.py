@@ -16,8 +16,8 @@ from chatbot.messages import FinishReason, Message
 from chatbot.models.names import short_name
 from pragmatics import Role, Turn
 from tui.markdown import Palette
-from tui.readings import labels, meters
-from tui.widgets.prose import Prose
+from tui.readings import labels, meters, verdicts
+from tui.widgets.prose import Prose, as_markdown
 from tui.wording import counted, one_line, visible
 
 FOLDED_LINES, FOLDED_CHARACTERS = 12, 1500
@@ -48,6 +48,8 @@ class MessageView(Widget, can_focus=True):
         ),
         Binding("e", "run('edit')", "Edit it, keeping the old version"),
         Binding("r", "run('retry')", "Write another reply"),
+        Binding("f", "run('repair')", "Repair its weakest maxim"),
+        Binding("v", "run('verify')", "Verify its claims"),
         Binding("b", "run('branch')", "Branch from here"),
         Binding("m", "run('continue')", "More: continue a cut reply"),
         Binding("plus,equals_sign", "run('good')", "Rate it up"),
@@ -70,25 +72,27 @@ class MessageView(Widget, can_focus=True):
         self._folded = True
         self._edge = Static(classes="edge")
         self._body = (
-            Prose(message.content, palette)
+            Prose(as_markdown(message), palette)
             if message.role is Role.ASSISTANT
             else Static(self._typed(), classes="typed")
         )
+        self._marks = Static(classes="footer")
         self._meters, self._footer = Static(classes="footer"), Static(classes="footer")
         self._meters.ALLOW_SELECT = self._footer.ALLOW_SELECT = False  # type: ignore[misc]
         self.show(message, standing)
 
     def compose(self) -> ComposeResult:
-        yield from (self._edge, self._body, self._meters, self._footer)
+        yield from (self._edge, self._body, self._marks, self._meters, self._footer)
 
     def show(self, message: Message, standing: Standing | None = None) -> None:
         self.message, self._standing = message, standing or self._standing
         if isinstance(self._body, Prose):
-            self._body.show(message.content)
+            self._body.show(as_markdown(message))
         if standing:
             self.set_class(standing.unseen, "unseen")
             edge = f"↑ The model no longer sees the {counted(standing.unseen_above, 'message')} above"
             _set(self._edge, Content(edge if standing.unseen_above else ""))
+            _set(self._marks, Content("\n").join(verdicts(message)))
             maxims = standing.turn and not standing.turn.note and standing.turn.maxims
             _set(self._meters, _button(meters(maxims), "run('panel')") if maxims else Content())
         _set(self._footer, Content.styled(" · ", "$foreground 30%").join(self._notes()))
@@ -137,6 +141,8 @@ class MessageView(Widget, can_focus=True):
             yield _button("continue", "run('continue')", "$text-primary")
         if message.model and message.content:
             yield Content(one_line(short_name(message.model)))
+        if moves := dict.fromkeys(move.name for move in (message.notes.moves if message.notes else ())):
+            yield _button(one_line(f"» {', '.join(moves)}"), "run('panel')", "$text-secondary")
         if message.rating:
             yield (
                 Content.styled("▲ good", "$text-success")

@@ -9,11 +9,18 @@ from textual.selection import Selection
 from textual.strip import Strip
 from textual.widget import Widget
 
+from chatbot.messages import Message, MoveName
 from tui.markdown import CONSOLE, Palette, code_blocks, lay_out
 from tui.wording import visible
 
 # Drawing shares its cores with the model, so it waits at least this long, and ten times its own cost.
 SHORTEST_PAUSE_S, PAUSE_PER_COST = 0.1, 10
+
+
+def as_markdown(message: Message) -> str:
+    """JSON that was asked for is stored bare, for a script to read, and shown as code."""
+    is_json = message.made(MoveName.FORM) and message.content.startswith(("{", "["))
+    return f"```json\n{message.content}\n```" if is_json else message.content
 
 
 class Prose(Widget):

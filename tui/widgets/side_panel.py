@@ -11,7 +11,7 @@ from textual.widgets import Static
 from chatbot.messages import Message
 from chatbot.models.names import short_name
 from pragmatics import Role, Turn
-from tui.readings import MUTED, maxim_details, reading_details
+from tui.readings import MUTED, maxim_details, move_details, reading_details
 from tui.wording import counted, one_line
 
 HEADINGS = {Role.USER: "Your message", Role.ASSISTANT: "The reply", Role.SYSTEM: "System prompt"}
@@ -33,6 +33,7 @@ class SidePanel(VerticalScroll, can_focus=False):
         blocks = [Content.styled(one_line(state), "$text-warning")] if state else []
         for message, turn in messages:
             blocks.append(Content.styled(HEADINGS[message.role], "bold $text-primary"))
+            blocks += move_details(message)
             if turn and turn.note:
                 blocks.append(Content.styled(one_line(turn.note), MUTED))
             elif turn:
@@ -62,6 +63,8 @@ def _facts(message: Message) -> Iterator[tuple[str, str]]:
         yield "Attached", ", ".join(file.name for file in message.attachments)
     if message.model:
         yield "Model", short_name(message.model)
+    if message.pick:
+        yield "Your pick", "this repair" if message.pick > 0 else "the reply that this repairs"
     if stats := message.stats:
         yield (
             "It saw",
