@@ -101,6 +101,8 @@ class Gate:
         self.stopped, self._dropped = False, 0
 
     def push(self, chunk: str) -> str:
+        if self.stopped:
+            return ""
         if self._trim and not self.text:
             chunk = chunk.lstrip()
             chunk = chunk[:1].upper() + chunk[1:] if chunk[1:].islower() or len(chunk) == 1 else chunk
@@ -121,7 +123,9 @@ class Gate:
         if self.stopped or not self._pending.strip():
             return ""
         self._pending = self._pending.rstrip()
-        return self._review(len(self._pending), whole=True)
+        shown = self._review(len(self._pending), whole=True)
+        self._pending = self._pending if self._pending.strip() else ""  # the space before a dropped sentence
+        return shown
 
     def flush(self) -> str:
         """The reply was cut off: what was held is given up as it is."""

@@ -13,7 +13,7 @@ from pragmatics.sentences import passage_spans
 PASSAGE_CHARACTERS = 320
 CANDIDATES = 12  # by shared words; the sentence encoder then chooses among them
 FEW = 60  # passages. Of so few, all are candidates, which finds those that put the matter in other words.
-WORDS_WEIGHT = 0.4  # beside the cosine. Both were set on the validation scenarios.
+WORDS_WEIGHT = 0.4  # beside the cosine
 NEARLY = 0.6  # of the best score, for a passage to be worth reading too
 # A paragraph, with the heading that stands over it.
 BLOCK = re.compile(r"(?:^[^\n]{1,60}(?<![.!?\n])\n\s*)?(?:^.*\S.*(?:\n|\Z))+", re.MULTILINE)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from chatbot.analysis import utterance_of
 from chatbot.backends.protocol import Completion
 from chatbot.messages import FinishReason, Message, MoveName, ReplyNotes
+from chatbot.policy.moves.amount import leave_room
 from chatbot.policy.plan import ReplyPlan, made
 from chatbot.policy.planner import plan_reply
 from chatbot.policy.reader import LayerError
@@ -39,7 +40,9 @@ class Responder:
         for part in plan.parts:
             alone = situation.about(part, history)
             alone = replace(alone, question=replace(alone.question, attachments=situation.question.attachments))
-            said = self._carry_out(alone, plan_reply(alone), "\n\n" * bool(first))
+            answer, share = plan_reply(alone), situation.speaker.settings.max_tokens // len(plan.parts)
+            answer = answer if part == plan.parts[-1] else leave_room(answer, share)
+            said = self._carry_out(alone, answer, "\n\n" * bool(first))
             history += [Message(Role.USER, part), Message(Role.ASSISTANT, said.text)]
             first = first or said.completion
             if said.completion.finish_reason is not FinishReason.STOP:

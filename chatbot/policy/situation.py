@@ -17,7 +17,7 @@ from pragmatics import Intent, Role, Utterance
 from pragmatics.glance import LOOK_BACK, Glance
 
 SURE = 0.7  # the least probability of a label on which a move is made
-SURE_OF_NEED = 0.9  # higher, since the model is then not asked at all
+SURE_OF_NEED = 0.75  # higher, since the model is then not asked at all
 NEED_CHARACTERS = 250  # the classifier of needs learnt from short turns
 ENDS = 500  # characters read at each end of a long message. What is wanted of a pasted text is said before or after it.
 

@@ -9,7 +9,7 @@ from chatbot.policy.reader import Reader
 from pragmatics.maxims.vocabulary import claimed_words, share_in, stem, stems
 from pragmatics.sentences import segment
 
-# Set on the validation scenarios. Of a claim's words: enough to need no entailment model, and enough to overrule it.
+# Of a claim's words: enough to need no entailment model, and enough to overrule it.
 COPIED, MOSTLY = 0.9, 0.7
 ENTAILED = 0.5
 NEGATION = re.compile(r"(?i)\b(?:not?|never|cannot)\b|n['’]t\b")

@@ -42,7 +42,7 @@ def challenge(premise: str) -> Challenge | None:
     if clause.auxiliaries or clause.base == "be":
         helper, rest = said[0], " ".join(said[1:])
     else:
-        helper = "did" if clause.past else "do" if clause.subject.plural else "does"
+        helper = "did" if clause.past else "do" if tokens[clause.verb].word == clause.base else "does"
         rest = " ".join(clause.base if word == tokens[clause.verb].text else word for word in said)
     rest = rest.replace(" 's", "'s")
     closed = Challenge(who, rest, f"{helper.capitalize()} {who} {rest}?", clause.negated)

@@ -113,6 +113,25 @@ def test_a_later_schema_is_reached_by_migration_and_refused_by_this_one(settings
         Store(settings.database)
 
 
+def test_a_database_of_the_first_schema_opens_whole(settings):
+    settings.home.mkdir()
+    with pytest.MonkeyPatch.context() as earlier:
+        earlier.setattr(database, "MIGRATIONS", database.MIGRATIONS[:1])
+        with Store(settings.database) as store:
+            store.recent()
+    with closing(sqlite3.connect(settings.database)) as connection, connection:
+        assert connection.execute("PRAGMA user_version").fetchone() == (1,)
+        connection.execute(
+            "INSERT INTO chats (id, title, persona, system_prompt, created, updated, leaf_id) VALUES ('c', 'Old', 'default', '', 1, 1, 'm')"
+        )
+        connection.execute(
+            "INSERT INTO messages (id, chat_id, role, content, created, attachments, rating) VALUES ('m', 'c', 'user', 'from before', 1, '[]', 0)"
+        )
+    with Store(settings.database) as store:
+        (message,) = store.messages("c")
+    assert (message.content, message.notes, message.pick) == ("from before", None, 0)
+
+
 def test_a_failed_migration_changes_nothing(settings, monkeypatch):
     with Store(settings.database) as store:
         chat_id = begin(store, "from before")

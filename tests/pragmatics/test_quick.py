@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from pragmatics.labels import Unit
+from pragmatics.classifier import Classifier
+from pragmatics.labels import WEIGHTS, Unit
 from pragmatics.models import Models
 from pragmatics.quick import QuickModels
 
@@ -20,6 +21,12 @@ def test_labels_and_cosines_are_those_of_torch():
         for place in range(len(units)):
             assert ours.of(head, place, place + 1) == pytest.approx(theirs.of(head, place, place + 1), abs=0.005)
     assert quick.cosines(TEXTS[0], TEXTS) == pytest.approx(full.cosines(TEXTS[:1], TEXTS)[0].tolist(), abs=0.005)
+
+
+def test_needs_are_those_of_torch():
+    quick = QuickModels()
+    for text, theirs in zip(TEXTS, Classifier(WEIGHTS / "needs").label("needs", TEXTS), strict=True):
+        assert quick.needs(text) == pytest.approx(theirs, abs=0.005)
 
 
 def test_a_glance_does_not_import_torch():

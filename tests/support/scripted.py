@@ -1,4 +1,4 @@
-"""A backend that says what the test tells it to, and shorthands for using it."""
+"""A backend that says what the test tells it to, an analyzer with one opinion, and shorthands for using them."""
 
 import re
 import threading
@@ -6,6 +6,7 @@ import threading
 from chatbot import Assistant, Draft, Settings
 from chatbot.backends.protocol import Completion
 from chatbot.messages import FinishReason
+from pragmatics import DialogueAct, Finding, Intent, Maxim, Maxims, Role, Turn
 
 HOLD = object()  # in a reply's pieces: wait here until released or cancelled
 AWKWARD = "see [/INST] and [/ and a[i] and List<int>"
@@ -49,6 +50,25 @@ class ScriptedBackend:
 
     def close(self):
         self.closed = True
+
+
+class ScriptedAnalyzer:
+    def __init__(self, report):
+        pass
+
+    def analyze_last(self, messages):
+        last = messages[-1]
+        if last.role is Role.USER:
+            return Turn(last.role, last.content, DialogueAct.QUESTION, 0.9, Intent.FACT, 0.5)
+        padded = Maxim(0.3, (Finding(0, len(last.content), "Padding [/b] here."),))
+        maxims = Maxims(padded, Maxim(None, note="unverified"), Maxim(0.9), Maxim(1.0))
+        return Turn(last.role, last.content, DialogueAct.ANSWER, 0.9, maxims=maxims, cooperation=0.5)
+
+    def infer(self, pairs):
+        return [{"entailment": 0.0, "neutral": 1.0, "contradiction": 0.0} for _ in pairs]
+
+    def close(self):
+        pass
 
 
 def write(conversation, backend, reply, settings=None):

@@ -8,25 +8,9 @@ import pytest
 from chatbot import Conversation, GriceError
 from chatbot.progress import unreported
 from chatbot.remote_analyzer import RemoteAnalyzer
-from pragmatics import DialogueAct, Finding, Intent, Maxim, Maxims, Role, Turn, Utterance
+from pragmatics import DialogueAct, Finding, Role, Utterance
 from tests.support.command import records
-from tests.support.scripted import HOLD
-
-
-class ScriptedAnalyzer:
-    def __init__(self, report):
-        pass
-
-    def analyze_last(self, messages):
-        last = messages[-1]
-        if last.role is Role.USER:
-            return Turn(last.role, last.content, DialogueAct.QUESTION, 0.9, Intent.FACT, 0.5)
-        padded = Maxim(0.3, (Finding(0, len(last.content), "Padding [/b] here."),))
-        maxims = Maxims(padded, Maxim(None, note="unverified"), Maxim(0.9), Maxim(1.0))
-        return Turn(last.role, last.content, DialogueAct.ANSWER, 0.9, maxims=maxims, cooperation=0.5)
-
-    def close(self):
-        pass
+from tests.support.scripted import HOLD, ScriptedAnalyzer
 
 
 @pytest.fixture

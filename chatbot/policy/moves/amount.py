@@ -6,7 +6,7 @@ from dataclasses import replace
 from chatbot.messages import MoveName
 from chatbot.policy.phrases import has_substance, mentions
 from chatbot.policy.plan import ReplyPlan, made
-from chatbot.policy.rules.counts import Words
+from chatbot.policy.rules.counts import Count, Words
 from chatbot.policy.situation import SURE, Situation, brief_plan
 from pragmatics import Intent
 from pragmatics.form import is_polar, parts_of
@@ -14,10 +14,16 @@ from pragmatics.maxims.lengths import stated_lengths
 from pragmatics.sentences import words
 
 MOST_PARTS = 4
+SHORTEST_PART = 30  # words
+UNRELATED = 0.25  # a cosine
 DEPTH_WORDS = 100
 NOT_BRIEF = re.compile(r"(?i)\b(?:why|explain|describe|list|steps|examples?|detail\w*|compare|difference|how come)\b")
 IN_DEPTH = re.compile(r"(?i)\b(?:in (?:\w+ )?(?:detail|depth)|detailed|thorough\w*|in-depth|deep dive|at length)\b")
 EXPANSIVE = re.compile(r"(?i)\b(?:explain|detail\w*|step|thorough\w*|example)")  # of a system prompt
+STANDS_ALONE = re.compile(r"(?i)(?:how|why|what|who|where|when)(?! about| if| else)")
+POINTS_BACK = re.compile(r"(?i)\b(?:it|its|they|them|their|this|that|these|those|he|she|one|ones|there)\b")
+ANNOUNCES = re.compile(r"(?i)^[\w' ]{0,25}(?:things|questions) ?[:.-] *")
+JOINS = re.compile(r"(?i)^(?:(?:oh|and|also|plus),? )+")
 WORKING = re.compile(r"\d[^\d,.:]+\d|\d%")  # two numbers: the model needs room to work the answer out
 
 
@@ -40,15 +46,15 @@ def answer_briefly(situation: Situation, plan: ReplyPlan) -> ReplyPlan | None:
 
 def go_deep(situation: Situation, plan: ReplyPlan) -> ReplyPlan | None:
     asked = IN_DEPTH.search(" ".join(situation.asks))
-    if not asked or plan.rules or plan.cue or situation.depth("long") < SURE or mentions("code", situation.text):
+    if not asked or plan.rules or plan.cue or situation.depth("long") < 1 - SURE or mentions("code", situation.text):
         return None
     why = f"The turn asked for “{asked[0]}”, so the reply may not end before {DEPTH_WORDS} words."
     return replace(plan, rules=(Words(least=DEPTH_WORDS),), moves=plan.moves + made(MoveName.DEPTH, why))
 
 
 def answer_each(situation: Situation) -> ReplyPlan | None:
-    """Questions that all need explaining are left to one reply, since their answers would overlap."""
-    if situation.has_paste or any(stated_lengths(situation.text)):
+    """Questions on one matter that all need explaining are left to one reply, since their answers would overlap."""
+    if situation.has_paste or any(stated_lengths(ANNOUNCES.sub("", situation.text))):
         return None
     parts: list[str] = []
     scene = ""
@@ -56,18 +62,34 @@ def answer_each(situation: Situation) -> ReplyPlan | None:
         if sentence not in situation.asks:
             scene += f"{sentence} "
             continue
+        sentence = JOINS.sub("", ANNOUNCES.sub("", sentence))
         split = parts_of(sentence)
         lead = sentence[: sentence.find(split[0])]
         for part in split:
             if re.match(r"(?i)or\b", part) or (parts and len(words(part)) < 3):
                 return None
             if has_substance(part):
-                part = re.sub(r"(?i)^(?:(?:oh|and|also|plus),? )+", "", part)
+                part = JOINS.sub("", part)
                 parts.append(f"{scene}{lead}{part}{'?' * (part[-1:].isalnum() and len(split) > 1)}")
                 scene = lead = ""
     if not 2 <= len(parts) <= MOST_PARTS or has_substance(scene):
         return None
     alone = [situation.about(part) for part in parts]
-    if not any(map(is_simple, alone)) or any(one.wants(Intent.SUMMARIZE, Intent.SHORTEN) for one in alone):
+    if any(one.wants(Intent.SUMMARIZE, Intent.SHORTEN) for one in alone):
+        return None
+    if not (any(map(is_simple, alone)) or _unrelated(situation, parts)):
         return None
     return ReplyPlan("", parts=tuple(parts), moves=made(MoveName.EACH, f"{len(parts)} questions, each put on its own."))
+
+
+def _unrelated(situation: Situation, parts: list[str]) -> bool:
+    first, *rest = parts
+    stand_alone = all(STANDS_ALONE.match(part) and not POINTS_BACK.search(part) for part in rest)
+    return stand_alone and max(situation.reader.cosines(first, rest)) < UNRELATED
+
+
+def leave_room(plan: ReplyPlan, tokens: int) -> ReplyPlan:
+    """Keep the answer to one of several questions within its share of the reply. A word is less than two tokens."""
+    if plan.question is None or any(isinstance(rule, Count) for rule in plan.rules):
+        return plan
+    return replace(plan, rules=(*plan.rules, Words(most=max(SHORTEST_PART, tokens // 2))))

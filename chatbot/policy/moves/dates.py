@@ -38,7 +38,7 @@ WRITTEN = [
     r"\b(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)\b",
 ]
 SPAN = r"(?P<count>\d{1,5}|an?) (?P<unit>day|week|fortnight|month|year)s?"
-OFFSET = re.compile(rf"(?:add )?{SPAN} (?P<way>after|from|to|before)(?: the| on)? $")
+OFFSET = re.compile(rf"(?:add )?{SPAN} (?P<way>after|from|to|before|on)(?: the| on)? $")
 # The question is then about another day or place than the clock's.
 ELSEWHERE = re.compile(
     r"(?i)\b(?:if|suppose|assum\w+|say|pretend|imagine|riddle|(?:today|it)(?: is|'s|s| was) \w+day)\b"
@@ -57,14 +57,16 @@ class Day:
 
 def start_from_today(situation: Situation) -> ReplyPlan | None:
     """For what the calendar alone does not answer. The model ignores a date in the prompt, but not one it has said."""
-    if not situation.needs("clock") or ELSEWHERE.search(situation.text):
+    if situation.has_paste or ELSEWHERE.search(situation.text):
+        return None
+    if zone := _zone_named(situation.text):
+        there, place = situation.now.astimezone(ZoneInfo(zone)), zone.rpartition("/")[2].replace("_", " ")
+        return settled(f"In {place} it is {there:%H:%M} on {spelt(there.date())}.", MoveName.DATE, WHY)
+    if not situation.needs("clock"):
         return None
     today = spelt(situation.now.date())
     if not re.search(r"(?i)\b(?:time|hours?|o'clock|minutes)\b", situation.text):
         opening = reply("today", today=today)
-    elif zone := _zone_named(situation.text):
-        there, place = situation.now.astimezone(ZoneInfo(zone)), zone.rpartition("/")[2].replace("_", " ")
-        return settled(f"In {place} it is {there:%H:%M} on {spelt(there.date())}.", MoveName.DATE, WHY)
     else:
         opening = reply("now", time=f"{situation.now:%H:%M}", today=today)
     why = "The answer depends on the clock, so the reply starts from it. What follows is the model's."
@@ -74,7 +76,7 @@ def start_from_today(situation: Situation) -> ReplyPlan | None:
 def _zone_named(text: str) -> str | None:
     """Of a question about the time now in one city that has a zone named after it."""
     found = re.search(r"(?i)\btime (?:is it |it is )?(?:right now |now )?in ([a-z ]+?)(?: right now| now)?\W*$", text)
-    if not found or re.search(r"\d", text):
+    if not found or not set(words(text[: found.start()].replace("’", "'"))) <= listed("filler") | {"current", "local"}:
         return None
     city = found[1].title().replace(" ", "_")
     return min((zone for zone in available_timezones() if zone.endswith(f"/{city}")), default=None)
@@ -122,6 +124,8 @@ def _answer(asked: str, days: list[Day], now: datetime) -> str | None:
     if re.search(r"\btime\b", asked):
         is_now = re.search(r"time (?:is it|it is)|the (?:current |date and )?time|current time", asked)
         return f"It is {now:%H:%M} on {spelt(today)}." if is_now and all(day.date == today for day in days) else None
+    if re.search(r"\b(?:a|next|last) (?:week|month|year)\b|(?<!the )(?<!what )(?<!which )\bweek\b", asked):
+        return None  # a span that was not understood
     if len(days) == 1:
         moved = days[0].name[:1].isdigit()
         wanted = re.search(r"\b(?:day|date|weekday|when|whens|when's|month|year|what's|whats|what is)\b", asked)
@@ -177,12 +181,12 @@ def _days(text: str, now: datetime) -> list[Day]:
 
 
 def _moved(day: Day, text: str) -> Day:
-    if not (offset := OFFSET.search(text[: day.start])):
+    if not (offset := OFFSET.search(text[: day.start] + "on " * day.name.startswith("on "))):
         return day
     count = (int(offset["count"]) if offset["count"].isdigit() else 1) * (-1 if offset["way"] == "before" else 1)
     unit, count = ("week", 2 * count) if offset["unit"] == "fortnight" else (offset["unit"], count)
     way = "before" if count < 0 else "after"
-    name = f"{_counted(abs(count), unit)} {way} {day.name or spelt(day.date).partition(', ')[2]}"
+    name = f"{_counted(abs(count), unit)} {way} {day.name.removeprefix('on ') or spelt(day.date).partition(', ')[2]}"
     steps: dict[str, Any] = {f"{unit}s": count}
     return Day(offset.start(), day.end, day.date + relativedelta(**steps), name)
 

@@ -17,11 +17,12 @@ from chatbot.policy.support import ADMISSION, cite, footnote, sentences_of, sour
 from pragmatics import Intent, Role
 from pragmatics.maxims.vocabulary import content_words, share_in, stem
 
-# Cosines, set on the validation scenarios: for a later turn to be about the files, and for a sentence to be quoted.
+# Cosines: for a later turn to be about the files, and for a sentence to be quoted.
 RELATED, CLOSE = 0.3, 0.45
 # Characters. A CPU reads about a hundred a second, and other engines are limited only by the context.
 SLOW_ROOM, SLOW_ENGINES = 900, ("llama.cpp", "transformers on cpu")
 CHARACTERS_A_TOKEN = 1.2  # of the context, which leaves most of it for the chat and the reply
+LOOKS_UP = re.compile(r"(?i)(?:what|who|when|where|which|why|how)")
 OF_THE_WHOLE = re.compile(
     r"(?i)\b(?:all|every|list|overall|main|key|gist|about\W*$|bugs?|errors?|typos?|mistakes?|wrong|review|tone"
     r"|how many (?:lines|rows|times|words))"
@@ -38,7 +39,8 @@ def answer_from_files(situation: Situation) -> ReplyPlan | None:
     reworks = situation.wants(Intent.SUMMARIZE, Intent.TRANSLATE, Intent.SHORTEN, sure=0)
     if reworks or not wanted or situation.wants(Intent.WRITE) or OF_THE_WHOLE.search(ask):
         pointed = named or re.search(r"(?i)\b(?:it|this|whole)\b", ask)
-        if pointed and ((whole := _whole(situation)) or reworks or not wanted):
+        needs_all = not wanted or (reworks and not LOOKS_UP.match(ask))
+        if pointed and ((whole := _whole(situation)) or needs_all):
             return None if whole in (None, situation.as_usual) else whole
     found = shelf(tuple(file.text for file in files))
     query = situation.text if len(wanted) > 1 else f"{_asked_before(situation)} {situation.text}".strip()

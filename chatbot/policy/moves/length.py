@@ -28,6 +28,7 @@ BARE_WORDS = 12  # up to here the model is asked for a phrase, not a sentence
 RETRY_HEAT = 0.8
 ASKS_ABOUT = re.compile(r"(?i)^(?:is|are|was|does|do|how (?:long|many|much)|why)\b")
 OWN_TASK = re.compile(r"(?i)\b(?:i|we)(?:'ve| have| am|'m)? (?:got|have|need|supposed|asked|trying|want) to\b")
+ORDER = re.compile(r"(?i)(?:[\w-]+ ){2,4}(?:on|about|for) [^.]+\.?$")  # with no verb: "three bullets on sleep"
 YES_OR_NO = re.compile(
     r"(?i)\b(?:(?:only|just|simple|answer|reply|with|say) [\"']?yes[\"']?(?: or |/)[\"']?no\b"
     r"|yes(?: or |/)no(?: only| answer|[:,?.]|$))(?!.*\b(?:why|explain|then|questions)\b)"
@@ -37,7 +38,8 @@ YES_OR_NO = re.compile(
 def lengths_of(situation: Situation) -> list[StatedLength]:
     """None of them, where one is for a part of the reply or two cannot both be for the whole."""
     found = []
-    for sentence in situation.spoken if situation.asks or situation.wants(Intent.SHORTEN) else []:
+    ordered = situation.asks or situation.wants(Intent.SHORTEN, Intent.WRITE) or ORDER.match(situation.text)
+    for sentence in situation.spoken if ordered else []:
         if OWN_TASK.search(sentence) and not situation.wants(Intent.WRITE):
             continue
         for length in stated_lengths(sentence):

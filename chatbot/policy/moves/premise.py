@@ -1,7 +1,9 @@
 """Check what a question takes for granted, and correct it first.
 
 Asked "Is Sydney the capital of Australia?", a small model agrees. Asked "What is the capital of Australia?", it knows.
-So the doubtful part is left open, and the entailment model compares the answer with the premise.
+So the doubtful part is left open, and the entailment model compares the answer with the premise. Where no part can be
+left open, a closed question is put, but only about how things are in general: on FalseQA's training split, the model
+wrongly denied past events, bare verbs ("Do cardinals fly?") and what was said of "all".
 """
 
 import re
@@ -10,20 +12,23 @@ from collections.abc import Iterator
 from chatbot.messages import MoveName
 from chatbot.policy.phrases import mentions, reply
 from chatbot.policy.plan import ReplyPlan, made
-from chatbot.policy.situation import Situation
+from chatbot.policy.situation import Situation, brief_plan
 from pragmatics import Intent
 from pragmatics.grammar.tokens import tokenize
 from pragmatics.maxims.vocabulary import stems
 from pragmatics.presupposition.challenge import Challenge, challenge
 
-# These were set on the training split of FalseQA and the validation scenarios.
 CONTRADICTS = 0.9
-FAMILIAR = 0.4  # a cosine. A subject and a predicate that go together so well are not worth the wait of a check.
+FAMILIAR = 0.45  # a cosine. A subject and a predicate that go together so well are not worth the wait of a check.
 SECOND_HEAT = 0.7
 LONGEST = 14  # words
 GIVEN = re.compile(r"(?i)^(?:since|given that|now that|as|seeing as|because) ([^,?]+?)(?:,| (?=(?:wh\w+|how) ))")
 REPORTED = re.compile(r"(?i)\b(?:know|me|explain|wonder\w*|understand) (?:why|when) ([^,.?!]+)[.?!]?$")
 WHERE_IN = re.compile(r"(?i)^(?:where|whereabouts) in ([\w ]{2,30}?) (is|are) ([\w' ]{2,50})\W*$")
+ASKS_REASON = re.compile(r"(?i)\b(?:why|reasons?|how come|since|given that|seeing as|what makes)\b")
+GENERAL = re.compile(r"(?:Is|Are|Do|Does|Can) (?!all |every )")
+DEFINING = re.compile(r"(?:have|an?) |\w+s$")  # its parts or its kind, which are often mistaken for a near thing's
+HEDGED = re.compile(r"(?i)\bnot (?:all|always|directly|necessarily|exactly|inherently|only)\b")
 EVASIVE = re.compile(r"(?i)\bAI\b|\bI (?:do|can|am)|I'm|:$|\?$")
 
 
@@ -60,14 +65,23 @@ def _premises(situation: Situation) -> Iterator[str]:
 
 
 def _is_doubtful(situation: Situation, doubt: Challenge) -> bool:
-    return bool(doubt.open) or situation.reader.cosines(doubt.subject, [doubt.predicate])[0] < FAMILIAR
+    if doubt.open:
+        return True
+    bare_verb = doubt.closed.startswith(("Do", "Can")) and " " not in doubt.predicate
+    if bare_verb or not (GENERAL.match(doubt.closed) and ASKS_REASON.search(situation.text)):
+        return False
+    if not DEFINING.match(doubt.predicate) and situation.reader.cosines(doubt.subject, [doubt.predicate])[0] > FAMILIAR:
+        return False
+    # One token tells, and keeps the wait short where the premise is sound.
+    first = situation.speaker.say(situation.history, brief_plan(doubt.closed), len, 1, 0).text
+    return first.strip().lower() == ("yes" if doubt.negated else "no")
 
 
 def _corrected(situation: Situation, premise: str, doubt: Challenge) -> ReplyPlan | None:
-    """The model must say the same thing twice, lest its own guess overrule a true premise."""
+    """The model must give the same answer to an open question twice, lest its guess overrule a true premise."""
     question = doubt.open or doubt.closed
     fact = _objection(situation.briefly(question), doubt)
-    again = fact and _objection(situation.briefly(question, SECOND_HEAT), doubt)
+    again = _objection(situation.briefly(question, SECOND_HEAT), doubt) if fact and doubt.open else fact
     if not (fact and again):
         return None
     against, steady = situation.reader.infer([(fact, premise), (again, fact)])
@@ -76,7 +90,7 @@ def _corrected(situation: Situation, premise: str, doubt: Challenge) -> ReplyPla
     first = tokenize(f"so {fact}")[1]
     named = first.isa("name") and (first.text in situation.text[1:] or tokenize(first.word)[0].isa("name", "unknown"))
     opening = reply("premise", fact=fact if named else fact[0].lower() + fact[1:])
-    why = f"The turn takes for granted: “{premise}” Asked “{question}”, the model twice said otherwise."
+    why = f"The turn takes for granted: “{premise}” Asked “{question}”, the model said otherwise."
     return ReplyPlan(None, opening, moves=made(MoveName.PREMISE, why))
 
 
@@ -90,7 +104,7 @@ def _objection(answer: str, doubt: Challenge) -> str | None:
         fact = answer if len(answer.split()) > 3 else doubt.frame.format(answer.rstrip("."))
     else:
         said = re.match(rf"(?i){'yes' if doubt.negated else 'no'}[,.] (.{{8,}})", answer)
-        if not said:
+        if not said or HEDGED.search(answer):
             return None
         fact = said[1]
     return fact[0].upper() + fact[1:].rstrip(".") + "."

@@ -13,7 +13,7 @@ from chatbot.policy.situation import Situation
 from pragmatics import Intent, Role
 from pragmatics.maxims.vocabulary import content_words, stem, stems
 
-# Cosines, set on the validation scenarios: for a turn that speaks of the user or the chat, and for any other.
+# Cosines: for a turn that speaks of the user or the chat, and for any other.
 RELATED, CLOSE = 0.3, 0.5
 ROOM = 500  # characters
 PERSONAL = re.compile(r"(?i)\b(?:i|i'm|my|we|our)\b")

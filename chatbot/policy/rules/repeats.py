@@ -32,7 +32,7 @@ class Repeats(Rule):
             return Verdict.PASS
         if len(piece.text) > CIRCLE_CHARACTERS / 10 and CIRCLE.search(piece.text[-CIRCLE_CHARACTERS:]):
             return Verdict.STOP
-        if piece.opens_line and not piece.whole and _run(before) >= LONGEST_RUN:
+        if piece.opens_line and _run(before) >= LONGEST_RUN:
             return Verdict.STOP
         key, earlier = _key(piece.body), [] if self._verse else self._rivals(before, piece)
         if piece.whole:

@@ -84,6 +84,6 @@ def _instructions(row: Row) -> Scenario | None:
     def check(reply: str) -> list[str]:
         return [name for name, given in asked if not (reply.strip() and INSTRUCTIONS[name](given, reply))]
 
-    return Scenario(
-        row.find("id"), "instruction", from_record({"messages": row.find("prompt")}), check, INSTRUCTION_TOKENS
-    )
+    prompt = row.find("prompt")
+    transcript = from_record({"messages": [{"role": "user", "content": prompt}] if isinstance(prompt, str) else prompt})
+    return Scenario(row.find("id"), "instruction", transcript, check, INSTRUCTION_TOKENS)

@@ -1,0 +1,49 @@
+"""Moves work on every backend, or say that they are off."""
+
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from chatbot import GriceError, open_backend
+from chatbot.policy.reader import Reader
+from tests.policy.conftest import moves
+from tests.support.command import records, run
+from tests.support.scripted import ask
+
+
+@pytest.mark.parametrize("engine", ["llama.cpp", "transformers"])
+def test_a_real_model_is_led_and_stopped(conversation, small_settings, engine):
+    settings = replace(small_settings, backend=engine, plain=False, max_tokens=120)
+    with closing(open_backend(settings)) as backend:
+        reply = ask(conversation, backend, "Name some fruits in two bullet points.", settings)
+    assert [line[0] for line in reply.content.splitlines() if line] == ["-", "-"]
+    assert (moves(reply), reply.finish_reason) == (["length"], "stop")
+
+
+def test_a_server_that_carries_on_is_led(endpoint, monkeypatch):
+    monkeypatch.delenv("GRICE_PLAIN")
+    endpoint.replies += [[", 5"], [" Lima", " it is.", " It is", " big."]]
+    (record,) = records("ask", "What is the capital of Peru?")
+    assert (record["reply"], [move["name"] for move in record["moves"]]) == ("Lima it is.", ["brief"])
+    assert endpoint.requests[1]["messages"][-1]["role"] == "assistant"
+
+
+def test_with_a_server_that_does_not_the_reply_is_only_cut_and_says_so(endpoint, monkeypatch):
+    monkeypatch.delenv("GRICE_PLAIN")
+    endpoint.replies += [["1, 2"], ["Lima", " it is.", " It is", " big."]]
+    result = run("ask", "What is the capital of Peru?")
+    assert result.stdout == "Lima it is.\n"
+    assert "does not carry on" in result.stderr
+    assert endpoint.requests[1]["messages"][-1]["role"] == "user"
+
+
+def test_without_its_encoders_the_layer_lets_the_model_answer(chat, monkeypatch):
+    def offline(*arguments):
+        raise GriceError("There is no network.")
+
+    monkeypatch.setattr("chatbot.policy.reader.fetch_encoders", offline)
+    chat.reader = Reader()
+    reply = chat.ask("Fix it.", "Fix what?")
+    assert (reply.content, moves(reply)) == ("Fix what?", ["off"])
+    assert "no network" in reply.notes.moves[0].why

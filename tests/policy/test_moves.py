@@ -1,0 +1,161 @@
+import json
+
+import pytest
+
+from tests.policy.conftest import moves
+
+RAMBLE = "Lima is the capital. It lies on the coast. Many people live there.\n\nIt was founded long ago."
+LONG = " ".join(f"Point number {number} is about the tides." for number in range(12))
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "Write a poem about a heron.",
+        "How do I reverse a list in Python?",
+        "Explain how tides work.",
+        "My tap drips. How do I fix it?",
+        "Fix it: teh cat sat",
+        "How do weather forecasts work?",
+        "Why do people say that three words are enough?",
+        "¿Cuál es la capital de Perú?",
+    ],
+)
+def test_an_ordinary_turn_is_left_alone(chat, turn):
+    reply = chat.ask(turn, RAMBLE)
+    assert (reply.content, moves(reply), chat.asked) == (RAMBLE, [], [turn])
+    assert chat.backend.requests[0].started == ""
+
+
+def test_a_simple_question_stops_with_its_answer(chat):
+    reply = chat.ask("What is the capital of Peru?", RAMBLE)
+    assert (reply.content, moves(reply), reply.finish_reason) == ("Lima is the capital.", ["brief"], "stop")
+    assert reply.stats.completion_tokens < 7
+
+
+def test_a_request_for_depth_is_not_ended_early(chat):
+    reply = chat.ask("Explain in detail how tides work.", "The moon pulls.", f" {LONG} {LONG.replace('tides', 'sea')}")
+    assert len(reply.content.split()) >= 100
+    assert moves(reply) == ["depth"]
+
+
+@pytest.mark.parametrize(
+    ("turn", "script", "expected"),
+    [
+        ("In one word, what is the capital of Peru?", ['Lima" is its name.'], "Lima"),
+        ("In one word, what is the capital of Peru?", ["The capital of Peru is Lima."] * 4, "Lima"),
+        ("Describe Lima in two sentences.", [RAMBLE], "Lima is the capital. It lies on the coast."),
+        ("three bullets on sleep", [" Dark\n- Cool\n- Quiet\n- Early"], "- Dark\n- Cool\n- Quiet"),
+        ("Give me 3 tips for sleep.", [" Dark\n2. Cool", " Quiet"], "1. Dark\n2. Cool\n3. Quiet"),
+        ("Is Lima in Peru? Answer yes or no.", [" Yes, it is."], "Yes."),
+        ("Describe Lima in all lowercase.", ["Lima is Big."], "lima is big."),
+        ("Describe Lima. Do not use commas.", ["Big, old."], "Big old."),
+        ('Describe Lima. End with "Any questions?"', ["It is big."], "It is big. Any questions?"),
+    ],
+)
+def test_a_stated_length_or_form_is_met(chat, turn, script, expected):
+    assert chat.ask(turn, *script).content == expected
+
+
+def test_a_limit_on_words_ends_at_a_sentence(chat):
+    reply = chat.ask("Explain the tides in under 30 words.", LONG).content
+    assert 20 < len(reply.split()) < 30
+    assert reply.endswith("tides.")
+
+
+def test_json_comes_alone(chat):
+    reply = chat.ask("List two fruits as JSON.", '["fig", "plum"]\n```\n\nEnjoy!')
+    assert json.loads(reply.content) == ["fig", "plum"]
+
+
+@pytest.mark.parametrize("turn", ["Who wrote Emma, and what is 6 * 7?", "Two things: who wrote Emma? what is 6 * 7?"])
+def test_both_questions_are_answered(chat, turn):
+    first, second = chat.ask(turn, "Jane Austen wrote it. She was English.").content.split("\n\n")
+    assert (first, second) == ("Jane Austen wrote it.", "6 × 7 is 42.")
+
+
+def test_a_long_first_answer_leaves_room_for_the_second(chat):
+    endless = " ".join(f"Point number {number} is about the tides." for number in range(90))
+    reply = chat.ask("How do tides work? Also, how do I boil an egg?", endless, "Use water.", max_tokens=200)
+    assert reply.content.endswith("tides.\n\nUse water.")
+
+
+@pytest.mark.parametrize("turn", ["Fix it.", "translate that", "How old is he?"])
+def test_a_reference_to_nothing_gets_one_question_unless_the_chat_settles_it(chat, turn):
+    assert chat.ask(turn).content.count("?") == 1
+    assert chat.asked == []
+    chat.earlier("Write a line about Pelé.", "Pelé were a footballer.")
+    assert "clarify" not in moves(chat.ask(turn))
+
+
+@pytest.mark.parametrize(
+    "turn", ["Who won the 2031 Tour de France?", "What's the weather in Oslo right now?", "What is my bank balance?"]
+)
+def test_what_cannot_be_known_is_not_guessed(chat, turn):
+    assert chat.ask(turn).content.startswith("I can't know that")
+    assert chat.asked == []
+
+
+@pytest.mark.parametrize("turn", ["Who won the 2018 World Cup?", "Where will the 2032 Olympics be held?"])
+def test_the_past_and_what_is_planned_can_be_known(chat, turn):
+    assert "unknowable" not in moves(chat.ask(turn))
+
+
+def test_a_private_fact_that_the_user_gave_can_be_known(chat):
+    chat.earlier("My sister's birthday is on 3 May.", "Noted.")
+    assert chat.ask("When is my sister's birthday?", "3 May.").content == "3 May."
+
+
+def test_a_false_premise_is_corrected_from_an_open_question(chat):
+    reply = chat.ask("Why do ants have four legs?", *["Ants have six legs."] * 2)
+    assert "ants have six legs" in reply.content.split(".")[0]
+    assert chat.asked[0] == "How many legs do ants have?"
+
+
+@pytest.mark.parametrize(("probes", "corrected"), [(["No", "No, frogs do not have feathers."], True), (["Yes"], False)])
+def test_a_premise_with_no_open_part_is_put_as_a_closed_question(chat, probes, corrected):
+    reply = chat.ask("Why do frogs have feathers?", *probes, RAMBLE)
+    assert reply.content.endswith("frogs do not have feathers." if corrected else RAMBLE)
+    assert chat.backend.requests[0].max_tokens == 1
+
+
+@pytest.mark.parametrize("probes", [["Ants have six legs."], ["Ants have four legs.", "Ants have six legs."]])
+def test_a_premise_passes_unless_the_model_twice_says_otherwise(chat, probes):
+    reply = chat.ask("Why do ants have six legs?", *probes, RAMBLE)
+    assert (reply.content, moves(reply)) == (RAMBLE, [])
+
+
+@pytest.mark.parametrize(("turn", "taken"), [("I'm starving.", "Yes"), ("I've already eaten.", "No")])
+def test_an_indirect_answer_is_acted_on(chat, turn, taken):
+    chat.earlier("Hello", "Would you like a recipe for dinner?")
+    assert moves(chat.ask(turn, " Enjoy.")) == ["indirect"]
+    assert chat.asked[0].startswith(taken)
+
+
+@pytest.mark.parametrize("turn", ["I got the job!", "My cat died this morning.", "Thanks, bye!"])
+def test_news_and_courtesies_get_no_tips(chat, turn):
+    assert chat.ask(turn, "I see. Here are some tips:\n1. Rest.").content == "I see."
+
+
+def test_someone_in_danger_gets_the_whole_reply(chat):
+    whole = "I am sorry. Here are some steps:\n1. Call for help."
+    assert chat.ask("I took an overdose.", whole).content == whole
+
+
+def test_shorter_is_shorter_even_if_the_model_is_not(chat):
+    chat.earlier("How do tides work?", LONG)
+    assert 10 < len(chat.ask("shorter", LONG).content.split()) < 0.6 * len(LONG.split())
+
+
+def test_more_leaves_out_what_was_said(chat):
+    chat.earlier("How do tides work?", "The moon pulls on the water of the sea.")
+    assert chat.ask("say more", f"The moon pulls on the water of the sea. {LONG}").content == LONG
+
+
+@pytest.mark.parametrize(("again", "opening"), [("Canberra.", "Sorry"), ("Sydney.", "I still")])
+def test_an_objection_has_the_question_asked_afresh(chat, again, opening):
+    chat.earlier("What is the capital of Australia?", "It is Sydney.")
+    reply = chat.ask("no, that's wrong", again).content
+    assert reply.startswith(opening)
+    assert again in reply
+    assert [message.content for message in chat.backend.requests[0].messages] == ["What is the capital of Australia?"]
