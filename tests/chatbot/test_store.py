@@ -122,10 +122,12 @@ def test_a_database_of_the_first_schema_opens_whole(settings):
     with closing(sqlite3.connect(settings.database)) as connection, connection:
         assert connection.execute("PRAGMA user_version").fetchone() == (1,)
         connection.execute(
-            "INSERT INTO chats (id, title, persona, system_prompt, created, updated, leaf_id) VALUES ('c', 'Old', 'default', '', 1, 1, 'm')"
+            "INSERT INTO chats (id, title, persona, system_prompt, created, updated, leaf_id)"
+            " VALUES ('c', 'Old', 'default', '', 1, 1, 'm')"
         )
         connection.execute(
-            "INSERT INTO messages (id, chat_id, role, content, created, attachments, rating) VALUES ('m', 'c', 'user', 'from before', 1, '[]', 0)"
+            "INSERT INTO messages (id, chat_id, role, content, created, attachments, rating)"
+            " VALUES ('m', 'c', 'user', 'from before', 1, '[]', 0)"
         )
     with Store(settings.database) as store:
         (message,) = store.messages("c")

@@ -67,7 +67,7 @@ def _premises(situation: Situation) -> Iterator[str]:
 def _is_doubtful(situation: Situation, doubt: Challenge) -> bool:
     if doubt.open:
         return True
-    bare_verb = doubt.closed.startswith(("Do", "Can")) and " " not in doubt.predicate
+    bare_verb = doubt.closed.startswith("Do") and " " not in doubt.predicate
     if bare_verb or not (GENERAL.match(doubt.closed) and ASKS_REASON.search(situation.text)):
         return False
     if not DEFINING.match(doubt.predicate) and situation.reader.cosines(doubt.subject, [doubt.predicate])[0] > FAMILIAR:

@@ -1,4 +1,4 @@
-"""The checks that a scenario can ask for. docs/evaluation.md lists them."""
+"""The checks that a scenario can ask for. docs/cooperation.md lists them."""
 
 import json
 import math

@@ -44,7 +44,7 @@ def read_scenario(row: Row) -> Scenario | None:
             return _instructions(row)
         return _premise(row) if str(row.find("label")).endswith("_premise") else _own(row)
     except (MalformedError, AttributeError, LookupError, TypeError, ValueError, re.error) as error:
-        raise GriceError(f"{row.place} is not a scenario: {error}. See docs/evaluation.md for the format.") from error
+        raise GriceError(f"{row.place} is not a scenario: {error}. See docs/cooperation.md for the format.") from error
 
 
 def _own(row: Row) -> Scenario:
