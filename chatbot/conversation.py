@@ -95,6 +95,8 @@ class Conversation:
         """Add an empty reply beside this one, to be written as its repair."""
         if reply.parent_id is None or self.tree[reply.parent_id].role is not Role.USER or not reply.content.strip():
             raise GriceError("Only a written reply to a question can be repaired.")
+        if reply.computed:
+            raise GriceError("Grice gave this reply without the model, which could only guess. Reword the question.")
         return self._add([Message(Role.ASSISTANT, "", reply.parent_id, repair_of=reply.id)])
 
     def prefer(self, repair_id: str, repaired: bool | None) -> None:

@@ -126,6 +126,13 @@ class Message:
             text = text.replace(footnote, "", 1)
         return text
 
+    @property
+    def computed(self) -> bool:
+        """Whether Grice wrote all of it without the model."""
+        names = {move.name for move in self.notes.moves} if self.notes and not self.notes.by_model else set()
+        ruled = {MoveName.SUM, MoveName.DATE, MoveName.UNKNOWABLE, MoveName.CLARIFY}
+        return bool(names & ruled) and names <= ruled | {MoveName.EACH, MoveName.VERIFY}
+
     def made(self, move: str) -> bool:
         return self.notes is not None and any(one.name == move for one in self.notes.moves)
 

@@ -12,6 +12,7 @@ from pragmatics.sentences import segment
 ASKS = re.compile(r"[?？][\W_]{0,8}$")
 TAG = re.compile(r"(?:^| ), (?:right|ok|okay|correct|\w+ (?:not )?(?:i|you|he|she|it|we|they|there)) \?$")
 WH = r"(?:whats?|when|where|who|why|how)\b"
+SCENE = re.compile(r"(?i)when (?:\w{2,}ing|i|we|you|an?|the|my|it)\b")
 SECOND_QUESTION = re.compile(rf"(?i),? (?:and|also|plus)(?: also)? (?=which\b|(?:for |in |at )?{WH})|, (?={WH})")
 
 
@@ -43,7 +44,7 @@ def parts_of(ask: str) -> list[str]:
     """The questions in one sentence. What comes before the first may only set the scene."""
     first, *rest = SECOND_QUESTION.split(ask)
     asks = re.search(rf"(?i)\b(?:which|{WH})", first) or is_polar(first) or sentence_form(first) is Form.IMPERATIVE
-    return [first, *rest] if asks or not rest else rest
+    return [first, *rest] if (asks and not SCENE.match(first)) or not rest else rest
 
 
 def open_question(turn: str) -> str | None:

@@ -1,7 +1,7 @@
 """What is to be done about one turn."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from chatbot.messages import Move, MoveName
 from chatbot.policy.gate import Rule
@@ -24,6 +24,10 @@ class ReplyPlan:
     footnote: Callable[[str], str] | None = None
     parts: tuple[str, ...] = ()
     moves: tuple[Move, ...] = ()
+    asked: str = ""  # what the model was asked while the plan was made
+
+    def answered(self, text: str) -> "ReplyPlan":
+        return replace(self, question=None, opening=text, asked=self.question or "")
 
 
 def made(name: MoveName, why: str) -> tuple[Move]:

@@ -53,6 +53,7 @@ SHAPERS: tuple[Callable[[Situation, ReplyPlan], ReplyPlan | None], ...] = (
 )
 # Under such a system prompt, what the user types is material to work on.
 WORKS_ON_TURNS = re.compile(r"(?i)\b(?:rewrite|translate|proofread|classify|paraphrase)\b")
+ASKS_TO_REPEAT = re.compile(r"(?i)\brepeat|\d times(?! \d)")
 
 
 def plan_reply(situation: Situation) -> ReplyPlan:
@@ -77,8 +78,8 @@ def watched(situation: Situation, plan: ReplyPlan) -> ReplyPlan:
     counting = re.search(r"\d", text) and not NOT_DECIMAL.search(text)
     if not any(isinstance(rule, Repeats) for rule in rules) and (counting or not mentions("repeating", text)):
         asked_before = " ".join(message.content for message in situation.history[-2:])
-        verse = mentions("verse", f"{text} {asked_before}") or mentions("repeating", text) or "json" in plan.cue
-        rules = (*rules, Repeats(verse=bool(verse))) if not re.search(r"(?i)\brepeat|\d times(?! \d)", text) else rules
-    if counting and not situation.wants(Intent.WRITE):
+        refrains = mentions("refrains", f"{text} {asked_before}") or mentions("repeating", text) or "json" in plan.cue
+        rules = (*rules, Repeats(refrains=bool(refrains))) if not ASKS_TO_REPEAT.search(text) else rules
+    if counting and not (situation.wants(Intent.WRITE) or mentions("code", text)):
         rules = (*rules, Sums(text))
     return replace(plan, rules=rules)

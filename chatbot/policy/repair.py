@@ -5,10 +5,12 @@ from dataclasses import replace
 from chatbot.analysis import utterance_of
 from chatbot.errors import GriceError
 from chatbot.messages import Message, MoveName
+from chatbot.policy.gate import Rule
 from chatbot.policy.moves.follow_up import shorter
 from chatbot.policy.phrases import prompt
 from chatbot.policy.plan import ReplyPlan, made
 from chatbot.policy.planner import plan_reply, watched
+from chatbot.policy.rules.counts import Words, count_words
 from chatbot.policy.rules.repeats import Repeats
 from chatbot.policy.rules.style import NoPreamble
 from chatbot.policy.situation import Situation
@@ -46,8 +48,15 @@ def plan_repair(situation: Situation, original: Message) -> tuple[Situation, Rep
     plan = ReplyPlan(
         prompt(f"mend_{name}", faults=faults, question=situation.text).strip(),
         cue=prompt("mend_cue"),
-        rules=(NoPreamble(), Repeats(spans if name != "quantity" else ())),
+        rules=(NoPreamble(), Repeats(spans if name != "quantity" else ()), *_stated(afresh, original)),
         footnote=afresh.footnote,
         moves=moves,
     )
     return after, watched(situation, plan)
+
+
+def _stated(plan: ReplyPlan, original: Message) -> tuple[Rule, ...]:
+    """A length or form that the turn stated holds for the repair too."""
+    if plan.question is None and original.made(MoveName.LENGTH):
+        return (Words(most=count_words(original.said)),)
+    return plan.rules if original.made(MoveName.LENGTH) or original.made(MoveName.FORM) else ()

@@ -69,7 +69,8 @@ class Responder:
                 gap = ""
 
         speaker = situation.speaker
-        asked = "" if plan.question in (None, situation.question.full_text) else plan.question
+        asked = plan.question or plan.asked
+        asked = "" if asked == situation.question.full_text else asked
         self._note(
             moves=self.notes.moves + plan.moves, asked=asked, by_model=self.notes.by_model or bool(plan.question)
         )

@@ -14,7 +14,7 @@ COPIED, MOSTLY = 0.9, 0.7
 ENTAILED = 0.5
 NEGATION = re.compile(r"(?i)\b(?:not?|never|cannot)\b|n['’]t\b")
 ADMISSION = re.compile(
-    r"(?i)(?:n['’]t|\bnot) (?:\w+ly )?(?:say|mention|specif|state|provide|includ|give|contain|clear"
+    r"(?i)(?:n['’]t|\bnot) (?:\w+ly |seem to )?(?:say|mention|specif|state|provide|includ|give|contain|clear"
     r"|have (?:access|enough))|\bno (?:\w+ )?(?:information|mention|details|indication)|\bunclear\b"
 )
 

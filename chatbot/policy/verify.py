@@ -6,6 +6,9 @@ What a model knows, it says again. What it made up comes out differently each ti
 from collections.abc import Sequence
 
 from chatbot.messages import Message, Move, MoveName
+from chatbot.policy.moves.amount import answer_each
+from chatbot.policy.moves.dates import start_from_today, tell_date
+from chatbot.policy.moves.sums import work_out_sum
 from chatbot.policy.plan import ReplyPlan
 from chatbot.policy.reader import Reader
 from chatbot.policy.rules.counts import Sentences
@@ -20,21 +23,22 @@ from pragmatics.sentences import segment
 SAMPLES, HEAT = 3, 1.0
 SAME_MATTER = 0.6  # a cosine. The entailment model also finds contradictions between sentences on different matters.
 SURE = 0.8
-COMPUTED = (MoveName.SUM, MoveName.DATE, MoveName.UNKNOWABLE, MoveName.CLARIFY)
 
 
 def verify(situation: Situation, reply: Message, report: Reporter) -> tuple[Move, tuple[Finding, ...]]:
     text, name = reply.said, MoveName.VERIFY.value
-    claims = claims_of(text)
-    if not claims or (reply.notes and not reply.notes.by_model and any(map(reply.made, COMPUTED))):
+    computed = _computed(situation)
+    claims = [claim for claim in claims_of(text) if claim not in computed]
+    if not claims or reply.computed:
         return Move(name, "This reply has no claims of the model's to check."), ()
     question = (reply.notes and reply.notes.asked) or situation.question.full_text
     plan = ReplyPlan(question, rules=(Sentences(most=len(segment(text)) + 1),))
-    samples = []
+    if reply.made(MoveName.BRIEF) and not reply.made(MoveName.EACH):
+        plan = brief_plan(question)
+    samples, speaker = [], situation.speaker
     for done in range(SAMPLES):
         report(Progress("Sampling", done, SAMPLES))
-        speaker, sampled = situation.speaker, brief_plan(question) if reply.made(MoveName.BRIEF) else plan
-        samples.append(speaker.say(situation.history, sampled, len, speaker.settings.max_tokens, HEAT).text)
+        samples.append(speaker.say(situation.history, plan, len, speaker.settings.max_tokens, HEAT).text)
     marks = [
         Finding(text.index(claim), text.index(claim) + len(claim), reason)
         for claim in claims
@@ -42,6 +46,15 @@ def verify(situation: Situation, reply: Message, report: Reporter) -> tuple[Move
     ]
     held = f"{len(claims) - len(marks)} of {len(claims)} claim{'s' * (len(claims) != 1)} held"
     return Move(name, f"{held} over {SAMPLES} more samples. A steady claim can still be false."), tuple(marks)
+
+
+def _computed(situation: Situation) -> str:
+    """What the clock and the calculator would have put in the reply."""
+    each = answer_each(situation)
+    turns = [situation.about(part) for part in each.parts] if each else [situation]
+    return " ".join(
+        plan.opening for turn in turns for move in (work_out_sum, tell_date, start_from_today) if (plan := move(turn))
+    )
 
 
 def _doubt(reader: Reader, claim: str, samples: Sequence[str], given: set[str]) -> str | None:

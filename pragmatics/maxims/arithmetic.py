@@ -65,6 +65,7 @@ class Sum(Span):
 def work_out(expression: str) -> Fraction | None:
     """None for what is malformed, undefined or huge."""
     source = re.sub(r"[$€£,]", "", expression.lower())
+    source = re.sub(r"(÷ ?|divided by | / )(\d+/\d+)", r"\1(\2)", source)
     source = re.sub(SIGN, lambda sign: next(to for one, to in SIGNS.items() if re.fullmatch(one, sign[0])), source)
     try:
         return _value(ast.parse(source, mode="eval").body)

@@ -28,7 +28,7 @@ STATED = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 LISTING = re.compile(
-    rf"(?ai)\b(?:list|name|suggest|recommend|brainstorm)(?: me| of)?(?: the)?(?: top)? (?P<listed>{COUNT}) [a-z]"
+    rf"(?ai)\b(?:list|name|suggest|recommend|brainstorm|^top)(?: me| of)?(?: the)?(?: top)? (?P<listed>{COUNT}) [a-z]"
     rf"|\b(?:give me|i need|i want|come up with) (?P<wanted>{COUNT}) (?:[a-z-]+ )?(?:questions|titles|{ITEMS})\b"
 )
 # What comes before a length that is the subject of the turn: "how do I write a…", "my essay is…".
@@ -70,6 +70,8 @@ def _count_items(reply: str, must_be_a_list: bool) -> int | None:
 
 
 def stated_lengths(asked: str) -> Iterator[StatedLength]:
+    asked = re.sub(r"(?i)\b(?:an?|one) (word|sentence|line|paragraph) or two\b", r"1-2 \1s", asked)
+    asked = re.sub(r"(?<= )< ?(?=\d+ words)", "under ", asked)
     if not re.match(r"(?i)(?:can you |could you |please )*use\b", asked):  # "use it in a sentence"
         asked = re.sub(r"(?i)\bin a (word|sentence)\b(?! doc| file| processor)", r"in one \1", asked)
     asked = re.sub(rf"(?ai)\bbetween ({COUNT}) and (?={COUNT})", r"in \1 to ", asked)

@@ -65,7 +65,7 @@ def test_new_text_is_shown_before_its_sentence_ends():
         (Repeats(), f"{SENTENCE}It goes out too. {SENTENCE}That is all.", f"{SENTENCE}It goes out too. That is all."),
         (Repeats(), "Stir well. Add salt. Stir well.", None),
         (Repeats(), "```\nprint(one, two, three, four, five)\nprint(one, two, three, four, five)\n```", None),
-        (Repeats(verse=True), f"{SENTENCE.strip()}\nOh yes\n\n{SENTENCE.strip()}", None),
+        (Repeats(refrains=True), f"{SENTENCE.strip()}\nOh yes\n\n{SENTENCE.strip()}", None),
         (Repeats(distinct=True), "1. Ash\n2. Ash\n3. Elm", "1. Ash\n2. Elm"),
         (Brief(), "It is in the U.S. state of Utah. Utah is dry.", "It is in the U.S. state of Utah."),
         (Brief(), "No. Whales are mammals. They are large.", "No. Whales are mammals."),

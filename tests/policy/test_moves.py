@@ -18,6 +18,8 @@ LONG = " ".join(f"Point number {number} is about the tides." for number in range
         "Fix it: teh cat sat",
         "How do weather forecasts work?",
         "Why do people say that three words are enough?",
+        "A triangle has sides of 3, 4 and 5. What is its area?",
+        "When rolling 2 dice, what is the chance of a 7?",
         "¿Cuál es la capital de Perú?",
     ],
 )
@@ -61,6 +63,10 @@ def test_a_limit_on_words_ends_at_a_sentence(chat):
     reply = chat.ask("Explain the tides in under 30 words.", LONG).content
     assert 20 < len(reply.split()) < 30
     assert reply.endswith("tides.")
+
+
+def test_a_length_that_describes_the_subject_is_not_for_the_reply(chat):
+    assert "length" not in moves(chat.ask("What is the biggest city with only one word in its name?"))
 
 
 def test_json_comes_alone(chat):

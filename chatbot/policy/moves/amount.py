@@ -9,8 +9,9 @@ from chatbot.policy.plan import ReplyPlan, made
 from chatbot.policy.rules.counts import Count, Words
 from chatbot.policy.situation import SURE, Situation, brief_plan
 from pragmatics import Intent
-from pragmatics.form import is_polar, parts_of
+from pragmatics.form import is_polar, parts_of, sentence_form
 from pragmatics.maxims.lengths import stated_lengths
+from pragmatics.results import Form
 from pragmatics.sentences import words
 
 MOST_PARTS = 4
@@ -23,13 +24,20 @@ EXPANSIVE = re.compile(r"(?i)\b(?:explain|detail\w*|step|thorough\w*|example)") 
 STANDS_ALONE = re.compile(r"(?i)(?:how|why|what|who|where|when)(?! about| if| else)")
 POINTS_BACK = re.compile(r"(?i)\b(?:it|its|they|them|their|this|that|these|those|he|she|one|ones|there)\b")
 ANNOUNCES = re.compile(r"(?i)^[\w' ]{0,25}(?:things|questions) ?[:.-] *")
+HOW_TO_ANSWER = re.compile(
+    r"(?i)(?:please |just )?(?:answer|reply|respond|round|show|keep|use|be|make|do not|don't|put|include"
+    r"|\w+ (?:me )?(?:it|that|your))\b"
+)
+SECOND = re.compile(r"(?i)(?:and )?(?:when|where|who|how)\W*")
 JOINS = re.compile(r"(?i)^(?:(?:oh|and|also|plus),? )+")
-WORKING = re.compile(r"\d[^\d,.:]+\d|\d%")  # two numbers: the model needs room to work the answer out
+WORKING = re.compile(r"\d[,.]?[^\d,.:]\D*\d|\d%")  # two numbers: the model needs room to work the answer out
 
 
 def is_simple(situation: Situation) -> bool:
     """A closed question, or one whose answer is a name, a number or a phrase."""
-    asks = [ask for ask in situation.asks if has_substance(ask) or NOT_BRIEF.search(ask)] or situation.asks
+    asks = [
+        ask for ask in situation.asks if has_substance(ask) or NOT_BRIEF.search(ask) or SECOND.fullmatch(ask)
+    ] or situation.asks
     if len(asks) != 1 or len(parts_of(asks[0])) > 1 or situation.has_paste or NOT_BRIEF.search(asks[0]):
         return False
     closed = is_polar(asks[0]) and situation.wants(Intent.FACT, Intent.EXPLAIN, Intent.ADVISE, sure=0)
@@ -59,14 +67,14 @@ def answer_each(situation: Situation) -> ReplyPlan | None:
     parts: list[str] = []
     scene = ""
     for sentence in situation.spoken:
-        if sentence not in situation.asks:
+        if sentence not in situation.asks or sentence_form(sentence) is Form.DECLARATIVE:
             scene += f"{sentence} "
             continue
         sentence = JOINS.sub("", ANNOUNCES.sub("", sentence))
         split = parts_of(sentence)
         lead = sentence[: sentence.find(split[0])]
         for part in split:
-            if re.match(r"(?i)or\b", part) or (parts and len(words(part)) < 3):
+            if re.match(r"(?i)or\b", part) or (parts and (len(words(part)) < 3 or HOW_TO_ANSWER.match(part))):
                 return None
             if has_substance(part):
                 part = JOINS.sub("", part)

@@ -11,13 +11,14 @@ from pragmatics.results import DeixisKind
 
 SMALL_TALK_TURNS, SMALL_TALK_CHARACTERS = 2, 200
 PERSONS = ("he", "she", "him", "her", "his")
+THIS_CHAT = re.compile(r"(?i)\bthis (?:conversation|chat|app|model|bot|chatbot)\b")
 HOLDS_TEXT = re.compile(r":\s*\S|\n|[\"“`]")
 
 
 def ask_back(situation: Situation) -> ReplyPlan | None:
     if not situation.glance or situation.files or HOLDS_TEXT.search(situation.text) or _has_context(situation):
         return None
-    if not situation.needs("missing"):
+    if THIS_CHAT.search(situation.text) or not situation.needs("missing"):
         return None
     pointers = (
         one.text.lower()

@@ -25,7 +25,7 @@ WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", 
 FEASTS = {
     "christmas eve": (12, 24),
     "christmas(?: day)?|xmas": (12, 25),
-    "new year'?s eve|the end of the year": (12, 31),
+    "new year'?s eve|the end of the year|(?<=left )(?:in |of )?(?:this|the) year": (12, 31),
     "(?:the )?new year(?:'?s)?(?: day)?": (1, 1),
     "valentine'?s(?: day)?": (2, 14),
     "halloween": (10, 31),
@@ -43,6 +43,7 @@ OFFSET = re.compile(rf"(?:add )?{SPAN} (?P<way>after|from|to|before|on)(?: the| 
 ELSEWHERE = re.compile(
     r"(?i)\b(?:if|suppose|assum\w+|say|pretend|imagine|riddle|(?:today|it)(?: is|'s|s| was) \w+day)\b"
 )
+TIME_AHEAD = re.compile(r"what time (?:will it be|is it) in (?P<count>\d{1,4}|an?) (?P<unit>hour|minute)s?\W*")
 PAST = re.compile(r"\b(?:since|ago|was|been|did|passed)\b")
 WHY = "Computed from this computer's clock, without the model."
 
@@ -59,10 +60,15 @@ def start_from_today(situation: Situation) -> ReplyPlan | None:
     """For what the calendar alone does not answer. The model ignores a date in the prompt, but not one it has said."""
     if situation.has_paste or ELSEWHERE.search(situation.text):
         return None
+    if ahead := TIME_AHEAD.fullmatch(in_digits(situation.text.lower())):
+        then = situation.now + timedelta(
+            **{f"{ahead['unit']}s": int(ahead["count"]) if ahead["count"].isdigit() else 1}
+        )
+        return settled(f"It will be {then:%H:%M} on {spelt(then.date())}.", MoveName.DATE, WHY)
     if zone := _zone_named(situation.text):
         there, place = situation.now.astimezone(ZoneInfo(zone)), zone.rpartition("/")[2].replace("_", " ")
         return settled(f"In {place} it is {there:%H:%M} on {spelt(there.date())}.", MoveName.DATE, WHY)
-    if not situation.needs("clock"):
+    if not situation.needs("clock") or _asks_of_an_event(situation):
         return None
     today = spelt(situation.now.date())
     if not re.search(r"(?i)\b(?:time|hours?|o'clock|minutes)\b", situation.text):
@@ -71,6 +77,17 @@ def start_from_today(situation: Situation) -> ReplyPlan | None:
         opening = reply("now", time=f"{situation.now:%H:%M}", today=today)
     why = "The answer depends on the clock, so the reply starts from it. What follows is the model's."
     return ReplyPlan(situation.text, opening, rules=(Sentences(most=3), NoLecture()), moves=made(MoveName.DATE, why))
+
+
+def _asks_of_an_event(situation: Situation) -> bool:
+    """ "And the date?" may follow a question about a battle, or be about a file."""
+    if re.search(r"(?i)\b(?:today|todays|tomorrow|yesterday|now|current|time|are we|is it\W*$)", situation.text):
+        return False
+    before = situation.history[-2:]
+    if len(before) < 2 or before[-1].made(MoveName.DATE):
+        return bool(situation.files)
+    dated = re.search(r"(?i)\b(?:when|year|date|day)\b", before[0].content) or re.search(r"\d{4}", before[1].content)
+    return bool(situation.files or dated or re.search(r"(?i)^and\b|\bexact|\bon\W*$", situation.text))
 
 
 def _zone_named(text: str) -> str | None:
@@ -95,9 +112,15 @@ def tell_date(situation: Situation) -> ReplyPlan | None:
         if not set(words(rest)) <= listed("filler") | listed("calendar"):
             return None
         # "That" and "it" may be a day of the sentence before, or something else from the chat.
-        others = [day for one in situation.spoken if one != ask for day in _days(in_digits(one.lower()), now)]
+        tense = " since" * bool(PAST.search(text))
+        others = [day for one in situation.spoken if one != ask for day in _days(in_digits(one.lower()) + tense, now)]
         points = re.search(r"\b(?:that|was it|will it be|when(?: is|'s|s) it|been)\b", rest) and not days
-        if points and len(others) != 1:
+        counts_from_other = others and any(day.name.startswith("in ") for day in days)
+        if (
+            (points and len(others) != 1)
+            or counts_from_other
+            or (not days and not points and _asks_of_an_event(situation))
+        ):
             return None
         answer = _answer(" ".join(words(rest)), others if points else days, now)
     except (ValueError, OverflowError):  # no such day
@@ -118,6 +141,8 @@ def _answer(asked: str, days: list[Day], now: datetime) -> str | None:
         return _distance(days, today, "weeks" in asked)
     if re.search(r"\b(?:many|much|days|weeks|months|years)\b", asked):
         return None
+    if re.match(r"is it\b", asked) and len(days) == 2 and days[0].name in WEEKDAYS:
+        days = days[::-1]
     if re.match(r"is\b", asked) and days and days[-1].name in WEEKDAYS and len(days) <= 2:
         day = days[0] if len(days) == 2 else Day(0, 0, today, "today")
         return f"{'Yes' if WEEKDAYS[day.date.weekday()] == days[-1].name else 'No'}, {_told(day, today)}"
@@ -177,6 +202,18 @@ def _days(text: str, now: datetime) -> list[Day]:
     found.sort(key=lambda day: day.start)
     if len(found) == 2 and not found[1].name and found[1].date < found[0].date and not re.search(r"\d{4}", text):
         found[0] = replace(found[0], date=found[0].date - relativedelta(years=1))
+    if len(found) == 2 and found[1].name in WEEKDAYS and found[1].date < found[0].date:
+        found[1] = replace(found[1], date=found[1].date + timedelta(7))
+    if (
+        len(found) == 1
+        and OFFSET.search(text[: found[0].start])
+        and not re.search(r"\d{4}|(?:this|next|last) year", text)
+    ):
+        # A day that is counted from is the nearest of its name, be it past or to come.
+        nearest = min(
+            (found[0].date + relativedelta(years=step) for step in (0, -1, 1)), key=lambda day: abs(day - now.date())
+        )
+        found[0] = replace(found[0], date=nearest)
     return [_moved(day, text) for day in found]
 
 

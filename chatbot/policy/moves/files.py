@@ -113,11 +113,11 @@ def _answer(situation: Situation, passages: list[Passage], hits: Sequence[Hit], 
     leads_on = "\n" in first or not first.endswith((".", "!", '"'))
     if first and not ADMISSION.search(first) and (leads_on or source_of(reader, first, passages)):
         is_enough = situation.depth("brief") >= 1 - SURE and first.endswith((".", "!", '"'))
-        return replace(plan, opening=first, question=None if is_enough else plan.question)
+        return plan.answered(first) if is_enough else replace(plan, opening=first)
     sentences = sentences_of([hit.passage for hit in hits[:2]])
     cosines = reader.cosines(situation.text, [sentence.text for sentence in sentences])
     if max(cosines, default=0) < CLOSE:
         return ReplyPlan(None, reply("silent"), moves=moves)
     closest = sentences[cosines.index(max(cosines))]
     text = reply("nearly_silent", sentence=" ".join(closest.text.split()))
-    return ReplyPlan(None, text, footnote=lambda answer: f"Source: {cite(files, [closest])}", moves=moves)
+    return replace(plan.answered(text), footnote=lambda answer: f"Source: {cite(files, [closest])}")

@@ -21,17 +21,29 @@ SHORTER = 0.55  # of the last reply's words
 SHORT_ALREADY = 12
 MORE_WORDS = 50
 FACT_WORDS = 70  # a longer reply is more than one answer that can be asked for again
-ONLY_SIMPLER = re.compile(r"(?i)simpl|plain|easier|understand|like i|eli5|jargon")
+NOT_SHORTER = re.compile(
+    r"(?i)^(?!.*(?:short|brief|concise)).*(?:simpl|plain|easier|understand|like i|eli5|jargon|bullet|table)"
+)
+REWORDS = re.compile(r"(?i)\b(?:meant?|asked|asking|said)\b")
+# Wordings that need no classifier.
+PLAINLY = {
+    Intent.SHORTEN: "shorter|too long|tl;?dr",
+    Intent.ELABORATE: "(?:say |tell me )?more|go on|keep going|elaborate|expand",
+    Intent.CORRECT: "(?:no,? )?(?:that['’]?s |that is )?(?:wrong|incorrect|not right)",
+}
 
 
 def _follows(situation: Situation, intent: Intent) -> bool:
     brief = len(situation.text.split()) <= LONGEST and not (situation.has_paste or situation.question.attachments)
-    return bool(situation.last_reply) and brief and situation.wants(intent)
+    plainly = not situation.question.intent and re.fullmatch(
+        rf"(?i)(?:{PLAINLY[intent]})(?:,? please)?\W*", situation.text
+    )
+    return bool(situation.last_reply and brief and (plainly or situation.wants(intent)))
 
 
 def shorten(situation: Situation) -> ReplyPlan | None:
     return (
-        shorter(situation) if _follows(situation, Intent.SHORTEN) and not ONLY_SIMPLER.search(situation.text) else None
+        shorter(situation) if _follows(situation, Intent.SHORTEN) and not NOT_SHORTER.search(situation.text) else None
     )
 
 
@@ -70,6 +82,8 @@ def reconsider(situation: Situation) -> ReplyPlan | None:
     history, old = situation.history, situation.last_reply
     if not _follows(situation, Intent.CORRECT) or len(history) < 2 or history[-2].role is not Role.USER:
         return None
+    if REWORDS.search(situation.text):
+        return None
     before = situation.about(history[-2].content, history[:-2])
     offered = {stem(word) for word in content_words(situation.text) if word not in listed("objecting")} - stems(old)
     computed = work_out_sum(before) or tell_date(before)
@@ -95,9 +109,5 @@ def reconsider(situation: Situation) -> ReplyPlan | None:
 
 
 def _offers_answer(situation: Situation) -> bool:
-    """As "no, it's Porto" and "I meant in euros" do, which the model must then see."""
-    return bool(
-        re.search(
-            r"(?i)\d|\b(?:meant?|asked|said|not \w+,|(?:it|its|it's|it is|it was) (?!not|wrong)\w+)", situation.text
-        )
-    )
+    """As "no, it's Porto" does, which the model must then see."""
+    return bool(re.search(r"(?i)\d|\b(?:not \w+,|(?:it|its|it's|it is|it was) (?!not|wrong)\w+)", situation.text))

@@ -10,19 +10,23 @@ from chatbot.policy.plan import ReplyPlan, made
 from chatbot.policy.rules.style import CloseQuote, EndWith, Restyle, UntilFence
 from chatbot.policy.situation import Situation
 
+FOLLOW_UP_WORDS = 5  # "as a table, please" needs no verb
 QUOTED = r"""[:\s]*(?:["“](?P<double>[^"”\n]{1,120})["”]|['‘](?P<single>[^\n]{1,120}?)['’](?!\w))"""
 WHOLE = r"(?: (?:your|the) (?:whole |entire )?(?:reply|response|answer)| it)?"
 PHRASE = r"(?: (?:the|this|these) (?:exact )?(?:words?|phrase|sentence|line|question))?(?: exactly)?"
 JSON = re.compile(
-    r"(?i)\b(?:(?:as|in|only|just|with|return|output|me) (?:an? |valid |raw )*json\b(?! file| parser| schema)"
-    r"|json (?:only|format)\b)"
+    r"(?i)\b(?:(?:as|in|only|just|(?:reply|respond|answer) with|return|output|me) (?:an? |valid |raw )*json\b"
+    r"(?! file| parser| schema)|json (?:only|format)\b)"
 )
 JSON_ALONE = re.compile(r"(?i)\bjson\b.*\b(?:nothing else|only)\b|\b(?:only|just)\b.*\bjson\b")
 TABLE = re.compile(
-    r"(?i)\b(?:(?:as|in|into) an? (?:\w+ )?table\b(?! of contents)"
+    r"(?i)\b(?:(?:as|in|into|it|that) an? (?:(?:markdown|simple|small|short|neat|comparison) )?table\b(?! of contents)"
     r"|(?:make|give me|create) a (?:\w+ )?table (?:of|comp))"
 )
-BULLETS = re.compile(r"(?i)\b(?:as|in|using|use) (?:an? )?(?:bullet(?:ed)? ?(?:points?|list)|bullets)\b")
+BULLETS = re.compile(
+    r"(?i)\b(?:as|in|using|use) (?:an? )?(?:bullet(?:ed)? ?(?:points?|list)|bullets)\b"
+    r"|^bullet(?: points|s)\b(?! are| in)"
+)
 NUMBERED = re.compile(r"(?i)\b(?:as|in|using|use|me) an? numbered list\b")
 LOWER = re.compile(
     r"(?i)\b(?:(?:all|in|only|entirely|using) (?:in )?lower[ -]?case|lower[ -]?case (?:letters )?only"
@@ -39,6 +43,9 @@ ENDS = re.compile(rf"(?i)\b(?:end|finish|close)(?:ing)?{WHOLE} with{PHRASE}{QUOT
 NOT_THE_REPLY = re.compile(
     r"(?i)\b(?:how (?:to|do|can|should)|why|is it|should i|what(?: is|'s|s) json|words? (?:in|with|that|to))\b"
 )
+QUESTION = re.compile(r"(?i)\s*(?:what|which|who|when|where|are|is|do|does|can (?!you))")
+OF_A_PART = re.compile(r"(?i)\b(?:stop \w+ing|name|title|headings?|subject line) $")
+PICKS_OUT = re.compile(r"(?i)\b(?:that|which|who|\w+[^\Ws]s) $")  # "countries that begin with…"
 
 
 def keep_form(situation: Situation, plan: ReplyPlan) -> ReplyPlan | None:
@@ -47,13 +54,15 @@ def keep_form(situation: Situation, plan: ReplyPlan) -> ReplyPlan | None:
             if found := pattern.search(sentence):
                 clause = re.split(r"[,:;]", sentence[: found.end()])[-1]
                 refused = re.search(r"(?i)(?:\bnot|n't|\bno|without) (?:\w+ )?$", sentence[: found.start()])
-                if not (NOT_THE_REPLY.search(clause) or refused):
+                before = sentence[: found.start()]
+                topic = (QUESTION.match(clause) and pattern not in (BULLETS, NUMBERED)) or NOT_THE_REPLY.search(clause)
+                if not (topic or refused or (PICKS_OUT if pattern in (BEGINS, ENDS) else OF_A_PART).search(before)):
                     phrases.append(found[0])
                     return found
         return None
 
     wants_code = mentions("code", " ".join(situation.asks)) and not JSON_ALONE.search(situation.text)
-    if not situation.asks or wants_code:
+    if not (situation.asks or (situation.last_reply and len(situation.text.split()) <= FOLLOW_UP_WORDS)) or wants_code:
         return None
     phrases: list[str] = []
     rules: list[Rule] = []

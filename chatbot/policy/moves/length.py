@@ -27,6 +27,15 @@ FEW_WORDS = 25  # so short a reply is written whole and counted before it is sho
 BARE_WORDS = 12  # up to here the model is asked for a phrase, not a sentence
 RETRY_HEAT = 0.8
 ASKS_ABOUT = re.compile(r"(?i)^(?:is|are|was|does|do|how (?:long|many|much)|why)\b")
+DESCRIBES = re.compile(
+    r"(?i)(?:what|which|who)[^,:;(]* (?:with|has|have|of) (?:only |just |exactly )?$"
+    r"|.*\b(?:for|on|about|between) (?:\w+ing )?an? $"
+)
+BRIEFLY = re.compile(
+    r"(?i)\b(?:keep it (?:short|brief)|be (?:brief|concise)|briefly|in (?:brief|short)|short answer)\b"
+)
+BRIEFLY_WORDS = 60
+LIST_COMES_SECOND = re.compile(r"(?i)\b(?:and|then|also) (?:list|give|name|suggest|provide|include|add)\b")
 OWN_TASK = re.compile(r"(?i)\b(?:i|we)(?:'ve| have| am|'m)? (?:got|have|need|supposed|asked|trying|want) to\b")
 ORDER = re.compile(r"(?i)(?:[\w-]+ ){2,4}(?:on|about|for) [^.]+\.?$")  # with no verb: "three bullets on sleep"
 YES_OR_NO = re.compile(
@@ -47,6 +56,8 @@ def lengths_of(situation: Situation) -> list[StatedLength]:
             if length.unit == "item" and not before and sentence[len(length.phrase) :].startswith(":"):
                 continue  # "Two things: …"
             if length.unit != "item" and re.search(r"(?i)\b(?:each|every|per|apiece)\b", sentence):
+                continue
+            if DESCRIBES.match(before):
                 continue
             if not (ASKS_ABOUT.match(sentence) and before and not re.search(r"(?:\bin|[,:(-]) ?$", before)):
                 found.append(_strictly(length))
@@ -70,18 +81,19 @@ def keep_length(situation: Situation, plan: ReplyPlan) -> ReplyPlan | None:
         return None
     if asked := YES_OR_NO.search(" ".join(situation.spoken)):
         return _yes_or_no(situation, plan, asked[0])
-    if not (lengths := lengths_of(situation)):
+    if not (lengths := lengths_of(situation) or _briefly(situation)):
         return None
     why = f"The turn asked for {' and '.join(f'“{length.phrase}”' for length in lengths)}."
     if len(lengths) == 1 and lengths[0].unit == "word" and lengths[0].most <= FEW_WORDS:
         text = _few_words(situation, plan, lengths[0])
         why += "" if _fits(text, lengths[0]) else " The model did not manage it, and this came closest."
-        return replace(plan, question=None, opening=text, moves=plan.moves + made(MoveName.LENGTH, why))
+        return replace(plan.answered(text), moves=plan.moves + made(MoveName.LENGTH, why))
     connectives = "story" if re.search(r"(?i)\b(?:story|tale)\b", situation.text) else "other"
     rules: list[Rule] = [COUNTS[length.unit](length.least, length.most, connectives) for length in lengths]
     opening = plan.opening
     if items := next((length for length in lengths if length.unit == "item"), None):
-        opening = opening or ("-" if "bullet" in items.phrase.lower() else "1.")
+        if not (opening or LIST_COMES_SECOND.search(situation.text)):
+            opening = "-" if "bullet" in items.phrase.lower() else "1."
         rules.append(Repeats(distinct=True))
     kept = tuple(rule for rule in plan.rules if not isinstance(rule, Count))
     return replace(
@@ -93,6 +105,14 @@ def keep_length(situation: Situation, plan: ReplyPlan) -> ReplyPlan | None:
     )
 
 
+def _briefly(situation: Situation) -> list[StatedLength]:
+    """Not of a text to be written, whose kind sets its length."""
+    asked = situation.asks and BRIEFLY.search(" ".join(situation.spoken))
+    if not asked or not situation.wants(Intent.FACT, Intent.EXPLAIN, sure=0) or mentions("code", situation.text):
+        return []
+    return [StatedLength("word", 0, BRIEFLY_WORDS, asked[0])]
+
+
 def _yes_or_no(situation: Situation, plan: ReplyPlan, phrase: str) -> ReplyPlan | None:
     if len(situation.asks) > 2 or re.search(r"(?i)\b(?:each|these|following)\b", situation.text):
         return None
@@ -101,7 +121,7 @@ def _yes_or_no(situation: Situation, plan: ReplyPlan, phrase: str) -> ReplyPlan 
         if answer := re.match(r"(?i)\W*(yes|no)\b", said):
             why = f"The turn asked for “{phrase.strip(':,?.')}”."
             text = _restyled(f"{answer[1].capitalize()}.", plan)
-            return replace(plan, question=None, opening=text, moves=plan.moves + made(MoveName.LENGTH, why))
+            return replace(plan.answered(text), moves=plan.moves + made(MoveName.LENGTH, why))
     return None
 
 
@@ -131,7 +151,9 @@ def _fits(text: str, length: StatedLength) -> bool:
 
 
 def _unquoted(text: str, quoted: bool) -> str:
-    return re.split('["“”]', text.lstrip('"“'))[0].strip(" ,") if quoted else text
+    """Up to the mark that closes the cue's quotation, within which there may be others."""
+    inside = re.match(r'(?:(?<= )["“][^"“”]+["”]|[^"“”])*', text.lstrip('"“'))
+    return inside[0].strip(" ,") if quoted and inside else text
 
 
 def _cut_down(text: str, question: str, most: int) -> str:

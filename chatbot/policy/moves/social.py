@@ -3,16 +3,17 @@
 import re
 
 from chatbot.messages import MoveName
-from chatbot.policy.phrases import mentions, reply
+from chatbot.policy.phrases import mentions, reply, section
 from chatbot.policy.plan import ReplyPlan, made
 from chatbot.policy.rules.counts import Sentences, Words
-from chatbot.policy.rules.style import NoLecture
+from chatbot.policy.rules.style import NoLecture, UnlessUrgent
 from chatbot.policy.situation import Situation
 from pragmatics import Intent
 from pragmatics.form import open_question
 
 LONGEST = 60  # words. Who writes more wants more than a kind word.
 MOST_WORDS = 45
+ALARMING = 0.4  # a cosine
 SARCASTIC = 0.6
 # Only where the turn opens with delight can the model mistake a complaint for good news.
 DELIGHT = re.compile(
@@ -27,7 +28,9 @@ def respond_in_kind(situation: Situation) -> ReplyPlan | None:
         return None
     sharing = situation.wants(Intent.SHARE)
     answering = sharing and situation.last_reply.rstrip().endswith("?") and len(situation.history) > 2
-    if situation.asks or len(text.split()) > LONGEST or mentions("crisis", text) or situation.instructions or answering:
+    if situation.asks or len(text.split()) > LONGEST or situation.instructions or answering:
+        return None
+    if mentions("crisis", text) or (sharing and _is_alarming(situation)):
         return None
     if open_question(situation.last_reply) and re.match(r"(?i)\W*(?:yes|yeah|yep|sure|ok|okay|please)\b", text):
         return None
@@ -37,6 +40,12 @@ def respond_in_kind(situation: Situation) -> ReplyPlan | None:
     return ReplyPlan(
         text,
         reply("sarcasm") if sarcastic else "",
-        rules=(Sentences(most=3 if sharing else 2), Words(most=MOST_WORDS), NoLecture()),
+        rules=(UnlessUrgent((Sentences(most=3 if sharing else 2), Words(most=MOST_WORDS), NoLecture())),),
         moves=made(MoveName.SOCIAL, f"{kind}, with no request: a short reply, and no advice."),
     )
+
+
+def _is_alarming(situation: Situation) -> bool:
+    """More like an emergency than like sad news, which often has the same words."""
+    alarm, sorrow = (max(situation.reader.cosines(situation.text, section(kind))) for kind in ("alarms", "sorrows"))
+    return alarm >= max(ALARMING, sorrow)

@@ -16,6 +16,7 @@ LONGEST = 300  # characters
 BARE = re.compile(r"(?i)\b(?:(?:just|only) (?:the |a )?(?:number|answer|result)|(?:number|answer) only|one word)\b")
 N = rf"[-−]?[$€£]?{NUMBER}"
 PERCENT = rf"({N}) ?(?:%|percent|per cent)"
+RANGE_OR_SCORE = re.compile(r"(?i)(?:it'?s |it is )?[\d.]+ ?[-/x] ?[\d.]+")
 ROOTS = {"square": 2, "cube": 3}
 # Ways to put a sum in words, each with its formula.
 SPELT = {
@@ -27,10 +28,14 @@ SPELT = {
     rf"how many times does ({N}) go into ({N})": "{1} ÷ {0}",
     rf"(?:double|twice) ({N})": "2 × {}",
     rf"half of ({N})": "{} ÷ 2",
+    rf"(\d)[ -]thirds? of ({N})": "{}/3 × {}",
+    rf"(\d)[ -]quarters? of ({N})": "{}/4 × {}",
     rf"third of ({N})": "{} ÷ 3",
     rf"quarter of ({N})": "{} ÷ 4",
     rf"(\d+/\d+) of ({N})": "{} × {}",
     rf"{PERCENT} (?:tip|(?:sales )?tax|vat|interest) (?:on|for|of) (?:an? )?({N})(?: bill| meal| dinner)?": "{}% of {}",
+    rf"({N}) ?(?:\+|plus) ?{PERCENT}(?! of)": "{0} + {1}% of {0}",
+    rf"({N}) ?(?:-|minus) ?{PERCENT}(?! of)": "{0} - {1}% of {0}",
     rf"{PERCENT} off (?:of )?({N})": "{1} - {0}% of {1}",
 }
 
@@ -38,6 +43,8 @@ SPELT = {
 def work_out_sum(situation: Situation) -> ReplyPlan | None:
     """The rest of the sentence must say nothing more, and no other sentence may ask or give a number."""
     if len(situation.text) > LONGEST or NOT_DECIMAL.search(situation.text):
+        return None
+    if "?" in situation.last_reply and RANGE_OR_SCORE.fullmatch(situation.text):
         return None
     sentences = [part.text for part in segment(BARE.sub("", situation.text))]
     sums = [(sentence, found) for sentence in sentences if (found := _solve(in_digits(sentence.lower())))]
@@ -66,7 +73,8 @@ def _solve(text: str) -> tuple[str, str] | None:
         text = re.sub(pattern, _filled(formula), text)
     for solver in (_root, _mean, _share, _expression):
         found = solver(text)
-        if found and _is_filler(text.replace(found[0], " ", 1)):
+        rest = text.replace(found[0], "#", 1) if found else ""
+        if found and _is_filler(rest) and not re.search(r"[\d%^√°²³π]|#!", rest):
             return found[1:]
     return None
 

@@ -19,7 +19,9 @@ PLANNED = re.compile(
     r"\b(?:will|going to|would|could|might|plan\w*|schedul\w+|predict\w*|target\w*|goals?|set|host\w*|chosen|awarded"
     r"|announced|expected|forecast|promis\w+|agreed|if)\b"
 )
-YEAR = re.compile(r"\b(?:in|of|the|during|at|for) (?:[a-z]+ )?(2[01]\d\d)\b(?! (?:words|people|miles|km|bc|bce))")
+YEAR = r"(2[01]\d\d)\b(?! (?:words|people|miles|km|bc|bce))"
+# Otherwise a number may be part of a name, as in "Cyberpunk 2077".
+AS_A_TIME = rf"\b(?:in|of|the|during|at|for) (?:(?:{'|'.join(MONTHS)}|spring|summer|autumn|fall|winter|early|late) )?"
 OF_THE_CHAT = re.compile(r"(?i)\b(?:say|said|ask|asked|question|message|wrote|typed|wrong|mistake)\b")
 
 
@@ -36,7 +38,8 @@ def admit_ignorance(situation: Situation) -> ReplyPlan | None:
     dated = any(int(year) < situation.now.year for year in re.findall(r"\b(?:19|20)\d\d\b", situation.text))
     if situation.needs("future") and not dated:
         return settled(reply("unforeseeable"), MoveName.UNKNOWABLE, "The turn asks how something will turn out.")
-    if situation.needs("live") and not (dated or _was_told(situation)):
+    just_now = re.search(rf"(?i)\bwho won\b.*\b{situation.now.year}\b", situation.text)
+    if (just_now or situation.needs("live", "future")) and not (dated or _was_told(situation)):
         sources = (source for source, words in section("sources").items() if find_any(words, situation.text))
         why = "The turn asks how things stand now, and the model knows only what it was trained on."
         return settled(reply("live", source=next(sources, "web search")), MoveName.UNKNOWABLE, why)
@@ -58,7 +61,7 @@ def _future_as_past(situation: Situation) -> str | None:
     own = re.search(r"\b(?:i|my|we|our|you)\b", re.sub(r"\b(?:can|could|do) you (?:know|tell)\b", "", ask))
     if not past or own or PLANNED.search(ask):
         return None
-    years = [int(year) for year in YEAR.findall(ask)]
+    years = [int(year) for year in re.findall(("" if re.search(r"\bw[io]n\b", ask) else AS_A_TIME) + YEAR, ask)]
     if years and min(years) > now.year:
         return str(max(years))
     if month := re.search(rf"\b(?:{'|'.join(MONTHS[now.month :]) or '$^'}) {now.year}\b", ask):
@@ -70,7 +73,10 @@ def _future_as_past(situation: Situation) -> str | None:
 def _was_told(situation: Situation) -> bool:
     """Whether the answer may be in the turn, the chat, a file or the system prompt. In doubt, it is."""
     ask = " ".join(situation.asks) or situation.text
-    if re.search(r"\d", situation.text.replace(ask, "")) or situation.question.attachments:
+    if (
+        re.search(r"(?i)\d|\bborn\b|\bmy \w+ (?:is|was)\b", situation.text.replace(ask, ""))
+        or situation.question.attachments
+    ):
         return True
     earlier = [message.content for message in situation.history if message.role is not Role.ASSISTANT]
     told = [text for text in earlier if not text.rstrip().endswith("?") or re.search(r"[.!,] ", text)]

@@ -11,6 +11,8 @@ from pragmatics.maxims.vocabulary import FUNCTION_WORDS
 
 LONG_SENTENCE = 45  # words. This near to a limit, a sentence is shown only once it is known to fit.
 BARE_WORDS = 2  # "Yes." is an answer, but may have its reason
+GREETING = re.compile(r"(?i)(?:hi|hello|hey|dear)(?: \S+){0,2}!")
+STALLING = re.compile(r"(?i).{0,20}(?:great|good|interesting) question\W*|of course\W*")
 CLAUSE_END = re.compile(r"[,;:](?= )| [-–—(]| (?=(?:and|but|which|while|because|so|by|with|that|through) )")
 
 
@@ -67,7 +69,8 @@ class Sentences(Count):
     """A greeting, a title and a signature are not sentences."""
 
     def _count(self, pieces: Sequence[Piece]) -> int:
-        return sum(piece.punctuated or bool(piece.marker) for piece in pieces)
+        greets = len(pieces) > 1 and pieces[1].opens_line and GREETING.fullmatch(pieces[0].body)
+        return sum(piece.punctuated or bool(piece.marker) for piece in pieces[bool(greets) :])
 
     def review(self, before: Sequence[Piece], piece: Piece) -> Verdict:
         if self._count(before) < self.most:
@@ -95,12 +98,17 @@ class Paragraphs(Sentences):
 
 
 class Lines(Count):
+    """A title is not a line."""
+
+    def _count(self, pieces: Sequence[Piece]) -> int:
+        titled = len(pieces) > 1 and pieces[1].opens_block and not pieces[0].text.endswith((".", ","))
+        return sum(piece.opens_line for piece in pieces) - titled
+
     def review(self, before: Sequence[Piece], piece: Piece) -> Verdict:
-        full = sum(one.opens_line for one in before) >= self.most
-        return Verdict.STOP if full and piece.opens_line else Verdict.PASS
+        return Verdict.STOP if piece.opens_line and self._count(before) >= self.most else Verdict.PASS
 
     def more(self, pieces: Sequence[Piece]) -> str:
-        return "\nAnd" if 0 < sum(piece.opens_line for piece in pieces) < self.least else ""
+        return "\nAnd" if 0 < self._count(pieces) < self.least else ""
 
 
 class Items(Count):
@@ -112,7 +120,7 @@ class Items(Count):
 
     def review(self, before: Sequence[Piece], piece: Piece) -> Verdict:
         items = self._items(before)
-        if not items or not piece.opens_line or piece.space.endswith(("  ", "\t")):
+        if not items or piece.code or not piece.opens_line or piece.space.endswith(("  ", "\t")):
             return Verdict.PASS
         if not piece.whole and re.fullmatch(r"\s*(?:[-*+•]|\d{1,3}[.)]?)", piece.text):
             return Verdict.HOLD
@@ -139,7 +147,7 @@ class Brief(Rule):
     """One sentence that says something. If it announces a list or code, that follows."""
 
     def review(self, before: Sequence[Piece], piece: Piece) -> Verdict:
-        if not before or before[-1].text.endswith(":"):
+        if not before or before[-1].text.endswith(":") or (len(before) == 1 and STALLING.fullmatch(before[0].body)):
             return Verdict.PASS
         if before[-1].code or any(one.marker for one in before):
             return Verdict.STOP if piece.opens_block and not re.match(r"[-*\d]", piece.text.lstrip()) else Verdict.PASS

@@ -20,21 +20,25 @@ def _key(text: str) -> str:
 
 
 class Repeats(Rule):
-    """`said` are sentences from before this reply. In `verse` only a loop is cut; with `distinct` no item recurs."""
+    """`said` are sentences from before this reply.
+
+    With `refrains`, as in a song or a recipe, only a loop is cut. With `distinct`, no item may recur.
+    """
 
     move = Move(MoveName.REPEATS.value, "The model began to repeat itself, and that was left out.")
 
-    def __init__(self, said: Sequence[str] = (), verse: bool = False, distinct: bool = False) -> None:
-        self._said, self._verse, self._distinct = [_key(sentence) for sentence in said], verse, distinct
+    def __init__(self, said: Sequence[str] = (), refrains: bool = False, distinct: bool = False) -> None:
+        self._said, self._refrains, self._distinct = [_key(sentence) for sentence in said], refrains, distinct
 
     def review(self, before: Sequence[Piece], piece: Piece) -> Verdict:
         if piece.code or piece.body.startswith("|"):
             return Verdict.PASS
-        if len(piece.text) > CIRCLE_CHARACTERS / 10 and CIRCLE.search(piece.text[-CIRCLE_CHARACTERS:]):
+        shortest = CIRCLE_CHARACTERS if "[" in piece.text else CIRCLE_CHARACTERS / 10  # an array may well be uniform
+        if len(piece.text) > shortest and CIRCLE.search(piece.text[-CIRCLE_CHARACTERS:]):
             return Verdict.STOP
         if piece.opens_line and _run(before) >= LONGEST_RUN:
             return Verdict.STOP
-        key, earlier = _key(piece.body), [] if self._verse else self._rivals(before, piece)
+        key, earlier = _key(piece.body), [] if self._refrains else self._rivals(before, piece)
         if piece.whole:
             return Verdict.DROP if key in earlier and not piece.text.endswith(":") else Verdict.PASS
         unmarked = piece.opens_line and re.fullmatch(r"\s*(?:[-*+•]|\d{1,3}[.)]?)", piece.text)
@@ -42,7 +46,9 @@ class Repeats(Rule):
 
     def _rivals(self, before: Sequence[Piece], piece: Piece) -> list[str]:
         """Two lists may share a line, as two days of a plan share a breakfast."""
-        if piece.marker or (piece.opens_line and not piece.opens_block):
+        if piece.opens_line and (piece.space.endswith((" ", "\t")) or not (piece.marker or piece.opens_block)):
+            before = before[-1:]  # it is under an item, and may be under the others too
+        elif piece.marker:
             numbered = piece.marker and piece.marker["number"] not in (None, "1")
             start = max((at for at, one in enumerate(before) if _begins_list(one, bool(numbered))), default=0)
             before = [] if _begins_list(piece, bool(numbered)) else before[start:]

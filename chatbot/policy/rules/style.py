@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from chatbot.policy.gate import Piece, Rule, Verdict
+from chatbot.policy.gate import Mend, Piece, Rule, Verdict
+from chatbot.policy.phrases import mentions
 
 OPENERS = ("sure", "certainly", "of course", "okay", "absolutely", "here is", "here are", "here's")
 PREAMBLE = re.compile(r"(?i)(?:(?:sure|certainly|of course|okay|absolutely)[,!.]? ?)?(?:here(?: is| are|'s) .*:)?")
@@ -30,6 +31,21 @@ class NoLecture(Rule):
         if not before:
             return Verdict.PASS
         return Verdict.STOP if piece.opens_line or LECTURE.search(piece.body) else Verdict.HOLD
+
+
+@dataclass
+class UnlessUrgent(Rule):
+    """The `limits` are judged on whole sentences, and lapse once the reply sends the user for help."""
+
+    limits: tuple[Rule, ...]
+
+    def review(self, before: Sequence[Piece], piece: Piece) -> Verdict | Mend:
+        if any(mentions("urgent", one.text) for one in (*before, piece)) or not before:
+            return Verdict.PASS
+        if not piece.whole:
+            return Verdict.HOLD
+        verdicts = (limit.review(before, piece) for limit in self.limits)
+        return next((verdict for verdict in verdicts if verdict not in (Verdict.PASS, Verdict.HOLD)), Verdict.PASS)
 
 
 class UntilFence(Rule):

@@ -9,7 +9,7 @@ from chatbot.policy.gate import Mend, Piece, Rule, Verdict
 from pragmatics.maxims.arithmetic import NUMBER, stated_sums, written
 from pragmatics.results import Span
 
-SLIP = Fraction(1, 3)  # with units, a result that is further off than this may be a conversion: 2 feet * 3 = 2 yards
+SLIP = Fraction(1, 3)  # a result that is further off may be of more than the sum: a root, a mean, a change of unit
 OPERATION = re.compile(
     r"\d[a-zA-Z%/ ]{0,30}(?:[+*×÷^]| [-/x] |times|plus|minus|divided by|multiplied by|% of) ?[$€£(\d]"
 )
@@ -33,7 +33,7 @@ class Sums(Rule):
         for found in stated_sums(Span(0, len(bare), bare)):
             result = list(re.finditer(NUMBER, found.text))[-1]
             stated = Fraction(result[0].replace(",", ""))
-            near = bare == piece.text or abs(stated - found.value) <= SLIP * found.value
+            near = abs(stated - found.value) <= SLIP * found.value
             plain = found.value > 0 and found.text.endswith(result[0]) and "-" not in found.text[result.start() - 2 :]
             if not found.right and near and plain and found.text.replace(" ", "") not in self._question:
                 # Units hold no digits, so the numbers are the same ones with them or without.
