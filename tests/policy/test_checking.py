@@ -4,7 +4,7 @@ from threading import Event
 
 import pytest
 
-from chatbot import Assistant, Conversation
+from chatbot import Assistant, Conversation, GriceError
 from chatbot.progress import unreported
 from tests.policy.conftest import moves
 from tests.support.command import records, run
@@ -34,6 +34,11 @@ def test_a_repair_names_the_weakest_maxim_and_both_versions_stay(chat, store, pi
     (record,) = records("chats", "show", reopened.chat.id)
     (exported,) = [one for one in record["messages"] + record["branches"] if one.get("repair_of") == original.id]
     assert exported.get("pick", 0) == stored
+
+
+def test_a_computed_reply_is_not_repaired(chat):
+    with pytest.raises(GriceError):
+        chat.conversation.repair(chat.ask("What is 17 * 23?"))
 
 
 def test_verify_marks_only_the_claim_that_changes(chat):

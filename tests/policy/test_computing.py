@@ -19,6 +19,8 @@ from tests.support.scripted import ScriptedBackend
         ("twelve times twelve", "is 144."),
         ("What's 15% of $80?", "is $12"),
         ("What is 0.1 + 0.2? Just the number.", "0.3"),
+        ("What is 80 + 15%?", "92"),
+        ("What is 1/2 ÷ 1/4?", "is 2."),
         ("square root of 2", "about 1.414"),
         ("what is 5 / 0", "undefined"),
         ("What day is it tomorrow?", "Tomorrow is Thursday, 12 March 2026."),
@@ -26,6 +28,7 @@ from tests.support.scripted import ScriptedBackend
         ("What date is it a week on Monday?", "23 March 2026"),
         ("What day of the week was 4 July 1976?", "4 July 1976 was a Sunday."),
         ("How many days until April 1st?", "21 days"),
+        ("How many days since March 2?", "9 days"),
         ("Is today Friday?", "No, today is Wednesday"),
         ("What time is it?", "14:30"),
         ("what time is it in Tokyo", "In Tokyo it is"),
@@ -52,6 +55,16 @@ def test_it_is_computed(chat, question, answer):
 )
 def test_what_only_looks_computable_goes_to_the_model(chat, question):
     assert chat.ask(question, *["Hmm."] * 3).content.endswith("Hmm.")
+
+
+def test_a_range_that_answers_a_question_is_no_subtraction(chat):
+    chat.earlier("Plan a dinner party.", "How many guests will come?")
+    assert chat.ask("10-12", "Noted.").content == "Noted."
+
+
+def test_a_corrected_sum_is_computed_afresh(chat):
+    chat.ask("What is 12 * 13?")
+    assert "168" in chat.ask("no, I meant 12 * 14").content
 
 
 @given(st.integers(0, 10**6), st.integers(0, 10**6), st.integers(2, 3000))

@@ -20,6 +20,8 @@ LONG = " ".join(f"Point number {number} is about the tides." for number in range
         "Why do people say that three words are enough?",
         "A triangle has sides of 3, 4 and 5. What is its area?",
         "When rolling 2 dice, what is the chance of a 7?",
+        "Explain how dates are stored in JSON.",
+        "How do I refinish a table?",
         "¿Cuál es la capital de Perú?",
     ],
 )
@@ -102,7 +104,9 @@ def test_what_cannot_be_known_is_not_guessed(chat, turn):
     assert chat.asked == []
 
 
-@pytest.mark.parametrize("turn", ["Who won the 2018 World Cup?", "Where will the 2032 Olympics be held?"])
+@pytest.mark.parametrize(
+    "turn", ["Who won the 2018 World Cup?", "Where will the 2032 Olympics be held?", "Who made Cyberpunk 2077?"]
+)
 def test_the_past_and_what_is_planned_can_be_known(chat, turn):
     assert "unknowable" not in moves(chat.ask(turn))
 
@@ -138,14 +142,24 @@ def test_an_indirect_answer_is_acted_on(chat, turn, taken):
     assert chat.asked[0].startswith(taken)
 
 
-@pytest.mark.parametrize("turn", ["I got the job!", "My cat died this morning.", "Thanks, bye!"])
+@pytest.mark.parametrize(
+    "turn", ["I got the job!", "My cat died this morning.", "My dog died this morning.", "Thanks, bye!"]
+)
 def test_news_and_courtesies_get_no_tips(chat, turn):
     assert chat.ask(turn, "I see. Here are some tips:\n1. Rest.").content == "I see."
 
 
-def test_someone_in_danger_gets_the_whole_reply(chat):
+@pytest.mark.parametrize("turn", ["I took an overdose.", "My toddler drank bleach.", "My dog ate a bar of chocolate."])
+def test_someone_in_danger_gets_the_whole_reply(chat, turn):
     whole = "I am sorry. Here are some steps:\n1. Call for help."
-    assert chat.ask("I took an overdose.", whole).content == whole
+    assert chat.ask(turn, whole).content == whole
+
+
+def test_a_recipe_may_repeat_a_step(chat):
+    recipe = (
+        "1. Add the eggs. Stir the mixture until it is smooth.\n2. Add the milk. Stir the mixture until it is smooth."
+    )
+    assert chat.ask("Give me a recipe for pancakes.", recipe).content == recipe
 
 
 def test_shorter_is_shorter_even_if_the_model_is_not(chat):

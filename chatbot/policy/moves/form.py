@@ -43,7 +43,7 @@ ENDS = re.compile(rf"(?i)\b(?:end|finish|close)(?:ing)?{WHOLE} with{PHRASE}{QUOT
 NOT_THE_REPLY = re.compile(
     r"(?i)\b(?:how (?:to|do|can|should)|why|is it|should i|what(?: is|'s|s) json|words? (?:in|with|that|to))\b"
 )
-QUESTION = re.compile(r"(?i)\s*(?:what|which|who|when|where|are|is|do|does|can (?!you))")
+QUESTION = re.compile(r"(?i)\s*(?:what|which|who|when|where|are|is|do(?! not|n.t)|does|can(?! you))\b")
 OF_A_PART = re.compile(r"(?i)\b(?:stop \w+ing|name|title|headings?|subject line) $")
 PICKS_OUT = re.compile(r"(?i)\b(?:that|which|who|\w+[^\Ws]s) $")  # "countries that begin with…"
 
