@@ -41,7 +41,8 @@ BEGINS = re.compile(rf"(?i)\b(?:start|begin|open)(?:ing|ning)?{WHOLE} with{PHRAS
 ENDS = re.compile(rf"(?i)\b(?:end|finish|close)(?:ing)?{WHOLE} with{PHRASE}{QUOTED}")
 # The form is then the subject, or is for only some of the words.
 NOT_THE_REPLY = re.compile(
-    r"(?i)\b(?:how (?:to|do|can|should)|why|is it|should i|what(?: is|'s|s) json|words? (?:in|with|that|to))\b"
+    r"(?i)\b(?:how (?:to|do|can|should)|why|is it|should i|what(?: is|'s|s) json|words? (?:in|with|that|to)"
+    r"|how (?:\w+ ){1,3}(?:is|are) \w+ (?:in|as) json)\b"
 )
 QUESTION = re.compile(r"(?i)\s*(?:what|which|who|when|where|are|is|do(?! not|n.t)|does|can(?! you))\b")
 OF_A_PART = re.compile(r"(?i)\b(?:stop \w+ing|name|title|headings?|subject line) $")
