@@ -44,7 +44,6 @@ class ReplyStats:
 
 class MoveName(StrEnum):
     BRIEF = "brief"
-    DEPTH = "depth"
     LENGTH = "length"
     FORM = "form"
     EACH = "each"
@@ -56,7 +55,6 @@ class MoveName(StrEnum):
     INDIRECT = "indirect"
     SOCIAL = "social"
     SHORTEN = "shorten"
-    ELABORATE = "elaborate"
     RECONSIDER = "reconsider"
     FILES = "files"
     RECALL = "recall"

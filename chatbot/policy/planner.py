@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from chatbot.messages import MoveName
-from chatbot.policy.moves.amount import answer_briefly, answer_each, go_deep
+from chatbot.policy.moves.amount import answer_briefly, answer_each
 from chatbot.policy.moves.clarify import ask_back
 from chatbot.policy.moves.dates import start_from_today, tell_date
 from chatbot.policy.moves.files import answer_from_files
-from chatbot.policy.moves.follow_up import elaborate, reconsider, shorten
+from chatbot.policy.moves.follow_up import reconsider, shorten
 from chatbot.policy.moves.form import keep_form
 from chatbot.policy.moves.indirect import take_as_answer
 from chatbot.policy.moves.length import keep_length
@@ -30,7 +30,6 @@ from pragmatics.maxims.arithmetic import NOT_DECIMAL
 # The first of these that applies decides what the reply is about.
 LEADS: tuple[Callable[[Situation], ReplyPlan | None], ...] = (
     shorten,
-    elaborate,
     reconsider,
     take_as_answer,
     answer_each,
@@ -49,7 +48,6 @@ SHAPERS: tuple[Callable[[Situation, ReplyPlan], ReplyPlan | None], ...] = (
     keep_form,
     keep_length,
     answer_briefly,
-    go_deep,
 )
 # Under such a system prompt, what the user types is material to work on.
 WORKS_ON_TURNS = re.compile(r"(?i)\b(?:rewrite|translate|proofread|classify|paraphrase)\b")

@@ -37,12 +37,6 @@ def test_a_simple_question_stops_with_its_answer(chat):
     assert reply.stats.completion_tokens < 7
 
 
-def test_a_request_for_depth_is_not_ended_early(chat):
-    reply = chat.ask("Explain in detail how tides work.", "The moon pulls.", f" {LONG} {LONG.replace('tides', 'sea')}")
-    assert len(reply.content.split()) >= 100
-    assert moves(reply) == ["depth"]
-
-
 @pytest.mark.parametrize(
     ("turn", "script", "expected"),
     [
@@ -162,14 +156,15 @@ def test_a_recipe_may_repeat_a_step(chat):
     assert chat.ask("Give me a recipe for pancakes.", recipe).content == recipe
 
 
+@pytest.mark.parametrize("turn", ["say more", "What causes them? Answer in detail."])
+def test_a_request_for_more_gets_all_that_the_model_says(chat, turn):
+    chat.earlier("What are tides?", "The rise and fall of the sea.")
+    assert chat.ask(turn, LONG).content == LONG
+
+
 def test_shorter_is_shorter_even_if_the_model_is_not(chat):
     chat.earlier("How do tides work?", LONG)
     assert 10 < len(chat.ask("shorter", LONG).content.split()) < 0.6 * len(LONG.split())
-
-
-def test_more_leaves_out_what_was_said(chat):
-    chat.earlier("How do tides work?", "The moon pulls on the water of the sea.")
-    assert chat.ask("say more", f"The moon pulls on the water of the sea. {LONG}").content == LONG
 
 
 @pytest.mark.parametrize(("again", "opening"), [("Canberra.", "Sorry"), ("Sydney.", "I still")])

@@ -1,10 +1,10 @@
-"""Say as much as the turn calls for: a sentence, an answer to each of its questions, or a full account."""
+"""Say as much as the turn calls for: a sentence, or an answer to each of its questions."""
 
 import re
 from dataclasses import replace
 
 from chatbot.messages import MoveName
-from chatbot.policy.phrases import has_substance, mentions
+from chatbot.policy.phrases import has_substance
 from chatbot.policy.plan import ReplyPlan, made
 from chatbot.policy.rules.counts import Count, Words
 from chatbot.policy.situation import SURE, Situation, brief_plan
@@ -17,9 +17,7 @@ from pragmatics.sentences import words
 MOST_PARTS = 4
 SHORTEST_PART = 30  # words
 UNRELATED = 0.25  # a cosine
-DEPTH_WORDS = 100
 NOT_BRIEF = re.compile(r"(?i)\b(?:why|explain|describe|list|steps|examples?|detail\w*|compare|difference|how come)\b")
-IN_DEPTH = re.compile(r"(?i)\b(?:in (?:\w+ )?(?:detail|depth)|detailed|thorough\w*|in-depth|deep dive|at length)\b")
 EXPANSIVE = re.compile(r"(?i)\b(?:explain|detail\w*|step|thorough\w*|example)")  # of a system prompt
 STANDS_ALONE = re.compile(r"(?i)(?:how|why|what|who|where|when)(?! about| if| else)")
 POINTS_BACK = re.compile(r"(?i)\b(?:it|its|they|them|their|this|that|these|those|he|she|one|ones|there)\b")
@@ -50,14 +48,6 @@ def answer_briefly(situation: Situation, plan: ReplyPlan) -> ReplyPlan | None:
         return None
     why = "A simple question: the answer comes first, and ends with its sentence. Ask for more if you want it."
     return replace(brief_plan(plan.question or ""), moves=plan.moves + made(MoveName.BRIEF, why))
-
-
-def go_deep(situation: Situation, plan: ReplyPlan) -> ReplyPlan | None:
-    asked = IN_DEPTH.search(" ".join(situation.asks))
-    if not asked or plan.rules or plan.cue or situation.depth("long") < 1 - SURE or mentions("code", situation.text):
-        return None
-    why = f"The turn asked for “{asked[0]}”, so the reply may not end before {DEPTH_WORDS} words."
-    return replace(plan, rules=(Words(least=DEPTH_WORDS),), moves=plan.moves + made(MoveName.DEPTH, why))
 
 
 def answer_each(situation: Situation) -> ReplyPlan | None:

@@ -1,4 +1,4 @@
-"""Apply "shorter", "say more" and "that's wrong" to the last reply."""
+"""Apply "shorter" and "that's wrong" to the last reply."""
 
 import re
 from dataclasses import replace
@@ -9,17 +9,14 @@ from chatbot.policy.moves.sums import work_out_sum
 from chatbot.policy.phrases import listed, prompt, reply
 from chatbot.policy.plan import ReplyPlan, made, settled
 from chatbot.policy.rules.counts import Words, count_words
-from chatbot.policy.rules.repeats import Repeats
 from chatbot.policy.rules.style import NoPreamble
 from chatbot.policy.situation import Situation
 from pragmatics import Intent, Role
 from pragmatics.maxims.vocabulary import content_words, share_in, stem, stems
-from pragmatics.sentences import segment
 
 LONGEST = 25  # words in the turn
 SHORTER = 0.55  # of the last reply's words
 SHORT_ALREADY = 12
-MORE_WORDS = 50
 FACT_WORDS = 70  # a longer reply is more than one answer that can be asked for again
 NOT_SHORTER = re.compile(
     r"(?i)^(?!.*(?:short|brief|concise)).*(?:simpl|plain|easier|understand|like i|eli5|jargon|bullet|table)"
@@ -28,7 +25,6 @@ REWORDS = re.compile(r"(?i)\b(?:meant?|asked|asking|said)\b")
 # Wordings that need no classifier.
 PLAINLY = {
     Intent.SHORTEN: "shorter|too long|tl;?dr",
-    Intent.ELABORATE: "(?:say |tell me )?more|go on|keep going|elaborate|expand",
     Intent.CORRECT: "(?:no,? )?(?:that['’]?s |that is )?(?:wrong|incorrect|not right)",
 }
 
@@ -58,22 +54,6 @@ def shorter(situation: Situation) -> ReplyPlan | None:
         cue=prompt("shorten_cue"),
         rules=(NoPreamble(), Words(most=most)),
         moves=made(MoveName.SHORTEN, f"The last reply had {length:,} words, so this has at most {most:,}."),
-    )
-
-
-def elaborate(situation: Situation) -> ReplyPlan | None:
-    return fuller(situation) if _follows(situation, Intent.ELABORATE) and not situation.files else None
-
-
-def fuller(situation: Situation) -> ReplyPlan | None:
-    """A text that is to be made longer keeps its sentences."""
-    if "```" in situation.last_reply or re.search(r"(?i)\b(?:longer|rewrite|example)\b", situation.text):
-        return None
-    said = [part.text for part in segment(situation.last_reply)]
-    return ReplyPlan(
-        prompt("elaborate", turn=situation.text),
-        rules=(Words(least=MORE_WORDS), Repeats(said)),
-        moves=made(MoveName.ELABORATE, "More on the last reply, without its sentences again."),
     )
 
 
