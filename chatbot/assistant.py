@@ -17,7 +17,7 @@ from chatbot.policy.reader import LayerError, Reader
 from chatbot.progress import Progress, Reporter
 from chatbot.settings import Settings
 from chatbot.store.database import StoreError
-from chatbot.window import Window, as_seen, choose_window
+from chatbot.window import Window, as_said, as_seen, choose_window
 from pragmatics import Role
 
 # The policy is imported when it is first used: the app's first screen does not wait for NumPy.
@@ -66,6 +66,7 @@ class Assistant:
     def _window(self, conversation: Conversation, path: Sequence[Message], started: str = "") -> Window:
         if not self.settings.plain:
             path = [*as_seen(path[:-1]), path[-1]]
+        path = [as_said(message) if message.translation else message for message in path]
         return choose_window(self.backend, conversation.chat.persona, path, self.settings.max_tokens, started)
 
     def prepare(self) -> None:
@@ -79,7 +80,7 @@ class Assistant:
     def read_ahead(self, conversation: Conversation, draft: Draft, cancel: Event) -> None:
         """Have the model read the chat and the unsent draft, so that little is left to read on sending."""
         question = conversation.compose(draft)
-        if question.role is Role.USER:
+        if question.role is Role.USER and not conversation.chat.language:  # or the model reads other words
             path = [*conversation.tree.path(question.parent_id), question]
             self.backend.warm(self._window(conversation, path).messages, cancel)
         self.prepare()
@@ -90,7 +91,12 @@ class Assistant:
         """Fill an empty reply, or carry on with one that was cut."""
         reason, error = FinishReason.CANCELLED, None
         try:
-            reason = yield from self._record(conversation, reply_id, cancel or Event())
+            cancel, reply = cancel or Event(), conversation.tree[reply_id]
+            if reply.parent_id and not conversation.tree[reply.parent_id].translation:
+                yield from self._translate(conversation, reply.parent_id, reply, cancel)
+            reason = yield from self._record(conversation, reply_id, cancel)
+            if reason is not FinishReason.CANCELLED:
+                yield from self._translate(conversation, reply_id, conversation.tree[reply_id], cancel)
         except CancelledError:
             pass
         except Exception as failure:
@@ -100,6 +106,29 @@ class Assistant:
             # Also reached when the caller abandons the stream, as on Ctrl+C.
             finished = finish(conversation, reply_id, reason, error)
         yield finished
+
+    def _translate(
+        self, conversation: Conversation, message_id: str, reply: Message, cancel: Event
+    ) -> Generator[Reading, None, None]:
+        """In a chat in another language, give the question or the reply its other side."""
+        if not (language := conversation.chat.language):
+            return
+        from chatbot.engines import Engines
+        from chatbot.translation.bilingual import other_side
+
+        relay: Relay[Progress] = Relay(cancel)
+
+        def report(progress: Progress) -> None:
+            if relay.emit(progress):
+                raise CancelledError
+
+        def work() -> None:
+            report(Progress("Translating"))
+            engines = Engines(self.settings, report, self.reader, self.backend)
+            conversation.update(message_id, translation=other_side(engines, conversation.tree[message_id], language))
+
+        with closing(relay.run(work)) as steps:
+            yield from (Reading(reply, progress) for progress in steps)
 
     def verify(self, conversation: Conversation, reply_id: str, cancel: Event, report: Reporter) -> None:
         """Note on a finished reply which of its claims the model does not hold to."""
@@ -121,8 +150,9 @@ class Assistant:
 
         *history, question = path = conversation.tree.path(reply.parent_id)
         files = tuple(dict.fromkeys(file for message in path for file in message.attachments))
+        now = datetime.fromtimestamp(reply.created)
         speaker = Speaker(self.backend, self.settings, conversation.chat.persona, cancel, report)
-        return Situation(as_seen(history), question, files, datetime.fromtimestamp(reply.created), self.reader, speaker)
+        return Situation(as_seen(history), as_said(question), files, now, self.reader, speaker)
 
     def _steered(self, conversation: Conversation, reply: Message, cancel: Event) -> Generator["Emitted", None, None]:
         from chatbot.policy.responder import Responder
@@ -172,7 +202,7 @@ class Assistant:
                 if isinstance(chunk, Window):
                     stats = replace(stats, left_out=chunk.left_out, prompt_tokens=chunk.tokens - earlier)
                     reply = conversation.update(
-                        reply_id, model=backend.name, stats=stats, finish_reason=None, error=None
+                        reply_id, model=backend.name, stats=stats, finish_reason=None, error=None, translation=None
                     )
                     yield Began(reply)
                 elif isinstance(chunk, Progress):

@@ -151,3 +151,7 @@ class Conversation:
     def set_persona(self, persona: Persona) -> None:
         self.store.set_persona(self.chat.id, persona)
         self.chat = replace(self.chat, persona=persona)
+
+    def set_language(self, language: str) -> None:
+        self.store.set_language(self.chat.id, language)
+        self.chat = replace(self.chat, language=language)

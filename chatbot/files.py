@@ -1,12 +1,9 @@
 """Read the text files that users hand to Grice."""
 
 import logging
-import os
-from pathlib import Path
 from typing import IO
 
 from chatbot.errors import GriceError
-from chatbot.messages import Attachment
 
 MEGABYTE = 1_000_000
 TEXT_LIMIT = 10 * MEGABYTE
@@ -53,11 +50,3 @@ def plain_line_ends(text: str) -> str:
 
 def read_text(stream: IO[bytes], name: str) -> str:
     return decode(read_bytes(stream, name, TEXT_LIMIT), name)
-
-
-def read_attachment(path: Path) -> Attachment:
-    with open(os.path.expanduser(path), "rb") as stream:
-        text = read_text(stream, str(path))
-    if not text.strip():
-        raise GriceError(f"{path} is empty. Attach a file with text in it.")
-    return Attachment(path.name, text)

@@ -58,6 +58,8 @@ class MoveName(StrEnum):
     RECONSIDER = "reconsider"
     FILES = "files"
     RECALL = "recall"
+    SUMMARIZE = "summarize"
+    TRANSLATE = "translate"
     REPEATS = "repeats"
     REPAIR = "repair"
     BEST_OF = "best-of"
@@ -92,6 +94,16 @@ class ReplyNotes:
         )
 
 
+@dataclass(frozen=True)
+class Translated:
+    """In a chat in another language: a question in English, or a reply in that language."""
+
+    language: str
+    text: str
+    model: str = ""
+    doubtful: int = 0  # sentences
+
+
 def new_id() -> str:
     return secrets.token_hex(6)
 
@@ -115,20 +127,32 @@ class Message:
     notes: ReplyNotes | None = None
     repair_of: str | None = None
     pick: int = 0  # of a repair: 1 if the user preferred it to the reply that it repairs, -1 if they kept that
+    translation: Translated | None = None
 
     @property
     def said(self) -> str:
-        """The content without Grice's footnotes."""
+        """The content without Grice's footnotes, and in English if it was translated."""
+        if self.translation and self.role is Role.USER:
+            return self.translation.text
         text = self.content
         for footnote in self.notes.footnotes if self.notes else ():
             text = text.replace(footnote, "", 1)
         return text
 
     @property
+    def shown(self) -> str:
+        """As the user is to read it."""
+        return self.translation.text if self.translation and self.role is Role.ASSISTANT else self.content
+
+    @property
+    def searchable(self) -> str:
+        return f"{self.full_text}\n{self.translation.text}" if self.translation else self.full_text
+
+    @property
     def computed(self) -> bool:
         """Whether Grice wrote all of it without the model."""
         names = {move.name for move in self.notes.moves} if self.notes and not self.notes.by_model else set()
-        ruled = {MoveName.SUM, MoveName.DATE, MoveName.UNKNOWABLE, MoveName.CLARIFY}
+        ruled = {MoveName.SUM, MoveName.DATE, MoveName.UNKNOWABLE, MoveName.CLARIFY, MoveName.TRANSLATE}
         return bool(names & ruled) and names <= ruled | {MoveName.EACH, MoveName.VERIFY}
 
     def made(self, move: str) -> bool:
@@ -165,6 +189,7 @@ class Chat:
     leaf_id: str | None = None  # the last message of the branch in view
     created: float = field(default_factory=time.time)
     updated: float = field(default_factory=time.time)
+    language: str = ""  # a code, if the user chats in another than English
 
 
 @dataclass(frozen=True)

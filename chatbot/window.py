@@ -19,7 +19,8 @@ QUESTION_SHARE = 1 / 16  # kept free for the next question, so that turns are dr
 KEPT_SHARE = 2 / 3  # of the room for the prompt, still in use after dropping turns
 SHORTEST_REPLY = 16
 LONGEST_TOKEN = 32  # characters on average: longer text cannot fit, and is not worth tokenizing
-SHORT_FILE = 900  # characters. A longer file that was answered from its passages stays out of later prompts.
+SHORT_FILE = 900  # characters. A longer file that the chat model did not read whole stays out of later prompts.
+READ_ELSEWHERE = (MoveName.FILES, MoveName.SUMMARIZE, MoveName.TRANSLATE)
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,12 @@ class Window:
 
 def as_seen(path: Sequence[Message]) -> tuple[Message, ...]:
     """Earlier messages as the model is to see them."""
-    searched = {message.parent_id for message in path if message.made(MoveName.FILES)}
-    return tuple(_without_long_files(one) if one.id in searched else replace(one, content=one.said) for one in path)
+    searched = {message.parent_id for message in path if any(map(message.made, READ_ELSEWHERE))}
+    return tuple(as_said(_without_long_files(one) if one.id in searched else one) for one in path)
+
+
+def as_said(message: Message) -> Message:
+    return replace(message, content=message.said, translation=None)
 
 
 def _without_long_files(message: Message) -> Message:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 SENTENCE_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-small"
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"  # for checking translations
 ENCODERS = (SENTENCE_ENCODER, ENTAILMENT_MODEL)
 
 WEIGHTS_FILE = "model.safetensors"

@@ -18,6 +18,9 @@ class WordIndex:
     def known(self, words: set[str]) -> set[str]:
         return {word for word in words if word in self._holding}
 
+    def rarest(self, words: set[str], count: int) -> list[str]:
+        return sorted(self.known(words), key=lambda word: (len(self._holding[word]), word))[:count]
+
     def shared(self, words: Iterable[str]) -> Counter[int]:
         """For the place of each passage that has some of these stems, their worth: the rarer, the more."""
         found: Counter[int] = Counter()

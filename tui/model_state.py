@@ -53,8 +53,12 @@ class ModelState:
                 self._activities[reply.id] = f"writing sample {done + 1} of {total}…"
             case Reading(reply, Progress("Planning")):
                 self._activities[reply.id] = "reading…"
-            case Reading(reply, progress) if progress.total > LONG_READ:
-                self._activities[reply.id] = f"reading {progress.done:,} of {progress.total:,} tokens…"
+            case Reading(reply, Progress("Reading", done, total)):
+                if total > LONG_READ:
+                    self._activities[reply.id] = f"reading {done:,} of {total:,} tokens…"
+            case Reading(reply, Progress(label, done, total)):
+                share = f" {done / total:.0%}" if done and total else ""
+                self._activities[reply.id] = f"{label.split()[0].lower()}…{share}"
             case Began(reply):
                 self._activities[reply.id] = "reading…"
             case Wrote(reply):

@@ -44,14 +44,16 @@ class CachedModel:
         with replacing(self.folder / "model.json") as scratch:
             scratch.write_text(json.dumps({"name": self.name, "source": str(source)}))
 
-    def converted(self, weights: str) -> Path:
+    def converted(self, weights: str, suffix: str = ".gguf") -> Path:
         """Where these weights belong. A local folder gets a new place whenever its files change."""
         files = sorted(file for file in Path(self.name).iterdir() if file.is_file()) if self.local else []
         state = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-        return self.folder / f"{weights}-{_digest(repr((CONVERTER_VERSION, state)))}.gguf"
+        return self.folder / f"{weights}-{_digest(repr((CONVERTER_VERSION, state)))}{suffix}"
 
     def converted_sizes(self) -> dict[str, int]:
-        return {file.name.partition("-")[0]: file.stat().st_size for file in sorted(self.folder.glob("*.gguf"))}
+        files = {file.name: file for file in self.folder.glob("*.gguf")}
+        files |= {file.parent.name: file for file in self.folder.glob("*.ct2/model.bin")}
+        return {name.partition("-")[0]: files[name].stat().st_size for name in sorted(files)}
 
     def downloads(self) -> list[Path]:
         source = None if self.local else self.source
@@ -79,7 +81,7 @@ class CachedModel:
         try:
             self.folder.mkdir(exist_ok=True)
             for scratch in self.folder.glob("*" + SCRATCH_SUFFIX):
-                scratch.unlink()
+                shutil.rmtree(scratch) if scratch.is_dir() else scratch.unlink()
             yield
         finally:
             lock.release()

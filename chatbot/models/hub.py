@@ -18,7 +18,7 @@ from chatbot.progress import Progress, Reporter
 
 LISTING_TIMEOUT_S = 15
 ABANDONED_AFTER_S = 600
-MODEL_FILE = re.compile(r"[^/]+\.(json|jinja|model|txt)|model(-\d+-of-\d+)?\.safetensors")
+MODEL_FILE = re.compile(r"[^/]+\.(json|jinja|model|spm|txt)|model(-\d+-of-\d+)?\.safetensors")
 PREFERRED_GGUF = ("q4_k_m", "q8_0", "q4_0")
 
 
@@ -30,11 +30,14 @@ def download(name: str, report: Reporter) -> Path:
     huggingface_hub.logging.set_verbosity_error()
     report(Progress("Looking for it on the Hub"))
     try:
-        listing = huggingface_hub.model_info(repository, timeout=LISTING_TIMEOUT_S)
-        files = choose_files(name, [file.rfilename for file in listing.siblings or []], wanted)
+        listed, revision = _listing(repository, None), None
+        if "source.spm" in listed and "model.safetensors" not in listed and (revision := _converted(repository)):
+            listed = _listing(repository, revision)
+        files = choose_files(name, listed, wanted)
         _clear_abandoned(repository)
         paths = [
-            Path(huggingface_hub.hf_hub_download(repository, file, tqdm_class=_bar(file, report))) for file in files
+            Path(huggingface_hub.hf_hub_download(repository, file, revision=revision, tqdm_class=_bar(file, report)))
+            for file in files
         ]
     except errors.GatedRepoError as error:
         raise GriceError(f"{repository} is gated. Accept its terms on the Hub, then set HF_TOKEN.") from error
@@ -48,6 +51,19 @@ def download(name: str, report: Reporter) -> Path:
     except (httpx2.TransportError, errors.OfflineModeIsEnabled, errors.LocalEntryNotFoundError):
         return _already_here(name, repository, wanted)
     return paths[0] if paths[0].suffix == ".gguf" else paths[0].parent
+
+
+def _listing(repository: str, revision: str | None) -> list[str]:
+    listing = huggingface_hub.model_info(repository, revision=revision, timeout=LISTING_TIMEOUT_S)
+    return [file.rfilename for file in listing.siblings or []]
+
+
+def _converted(repository: str) -> str | None:
+    """Many Opus-MT models were published only as pickles. The Hub's own bot offers safetensors in a pull request."""
+    offers = huggingface_hub.get_repo_discussions(
+        repository, author="SFconvertbot", discussion_type="pull_request", discussion_status="open"
+    )
+    return next((offer.git_reference for offer in offers), None)
 
 
 def _already_here(name: str, repository: str, wanted: str | None) -> Path:

@@ -8,6 +8,7 @@ from chatbot.messages import MoveName
 from chatbot.policy.moves.amount import answer_briefly, answer_each
 from chatbot.policy.moves.clarify import ask_back
 from chatbot.policy.moves.dates import start_from_today, tell_date
+from chatbot.policy.moves.documents import summarize_text, translate_text
 from chatbot.policy.moves.files import answer_from_files
 from chatbot.policy.moves.follow_up import reconsider, shorten
 from chatbot.policy.moves.form import keep_form
@@ -29,6 +30,8 @@ from pragmatics.maxims.arithmetic import NOT_DECIMAL
 
 # The first of these that applies decides what the reply is about.
 LEADS: tuple[Callable[[Situation], ReplyPlan | None], ...] = (
+    translate_text,
+    summarize_text,
     shorten,
     reconsider,
     take_as_answer,

@@ -75,8 +75,8 @@ class Responder:
             moves=self.notes.moves + plan.moves, asked=asked, by_model=self.notes.by_model or bool(plan.question)
         )
         if not gap:
-            window = speaker.window(situation.history, situation.text if plan.question is None else plan.question)
-            self.emit(window)
+            # A turn that the model does not read need not fit its context.
+            self.emit(speaker.window(situation.history, "" if plan.question is None else plan.question))
         limit = max(1, speaker.settings.max_tokens - self._used)
         if speaker.settings.best_of > 1 and plan.question is not None:
             said = self._best(situation, plan, limit)

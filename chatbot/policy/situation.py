@@ -6,6 +6,8 @@ from datetime import datetime
 from functools import cached_property
 
 from chatbot.analysis import utterance_of
+from chatbot.engines import Engines
+from chatbot.errors import MessageTooLongError
 from chatbot.messages import Attachment, Message
 from chatbot.policy.gate import Rule
 from chatbot.policy.phrases import prompt
@@ -40,6 +42,18 @@ class Situation:
     @property
     def as_usual(self) -> ReplyPlan:
         return ReplyPlan(self.question.full_text)
+
+    @property
+    def fits(self) -> bool:
+        """Whether the model can read all of the turn."""
+        try:
+            return bool(self.speaker.window(self.history, self.question.full_text))
+        except MessageTooLongError:
+            return False
+
+    @cached_property
+    def engines(self) -> Engines:
+        return Engines(self.speaker.settings, self.speaker.report, self.reader, self.speaker.backend)
 
     @cached_property
     def said(self) -> list[Utterance]:

@@ -34,7 +34,7 @@ class Speaker:
 
     def __init__(self, backend: Backend, settings: Settings, persona: Persona, cancel: Event, report: Reporter) -> None:
         self.backend, self.settings, self.persona = backend, settings, persona
-        self._cancel, self._report = cancel, report
+        self._cancel, self.report = cancel, report
 
     @property
     def carries_on(self) -> bool:
@@ -108,11 +108,11 @@ class Speaker:
                         return chunk
                     if isinstance(chunk, Progress):
                         cached = cached or self.backend.count_tokens(request.messages) - chunk.total
-                        self._report(chunk)
+                        self.report(chunk)
                         continue
                     tokens += 1
                     show(gate.push(chunk))
-                    self._report(Progress("Writing", tokens))
+                    self.report(Progress("Writing", tokens))
                     if gate.stopped or gate.mended:
                         return Completion(FinishReason.STOP, 0, tokens, max(0, cached))
             if self._cancel.is_set():

@@ -10,13 +10,25 @@ from pathlib import Path
 from typing import Any, Self
 
 from chatbot.errors import GriceError
-from chatbot.messages import Attachment, Chat, Draft, FinishReason, Message, Persona, ReplyNotes, ReplyStats
+from chatbot.messages import Attachment, Chat, Draft, FinishReason, Message, Persona, ReplyNotes, ReplyStats, Translated
 from chatbot.store import search
 from chatbot.store.database import Database
 from pragmatics import DialogueAct, Intent, Role
 
 NEW_CHAT = ""
-CHANGEABLE = ("content", "model", "finish_reason", "error", "stats", "rating", "act", "intent", "notes", "pick")
+CHANGEABLE = (
+    "content",
+    "model",
+    "finish_reason",
+    "error",
+    "stats",
+    "rating",
+    "act",
+    "intent",
+    "notes",
+    "pick",
+    "translation",
+)
 SUMMARIES = "SELECT *, (SELECT count(*) FROM messages WHERE chat_id = chats.id) AS size FROM chats"
 
 
@@ -58,8 +70,8 @@ class Store:
     def add_chat(self, chat: Chat) -> None:
         with self.transaction():
             (row,) = self._run(
-                "INSERT INTO chats (id, title, persona, system_prompt, leaf_id, created, updated)"
-                " VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING number",
+                "INSERT INTO chats (id, title, persona, system_prompt, leaf_id, created, updated, language)"
+                " VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING number",
                 *(
                     chat.id,
                     chat.title,
@@ -68,6 +80,7 @@ class Store:
                     chat.leaf_id,
                     chat.created,
                     chat.updated,
+                    chat.language,
                 ),
             )
             self._index(-row["number"], chat.id, chat.title)
@@ -79,6 +92,9 @@ class Store:
 
     def set_persona(self, chat_id: str, persona: Persona) -> None:
         self._run("UPDATE chats SET persona = ?, system_prompt = ? WHERE id = ?", persona.name, persona.prompt, chat_id)
+
+    def set_language(self, chat_id: str, language: str) -> None:
+        self._run("UPDATE chats SET language = ? WHERE id = ?", language, chat_id)
 
     def set_leaf(self, chat: Chat) -> None:
         self._run("UPDATE chats SET leaf_id = ?, updated = ? WHERE id = ?", chat.leaf_id, chat.updated, chat.id)
@@ -122,7 +138,7 @@ class Store:
 
     def _excerpt(self, number: int, query: str) -> str:
         rows = self._run("SELECT * FROM messages WHERE number = ?", number)
-        return search.excerpt(_message(rows[0]).full_text, search.words(query)[0]) if rows else ""
+        return search.excerpt(_message(rows[0]).searchable, search.words(query)[0]) if rows else ""
 
     def messages(self, chat_id: str) -> list[Message]:
         """Every branch, parents before their children."""
@@ -136,6 +152,7 @@ class Store:
                     "attachments": _dump_attachments(message.attachments),
                     "stats": message.stats and json.dumps(asdict(message.stats)),
                     "notes": message.notes and json.dumps(asdict(message.notes)),
+                    "translation": message.translation and json.dumps(asdict(message.translation), ensure_ascii=False),
                 }
                 (row,) = self._run(
                     f"INSERT INTO messages ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
@@ -144,7 +161,7 @@ class Store:
                     *columns.values(),
                 )
                 if not message.unfinished:
-                    self._index(row["number"], chat_id, message.full_text)
+                    self._index(row["number"], chat_id, message.searchable)
 
     def save_draft(self, chat_id: str, draft: Draft) -> None:
         key = (chat_id, draft.edit_of or "")
@@ -178,7 +195,7 @@ def _attachments(row: sqlite3.Row) -> tuple[Attachment, ...]:
 
 def _chat(row: sqlite3.Row) -> Chat:
     persona = Persona(row["persona"], row["system_prompt"])
-    return Chat(row["id"], row["title"], persona, row["leaf_id"], row["created"], row["updated"])
+    return Chat(row["id"], row["title"], persona, row["leaf_id"], row["created"], row["updated"], row["language"])
 
 
 def _message(row: sqlite3.Row) -> Message:
@@ -191,5 +208,6 @@ def _message(row: sqlite3.Row) -> Message:
         intent=row["intent"] and Intent(row["intent"]),
         stats=row["stats"] and ReplyStats(**json.loads(row["stats"])),
         notes=row["notes"] and ReplyNotes.read(json.loads(row["notes"])),
+        translation=row["translation"] and Translated(**json.loads(row["translation"])),
         **{column: row[column] for column in plain},
     )

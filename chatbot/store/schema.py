@@ -53,4 +53,8 @@ MIGRATIONS: list[tuple[str, ...]] = [
         "ALTER TABLE messages ADD COLUMN repair_of TEXT",
         "ALTER TABLE messages ADD COLUMN pick INTEGER NOT NULL DEFAULT 0",
     ),
+    (
+        "ALTER TABLE chats ADD COLUMN language TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE messages ADD COLUMN translation TEXT",
+    ),
 ]

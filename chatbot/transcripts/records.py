@@ -5,7 +5,17 @@ from dataclasses import asdict, fields, replace
 from typing import Any
 
 from chatbot.conversation import Conversation
-from chatbot.messages import Attachment, Chat, FinishReason, Message, Persona, ReplyNotes, ReplyStats, new_id
+from chatbot.messages import (
+    Attachment,
+    Chat,
+    FinishReason,
+    Message,
+    Persona,
+    ReplyNotes,
+    ReplyStats,
+    Translated,
+    new_id,
+)
 from chatbot.transcripts import shapes
 from chatbot.transcripts.cast import TOOLS
 from chatbot.transcripts.transcript import MalformedError, Transcript, read_content, read_role, read_time, write_time
@@ -26,6 +36,7 @@ def to_record(conversation: Conversation) -> dict[str, Any]:
     in_view = {message.id for message in shown}
     return chat_record(conversation.chat) | {
         "persona": asdict(conversation.chat.persona),
+        **({"chat_language": conversation.chat.language} if conversation.chat.language else {}),
         "messages": [_message_record(message) for message in shown],
         "branches": [_message_record(message) for message in conversation.tree if message.id not in in_view],
     }
@@ -63,6 +74,7 @@ def from_record(record: Any) -> Transcript:
         leaf_id=leaf,
         created=created,
         updated=read_time(record.get("updated"), created),
+        language=_text(record, "chat_language") or "",
     )
     source_id = shapes.field(record, ("id", "conversation_id"))
     evidence = _evidence(shapes.field(record, shapes.EVIDENCE))
@@ -125,7 +137,15 @@ def _message(item: dict[str, Any], created: float) -> Message:
         _notes(item.get("notes")),
         _text(item, "repair_of"),
         int(item["pick"]) if item.get("pick") in (1, -1) else 0,
+        _translation(item.get("translation")),
     )
+
+
+def _translation(value: Any) -> Translated | None:
+    match value:
+        case {"language": str(language), "text": str(text), "model": str(model), "doubtful": int(doubtful)}:
+            return Translated(language, text, model, doubtful)
+    return None
 
 
 def _notes(value: Any) -> ReplyNotes | None:

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chatbot import GriceError
-from chatbot.files import TEXT_LIMIT, decode, read_attachment
+from chatbot.documents import read_attachment
+from chatbot.files import TEXT_LIMIT, decode
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -23,7 +24,7 @@ def test_utf8_is_never_taken_for_something_else(text):
     ("data", "complaint"),
     [
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "not text"),
-        (b"%PDF-1.4\n1 0 obj", "not text"),
+        (b"%PDF-1.4\n1 0 obj", "damaged PDF"),
         (b" \n", "empty"),
     ],
 )

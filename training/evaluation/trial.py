@@ -10,6 +10,7 @@ from typing import Any
 from chatbot.analysis import fetch_encoders
 from chatbot.errors import GriceError
 from chatbot.progress import Item, Reporter, counting, unreported
+from chatbot.summarization.methods import Method
 from pragmatics.labels import WEIGHTS
 from pragmatics.models import Models
 from pragmatics.pipeline import Pipeline
@@ -17,7 +18,7 @@ from training.data import Row, read_split, split_of
 from training.evaluation.metrics import Measure
 
 SETS = Path(__file__).with_name("sets")
-COLUMNS = ("text", "label", "response", "answer", "premise", "better")
+COLUMNS = ("text", "label", "response", "answer", "premise", "better", "reference", "summary", "en")
 GROUP_FIELDS = ("context_id", "question", "paradigm")
 
 
@@ -30,7 +31,13 @@ class Trial:
     limit: int | None = None
     seed: int = 0
     report: Reporter = unreported
-    chat_model: str | None = None
+    chat_model: str | None = None  # or the model that summarizes or translates
+    outputs: Path | None = None
+    method: Method = Method.AUTO
+    words: int | None = None
+    source: str | None = None
+    target: str | None = None
+    against: Sequence[str] = ()
 
     def read(self, split: str) -> list[Row] | None:
         built_in = not Path(self.data).exists() and self.data in {one.name for one in SETS.iterdir() if one.is_dir()}

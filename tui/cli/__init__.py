@@ -18,7 +18,9 @@ from tui.cli.evaluate import evaluate
 from tui.cli.models import models
 from tui.cli.options import complete_chat, reply_options
 from tui.cli.output import notice
+from tui.cli.summarize import summarize
 from tui.cli.train import train
+from tui.cli.translate import translate
 
 INTERRUPTED, BROKEN_PIPE = 130, 141  # as a shell reports these signals
 
@@ -75,7 +77,7 @@ def grice(ctx: click.Context, /, resume: bool, chat: str | None, private: bool, 
     ctx.exit(app.return_code or 0)
 
 
-for command in (analyze, ask, bench, chats, completion, evaluate, models, train):
+for command in (analyze, ask, bench, chats, completion, evaluate, models, summarize, train, translate):
     grice.add_command(command)
 
 

@@ -14,8 +14,9 @@ from chatbot.analysis import fetch_encoders, turn_record, utterance_of
 from chatbot.assistant import Assistant, Reading, Wrote, finish
 from chatbot.backends.loading import open_backend
 from chatbot.conversation import Conversation
+from chatbot.documents import read_attachment
 from chatbot.errors import GriceError
-from chatbot.files import read_attachment, read_text
+from chatbot.files import read_text
 from chatbot.messages import Attachment, Draft, FinishReason, Message, MoveName, ReplyStats
 from chatbot.models.names import resolve
 from chatbot.settings import Settings, load_settings
@@ -24,11 +25,11 @@ from chatbot.transcripts.importing import add_transcript
 from chatbot.transcripts.reading import read_transcripts
 from chatbot.transcripts.transcript import BadRow, Transcript, summarize_faults
 from pragmatics import Role
+from tui.cli.inputs import STDIN
 from tui.cli.options import complete_chat, json_option, reply_options
 from tui.cli.output import notice, progress_bar, write, write_json
 from tui.wording import counted
 
-STDIN = "standard input"
 PATIENCE_S = 3
 
 
@@ -41,7 +42,7 @@ PATIENCE_S = 3
     metavar="DOC",
     multiple=True,
     type=click.Path(allow_dash=True),
-    help="Attach a text file. Repeatable.",
+    help="Attach a text, PDF or Word file. Repeatable.",
 )
 @click.option("-c", "--continue", "resume", is_flag=True, help="Add to the latest chat.")
 @click.option("--chat", metavar="ID", shell_complete=complete_chat, help="Add to this chat.")
@@ -161,11 +162,13 @@ def _answer(assistant: Assistant, conversation: Conversation, reply: Message, sh
         for event in events:
             if isinstance(event, Reading) and event.progress.total:
                 report(event.progress)
-            elif isinstance(event, Wrote) and show:
+            elif isinstance(event, Wrote) and show and not conversation.chat.language:
                 waiting.close()
                 write(event.text, end="")
     reply = conversation.tree[reply.id]
-    if show and reply.content and not reply.content.endswith("\n"):
+    if show and conversation.chat.language:
+        write(reply.shown, end="")
+    if show and reply.content and not reply.shown.endswith("\n"):
         write("")
     return reply
 

@@ -1,5 +1,6 @@
 """grice eval: measure a model on a data set."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ import click
 from chatbot.atomic import replacing
 from chatbot.errors import GriceError
 from training.evaluation.tasks import TASKS
-from tui.cli.options import json_option
+from tui.cli.options import json_option, method_option, words_option
 from tui.cli.output import progress_bar, write_json, write_table
 from tui.wording import to_json
 
@@ -17,20 +18,34 @@ from tui.wording import to_json
 @click.argument("task", type=click.Choice(TASKS, case_sensitive=False), metavar="TASK")
 @click.option("--data", help="A file, a folder of splits, a set on the Hub, typed-chat, maxim-pairs or cooperation.")
 @click.option("--split", type=click.Choice(["train", "validation", "test", "all"]), help="By default, the test split.")
-@click.option("--model", help="A training run, instead of the shipped weights; for cooperation, a chat model.")
+@click.option("--model", help="A training run, instead of the shipped weights; for a task that writes, a model.")
 @click.option("--label", metavar="FIELD", help="The field with the right answer, if it has an unusual name.")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Use N rows, drawn at random.")
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="For --limit and the intervals.")
 @click.option(
     "--examples", type=click.Path(dir_okay=False, path_type=Path), help="Write each example's result to this new file."
 )
+@click.option(
+    "--outputs", type=click.Path(dir_okay=False, path_type=Path), help="Score these lines against those of --data."
+)
+@method_option
+@words_option
+@click.option("--from", "source", metavar="LANG", help="For translate. By default, English.")
+@click.option("--to", "target", metavar="LANG", help="For translate.")
+@click.option("--against", multiple=True, type=click.Choice(["lexrank", "transformers"]), help="Add a slow baseline.")
 @json_option
 def evaluate(task: str, examples: Path | None, as_json: bool, **options: Any) -> None:
     """Measure a model beside its baselines, with 95% intervals."""
     if task == "cooperation":
-        options |= {"data": options["data"] or task, "chat_model": options["model"], "model": None}
-    elif not options["data"]:
+        options["data"] = options["data"] or task
+    if not options["data"]:
         raise click.UsageError("Missing option '--data'.")
+    if options["outputs"] and task not in ("summarize", "translate"):
+        raise click.UsageError("--outputs is for the tasks summarize and translate.")
+    if "lexrank" in options["against"] and not find_spec("sumy"):
+        raise GriceError("LexRank needs sumy. Install it with: pip install sumy")
+    if task in ("cooperation", "summarize", "translate"):
+        options |= {"chat_model": options["model"], "model": None}
     elif options["model"]:
         folder = click.Path(exists=True, file_okay=False, path_type=Path)
         options["model"] = folder.convert(options["model"], None, click.get_current_context())

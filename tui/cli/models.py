@@ -11,6 +11,7 @@ from chatbot.errors import GriceError
 from chatbot.models.cache import CachedModel, find_cached
 from chatbot.models.names import known_models, resolve
 from chatbot.settings import Settings, load_settings
+from pragmatics.downloads import MULTILINGUAL_ENCODER
 from tui.cli.options import backend_option, complete_model, json_option, weights_option, yes_option
 from tui.cli.output import confirm, progress_bar, write, write_json, write_table
 from tui.wording import file_size
@@ -75,13 +76,22 @@ def list_models(as_json: bool) -> None:
 @backend_option
 @json_option
 def fetch(as_json: bool, **flags: object) -> None:
-    """Download and convert a model, and the pragmatics layer's two, so that all works offline."""
+    """Download and convert a model, and the encoders that check its work, so that all works offline."""
+    from chatbot.engines import Engines
+    from chatbot.seq2seq import fetch_converted
+    from chatbot.summarization.abstractive import ARTICLE_MODEL
+
     settings = replace(load_settings(**flags), adapter="")
     named = resolve(settings.model, settings)
     if named.endpoint:
         raise GriceError(f"{named.name} is an endpoint, so there is nothing to fetch. Its server holds the model.")
     with progress_bar() as report:
-        prepare_backend(settings, report)
+        with Engines(settings, report) as engines:
+            if engines.is_seq2seq(named.name):
+                fetch_converted(CachedModel(settings.cache, named.name), report)
+                fetch_encoders(report, [MULTILINGUAL_ENCODER] * (named.name != ARTICLE_MODEL))
+            else:
+                prepare_backend(settings, report)
         if not settings.plain:
             fetch_encoders(report)
     _show([_record(named.name, settings)], as_json)

@@ -10,6 +10,7 @@ from chatbot.errors import GriceError
 from chatbot.models.names import known_models
 from chatbot.settings import BACKENDS, RULES, WEIGHTS, Settings, load_settings
 from chatbot.store import Store
+from chatbot.summarization.methods import Method
 from tui.wording import one_line
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -71,6 +72,13 @@ weights_option = _setting(
 backend_option = _setting(
     "--backend", type=click.Choice(BACKENDS, case_sensitive=False), help="The engine for a local model."
 )
+method_option = click.option(
+    "--method",
+    type=click.Choice(Method, case_sensitive=False),
+    default=Method.AUTO,
+    help="How to summarize. By default it is chosen from the input.",
+)
+words_option = click.option("-w", "--words", type=click.IntRange(1), metavar="N", help="The most words in a summary.")
 
 
 def reply_options(command: Command) -> Command:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 # A path such as /etc/hosts is not a command.
 SLASH = re.compile(r"/(?P<name>[A-Za-z]*)(?:(?P<space> +)(?P<argument>.*))?")
+WITH_TEXT = re.compile(r"/(?P<name>[A-Za-z]+)(?P<space>\s+)(?P<argument>.*)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Command:
     argument: str = ""
     key: str = ""
     suggest: Suggest | None = None
+    takes_text: bool = False  # its argument may run over several lines
 
     @property
     def needs_argument(self) -> bool:
@@ -46,13 +48,19 @@ COMMANDS: dict[str, Command] = {}
 
 
 def command(
-    name: str, about: str, argument: str = "", key: str = "", suggest: Suggest | None = None
+    name: str, about: str, argument: str = "", key: str = "", suggest: Suggest | None = None, takes_text: bool = False
 ) -> Callable[[Run], Run]:
     def register(run: Run) -> Run:
-        COMMANDS[name] = Command(name, about, run, argument, key, suggest)
+        COMMANDS[name] = Command(name, about, run, argument, key, suggest, takes_text)
         return run
 
     return register
+
+
+def typed_command(text: str) -> re.Match[str] | None:
+    long = WITH_TEXT.fullmatch(text)
+    known = COMMANDS.get(long["name"].lower()) if long else None
+    return long if known and known.takes_text else SLASH.fullmatch(text)
 
 
 def matching(choices: Mapping[str, str], typed: str) -> list[Suggestion]:

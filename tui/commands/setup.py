@@ -5,11 +5,11 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from chatbot.documents import read_attachment
 from chatbot.errors import GriceError
-from chatbot.files import read_attachment
 from chatbot.models.cache import cached_models
 from chatbot.models.names import known_models
-from pragmatics.downloads import ENCODERS
+from pragmatics.downloads import ENCODERS, MULTILINGUAL_ENCODER
 from tui.commands.registry import Call, command, matching
 from tui.screens.help import HelpScreen
 from tui.widgets.suggestions import Suggestion
@@ -21,18 +21,21 @@ if TYPE_CHECKING:
 MOST_FILES = 200
 
 
-def _files(screen: "ChatScreen", typed: str) -> list[Suggestion]:
+def suggest_files(screen: "ChatScreen", typed: str) -> list[Suggestion]:
     paths = sorted(glob.glob(glob.escape(os.path.expanduser(typed)) + "*"))[:MOST_FILES]
     names = [path + os.sep * os.path.isdir(path) for path in paths if not CONTROL.search(path)]
     return [Suggestion(name, name, complete=not name.endswith(os.sep)) for name in names]
 
 
-@command("attach", "Attach a text file to your next message", "FILE", suggest=_files)
+def typed_path(typed: str) -> str:
+    """A file dragged onto a terminal arrives quoted, or with its spaces escaped."""
+    return typed if os.path.exists(typed) else typed.strip("'\"").replace("\\ ", " ")
+
+
+@command("attach", "Attach a file to your next message", "FILE", suggest=suggest_files)
 def attach(call: Call) -> None:
-    # A file dragged onto a terminal arrives quoted, or with its spaces escaped.
-    name = call.argument if os.path.exists(call.argument) else call.argument.strip("'\"").replace("\\ ", " ")
     editor = call.screen.editor
-    editor.set_attachments((*editor.draft.attachments, read_attachment(Path(name))))
+    editor.set_attachments((*editor.draft.attachments, read_attachment(Path(typed_path(call.argument)))))
 
 
 @command("detach", "Remove the files from your next message")
@@ -46,7 +49,8 @@ def _models(screen: "ChatScreen", typed: str) -> list[Suggestion]:
     notes |= {model.name: "ready" for model in cached_models(settings.cache)} | dict.fromkeys(
         settings.endpoints, "endpoint"
     )
-    notes = {name: note for name, note in notes.items() if name not in ENCODERS}
+    not_chat = [model.name for model in cached_models(settings.cache) if "int8" in model.converted_sizes()]
+    notes = {name: note for name, note in notes.items() if name not in (*ENCODERS, MULTILINGUAL_ENCODER, *not_chat)}
     return matching(notes | {screen.model.settings.model: "in use"}, typed)
 
 

@@ -27,7 +27,7 @@ from chatbot.store import Store
 from chatbot.worker import Loaded, LoadFailed, Loading, Preparer, Verified, WorkerEvent
 from pragmatics import Role
 from tui.commands.chats import delete_chat, rename_chat
-from tui.commands.registry import COMMANDS, SLASH, Call, suggestions
+from tui.commands.registry import COMMANDS, SLASH, Call, suggestions, typed_command
 from tui.model_state import ModelState
 from tui.screens.compare import Compare
 from tui.screens.dialogs import Ask, Confirm
@@ -206,7 +206,7 @@ class ChatScreen(Screen[None]):
     def _entered(self, draft: Draft) -> None:
         self.app.clear_notifications()
         with self.reporting():
-            if typed := SLASH.fullmatch(draft.text.rstrip()):
+            if typed := typed_command(draft.text.rstrip()):
                 self._run_typed(typed["name"].lower(), typed["argument"] or "", draft)
             elif not draft.blank:
                 escaped = draft.text.startswith("//") and SLASH.fullmatch(draft.text[1:]) and draft.text[2:3].isalpha()
@@ -223,6 +223,14 @@ class ChatScreen(Screen[None]):
         if argument and not COMMANDS[name].argument:
             raise GriceError(f"/{name} takes nothing after it. To send this as a message, start with //.")
         self.editor.load(replace(draft, text=""))
+        if COMMANDS[name].takes_text and argument:
+            try:
+                COMMANDS[name].run(Call(self, argument.strip()))
+            except (GriceError, OSError):
+                self.editor.load(draft)  # it may hold a long paste
+                raise
+            self._draft_changed(self.editor.draft)
+            return
         self._draft_changed(self.editor.draft)
         self.action_command(f"{name} {argument}")
 

@@ -12,7 +12,7 @@ from textual.style import Style
 from textual.widget import Widget
 from textual.widgets import Static
 
-from chatbot.messages import FinishReason, Message
+from chatbot.messages import FinishReason, Message, MoveName, Translated
 from chatbot.models.names import short_name
 from pragmatics import Role, Turn
 from tui.markdown import Palette
@@ -50,6 +50,7 @@ class MessageView(Widget, can_focus=True):
         Binding("r", "run('retry')", "Write another reply"),
         Binding("f", "run('repair')", "Repair its weakest maxim"),
         Binding("v", "run('verify')", "Verify its claims"),
+        Binding("o", "run('original')", "Show it in English, or back"),
         Binding("b", "run('branch')", "Branch from here"),
         Binding("m", "run('continue')", "More: continue a cut reply"),
         Binding("plus,equals_sign", "run('good')", "Rate it up"),
@@ -69,7 +70,7 @@ class MessageView(Widget, can_focus=True):
     def __init__(self, message: Message, standing: Standing, palette: Callable[[], Palette]) -> None:
         super().__init__(classes=message.role.value)
         self.message, self._standing = message, standing
-        self._folded = True
+        self._folded, self.english = True, False
         self._edge = Static(classes="edge")
         self._body = (
             Prose(as_markdown(message), palette)
@@ -87,7 +88,7 @@ class MessageView(Widget, can_focus=True):
     def show(self, message: Message, standing: Standing | None = None) -> None:
         self.message, self._standing = message, standing or self._standing
         if isinstance(self._body, Prose):
-            self._body.show(as_markdown(message))
+            self._body.show(as_markdown(message, self.english))
         if standing:
             self.set_class(standing.unseen, "unseen")
             edge = f"↑ The model no longer sees the {counted(standing.unseen_above, 'message')} above"
@@ -102,7 +103,7 @@ class MessageView(Widget, can_focus=True):
             Content.styled(f"▤ {one_line(file.name)} · {counted(len(file.text.splitlines()), 'line')}", "$text-accent")
             for file in self.message.attachments
         ]
-        text = self.message.content
+        text = self.message.said if self.english else self.message.content
         head = "\n".join(text[:FOLDED_CHARACTERS].split("\n")[:FOLDED_LINES])
         if text:
             parts.append(Content(visible(head if self._folded else text).expandtabs(4)))
@@ -125,6 +126,8 @@ class MessageView(Widget, can_focus=True):
             yield _button(one_line(label), "run('label')")
         if message.edit_of:
             yield Content("edited")
+        if message.translation:
+            yield _button(self._translated(message.translation), "run('original')", "$text-primary")
         if message.role is not Role.ASSISTANT:
             return
         if standing.activity:
@@ -139,7 +142,7 @@ class MessageView(Widget, can_focus=True):
             )
         if message.finish_reason is not FinishReason.STOP and message.content:
             yield _button("continue", "run('continue')", "$text-primary")
-        if message.model and message.content:
+        if message.model and message.content and not (message.computed or message.made(MoveName.SUMMARIZE)):
             yield Content(one_line(short_name(message.model)))
         if moves := dict.fromkeys(move.name for move in (message.notes.moves if message.notes else ())):
             yield _button(one_line(f"» {', '.join(moves)}"), "run('panel')", "$text-secondary")
@@ -155,6 +158,21 @@ class MessageView(Widget, can_focus=True):
                 yield _button("copy", "run('copy')")
             if message.content and not message.rating:
                 yield Content(" ").join([_button("▲", "run('good')"), _button("▼", "run('bad')")])
+
+    def _translated(self, translation: Translated) -> str:
+        how = f"translated by {one_line(short_name(translation.model))}"
+        doubts = f", {counted(translation.doubtful, 'doubtful sentence')}" * bool(translation.doubtful)
+        return (
+            how + doubts
+            if self.english is (self.message.role is Role.USER)
+            else "⇄ " + ("translation" if self.english else "in English")
+        )
+
+    def turn_over(self) -> None:
+        self.english = not self.english
+        if isinstance(self._body, Static):
+            self._body.update(self._typed())
+        self.show(self.message)
 
     def action_run(self, command: str) -> None:
         self.post_message(self.Commanded(command, self.message))

@@ -17,10 +17,10 @@ from tui.wording import visible
 SHORTEST_PAUSE_S, PAUSE_PER_COST = 0.1, 10
 
 
-def as_markdown(message: Message) -> str:
+def as_markdown(message: Message, english: bool = False) -> str:
     """JSON that was asked for is stored bare, for a script to read, and shown as code."""
     is_json = message.made(MoveName.FORM) and message.content.startswith(("{", "["))
-    return f"```json\n{message.content}\n```" if is_json else message.content
+    return f"```json\n{message.content}\n```" if is_json else message.content if english else message.shown
 
 
 class Prose(Widget):

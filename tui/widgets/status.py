@@ -7,6 +7,7 @@ from chatbot.conversation import Conversation
 from chatbot.messages import ReplyStats
 from chatbot.models.names import short_name
 from chatbot.progress import Progress
+from chatbot.translation.languages import language_name
 from tui.wording import file_size, one_line
 
 BAR_CELLS = 10
@@ -36,6 +37,8 @@ class TitleLine(Line):
     def show(self, conversation: Conversation) -> None:
         chat = conversation.chat
         badges = [Content.styled(one_line(chat.persona.name), "$text-secondary")] if chat.persona.prompt else []
+        if chat.language:
+            badges.append(Content.styled(one_line(language_name(chat.language)), "$text-secondary"))
         if conversation.store.private:
             badges.append(Content.styled("private: not saved", "$text-warning"))
         title = Content.assemble(

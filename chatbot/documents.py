@@ -1,0 +1,132 @@
+"""Get the text out of a PDF, a Word file, a web page or a table of reviews."""
+
+import io
+import logging
+import os
+import re
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from chatbot.errors import GriceError
+from chatbot.files import MEGABYTE, TEXT_LIMIT, check_size, decode, plain_line_ends, read_bytes
+from chatbot.messages import Attachment
+from chatbot.tables import read_table
+
+DOCUMENT_LIMIT = 50 * MEGABYTE  # of a PDF or Word file, which is mostly pictures
+UNZIPPED_LIMIT = 200 * MEGABYTE
+MOST_PAGES = 2000
+WEB_PAGE = re.compile(r"(?is)\s*(?:<\?xml[^>]*>\s*)?(?:<!doctype html|<html)")
+UNSEEN = ("head", "script", "style", "template", "noscript", "nav", "aside", "footer", "button", "svg")
+TEXT_COLUMNS = ("review", "review_text", "text", "comment", "comments", "body", "content", "feedback")
+
+# It warns of each flaw that it reads past.
+logging.getLogger("pypdf").setLevel(logging.CRITICAL)
+
+
+def read_attachment(path: Path) -> Attachment:
+    with open(os.path.expanduser(path), "rb") as stream:
+        return Attachment(path.name, read_document(stream, str(path)))
+
+
+def read_document(stream: IO[bytes], name: str) -> str:
+    """A text file as it stands, markup included, or the text of a PDF or Word file."""
+    data = read_bytes(stream, name, DOCUMENT_LIMIT)
+    if data.startswith((b"%PDF-", b"PK\x03\x04")):
+        text = plain_line_ends((_pdf if data.startswith(b"%PDF-") else _word)(data, name)).replace("\0", "")
+        check_size(len(text), f"The text of {name}", TEXT_LIMIT)
+    else:
+        check_size(len(data), name, TEXT_LIMIT)
+        text = decode(data, name)
+    if not text.strip():
+        raise GriceError(f"{name} is empty. Give a file with text in it.")
+    return text
+
+
+def readable(document: Attachment) -> Attachment:
+    """A web page as Markdown, and any other text as it is."""
+    if not (document.name.lower().endswith((".html", ".htm", ".xhtml")) or WEB_PAGE.match(document.text)):
+        return document
+    if not (text := _web_page(document.text)):
+        raise GriceError(f"{document.name} has no text outside its scripts and menus. Copy its text from a browser.")
+    return Attachment(document.name, text)
+
+
+def text_column(document: Attachment) -> Attachment:
+    """Of a table, only the column of text, with each cell on the line where its row began."""
+    is_table = document.name.lower().endswith((".csv", ".tsv"))
+    if not is_table:
+        return document
+    rows = read_table(document.text, lambda cells: len(cells) > 1 and bool(set(cells) & set(TEXT_COLUMNS)))
+    lines: list[str] = []
+    for row in rows or ():
+        if row.fault:
+            raise GriceError(f"{document.name}, line {row.line}: {row.fault}. Correct it, or remove it.")
+        cell = " ".join(next(row.cells[name] for name in TEXT_COLUMNS if name in row.cells).split())
+        lines += [*[""] * (row.line - 1 - len(lines)), f"- {cell}" if cell else ""]
+    return Attachment(document.name, "\n".join(lines)) if lines else document
+
+
+def _pdf(data: bytes, name: str) -> str:
+    import pypdf
+
+    try:
+        pages = pypdf.PdfReader(io.BytesIO(data)).pages
+        texts = [page.extract_text().strip() for page in pages] if len(pages) <= MOST_PAGES else None
+    except (pypdf.errors.FileNotDecryptedError, pypdf.errors.DependencyError) as error:
+        raise GriceError(f"{name} is encrypted. Save a copy without a password.") from error
+    except Exception as error:  # a damaged file can raise any kind
+        raise GriceError(f"{name} is a damaged PDF. Save or download it again.") from error
+    if texts is None:
+        raise GriceError(f"{name} is over the limit of {MOST_PAGES:,} pages. Split it into smaller parts.")
+    if not any(texts):
+        raise GriceError(f"{name} has no text, only pictures, as a scan does. Run it through OCR first.")
+    # A sentence may run over the page, and a word over the line.
+    text = "".join(page + ("\n" if re.search(r"[\w,-]$", page) else "\n\n") for page in texts if page)
+    return re.sub(r"(?<=[a-z])-\n(?=[a-z])", "", text).strip()
+
+
+def _word(data: bytes, name: str) -> str:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            check_size(sum(part.file_size for part in archive.infolist()), f"Unzipped, {name}", UNZIPPED_LIMIT)
+        return "\n\n".join(filter(str.strip, _word_blocks(data)))
+    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError) as error:
+        raise GriceError(f"{name} is neither text nor a whole Word file. Save it as text, DOCX or PDF.") from error
+
+
+def _word_blocks(data: bytes) -> Iterator[str]:
+    import docx
+    from docx.table import Table
+
+    for block in docx.Document(io.BytesIO(data)).iter_inner_content():
+        if isinstance(block, Table):
+            yield "\n".join(_table_row([cell.text for cell in row.cells]) for row in block.rows)
+        elif block.text.strip():
+            style = (block.style and block.style.name) or ""
+            level = re.fullmatch(r"Title|Heading ([1-6])", style)
+            yield ("#" * int(level[1] or 1) + " " if level else "- " * style.startswith("List")) + block.text
+
+
+def _table_row(cells: list[str]) -> str:
+    return "| " + " | ".join(" ".join(cell.split()) for cell in cells) + " |"
+
+
+def _web_page(html: str) -> str:
+    from bs4 import BeautifulSoup
+    from markdownify import MarkdownConverter
+
+    page = BeautifulSoup(html, "html.parser")
+    for unseen in page.find_all(UNSEEN):
+        unseen.extract()
+    converter = MarkdownConverter(
+        heading_style="atx",
+        bullets="-",
+        strip=["img"],
+        escape_asterisks=False,
+        escape_underscores=False,
+        wrap=True,
+        wrap_width=None,
+    )
+    return re.sub(r"\n{3,}", "\n\n", converter.convert_soup(page.find("main") or page)).strip()

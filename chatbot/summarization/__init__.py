@@ -1,0 +1,1 @@
+"""Summaries of whole documents. docs/summaries.md describes the methods."""

@@ -1,0 +1,59 @@
+"""Say how a summary was made, and where each of its sentences comes from."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from chatbot.models.names import short_name
+from chatbot.summarization.summarizer import Point, Summary
+
+CROWDED = 12  # sentences on one line, whose number then says too little
+
+
+def summary_record(summary: Summary) -> dict[str, Any]:
+    names = [document.name for document in summary.source.documents]
+    return {
+        "summary": summary.text,
+        "method": summary.method,
+        "model": summary.model,
+        "compression_ratio": round(summary.compression_ratio, 6),
+        "words": summary.words,
+        "source_words": summary.source.words,
+        "sentences": [
+            {
+                "text": point.text,
+                "status": point.status,
+                "support": round(point.support, 4),
+                "sources": [
+                    {"file": names[one.document], "line": one.line, "text": one.quoted} for one in point.passage
+                ],
+            }
+            for point in summary.points
+        ],
+        "notes": list(summary.notes),
+    }
+
+
+def account(summary: Summary) -> Iterator[str]:
+    """The lines that go under it."""
+    if summary.points:
+        by = f", by {short_name(summary.model)}" if summary.model else ""
+        ratio = f"{summary.compression_ratio:.{0 if summary.compression_ratio >= 0.02 else 2}%}"
+        crowded = max(Counter((one.document, one.line) for one in summary.source.sentences).values()) > CROWDED
+        places = ", ".join(_place(summary, point, crowded) for point in summary.points)
+        yield f"{summary.method.capitalize()}{by}: {summary.words:,} of {summary.source.words:,} words ({ratio})."
+        yield f"Sources, by {'sentence' if crowded else 'line'}: {places}."
+    yield from summary.notes
+    for point in summary.points:
+        if point.status == "unsupported":
+            yield f"Not supported by the text: “{point.text}”"
+        elif point.status == "replaced":
+            yield f"Quoted in place of a sentence that the text did not support: “{point.text}”"
+
+
+def _place(summary: Summary, point: Point, by_sentence: bool) -> str:
+    nearest, documents = point.passage[0], summary.source.documents
+    number = nearest.place + 1 if by_sentence else nearest.line
+    if point.status == "unsupported":
+        return "none"
+    return f"{documents[nearest.document].name}:{number}" if len(documents) > 1 else str(number)

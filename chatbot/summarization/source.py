@@ -1,0 +1,93 @@
+"""The texts to be summarized, as sentences that know where they stand."""
+
+import bisect
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from chatbot.messages import Attachment
+from chatbot.prose import SPEAKER, UNSPACED, count_words, sentences
+from pragmatics.language import is_english
+from pragmatics.maxims.vocabulary import content_words, stem
+from pragmatics.sentences import Kind
+
+WORDING = tomllib.loads(Path(__file__).with_name("wording.toml").read_text("utf-8"))
+LISTS = {name: frozenset(words.split()) for name, words in WORDING["words"].items()}
+SPOKEN_SHARE = 0.6  # of the lines, that begin with a speaker's name in a dialogue
+LANGUAGE_SAMPLE = 40  # sentences
+MARKUP = re.compile(r"!?\[([^\[\]]{0,300})\]\([^()\s]{1,500}\)|\*\*|\{[a-z]+\}")  # the last, as in {laughter}
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """`place` counts the sentences before it in its document, and `start` the characters."""
+
+    text: str
+    document: int = 0
+    place: int = 0
+    line: int = 1
+    start: int = 0
+    end: int = 0
+    kind: Kind = Kind.PROSE
+    speaker: str = ""
+
+    @cached_property
+    def quoted(self) -> str:
+        return f"{self.speaker}: {self.text}" if self.speaker else self.text
+
+    @cached_property
+    def words(self) -> int:
+        return count_words(self.quoted)
+
+    @cached_property
+    def terms(self) -> dict[str, str]:
+        return terms_of(self.text)
+
+
+def terms_of(text: str) -> dict[str, str]:
+    """The stems of the words of substance, each with a word that has it."""
+    spaced = re.sub(f"[{UNSPACED}]", r" \g<0> ", text)
+    return {stem(word): word for word in content_words(spaced) if word not in LISTS["hesitations"]}
+
+
+class Source:
+    def __init__(self, documents: Sequence[Attachment]) -> None:
+        self.documents = documents
+        self.words = sum(count_words(document.text) for document in documents)
+        self.is_dialogue = all(_is_dialogue(document.text) for document in documents)
+        self.sentences = [one for number in range(len(documents)) for one in self._sentences(number)]
+
+    def _sentences(self, number: int) -> Iterator[Sentence]:
+        text, speaker = self.documents[number].text, ""
+        line_ends = [end.start() for end in re.finditer("\n", text)]
+        for place, part in enumerate(sentences(text)):
+            line, said = bisect.bisect_left(line_ends, part.start) + 1, part.text
+            opens_line = part.start == 0 or text[part.start - 1] == "\n"
+            if self.is_dialogue and opens_line and (label := SPEAKER.match(text, part.start)):
+                speaker, said = label[1], text[label.end() : part.end]
+            if said := " ".join(MARKUP.sub(r"\1", said).split()):
+                yield Sentence(said, number, place, line, part.start, part.end, part.kind, speaker)
+
+    @cached_property
+    def is_english(self) -> bool:
+        sample = self.sentences[:: len(self.sentences) // LANGUAGE_SAMPLE + 1]
+        return 2 * sum(one.words for one in sample if is_english(one.text)) >= sum(one.words for one in sample)
+
+
+def _is_dialogue(text: str) -> bool:
+    lines = [line for line in text.split("\n") if line.strip() and not line.startswith((" ", "\t"))]
+    names = Counter(label[1] for line in lines if (label := SPEAKER.match(line)))
+    return 2 <= len(names) < names.total() >= SPOKEN_SHARE * len(lines)
+
+
+def joined(run: Sequence[Sentence]) -> str:
+    """As running text, with a speaker's name only where the speaker changes."""
+    parts, speaker = [], ""
+    for one in run:
+        parts.append(f"\n{one.quoted}" if one.speaker != speaker else f" {one.text}")
+        speaker = one.speaker
+    return "".join(parts).strip()

@@ -1,0 +1,174 @@
+"""Choose a method, keep to the budget, and give each sentence its source."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from chatbot.documents import readable, text_column
+from chatbot.engines import Engines
+from chatbot.errors import GriceError
+from chatbot.messages import Attachment
+from chatbot.progress import Progress, counting
+from chatbot.prose import count_words
+from chatbot.summarization.abstractive import ARTICLE_MODEL, write_summary
+from chatbot.summarization.checking import SUPPORTED, Checker
+from chatbot.summarization.extractive import extract, lead
+from chatbot.summarization.focus import about, new_since
+from chatbot.summarization.methods import Method
+from chatbot.summarization.opinion import are_reviews, weigh_opinions
+from chatbot.summarization.selection import repeats
+from chatbot.summarization.source import Sentence, Source
+from pragmatics.sentences import Kind
+
+MOST_WORDS = 1_000_000
+MOST_ABSTRACTED = 50_000  # words. BART reads about 150 a second on 2 cores.
+# Beyond these lengths in words, a model has too little to work with or takes minutes, and is used only if asked for.
+SHORTEST_ARTICLE, LONGEST_ARTICLE, LONGEST_DIALOGUE = 150, 5000, 2000
+FOCUSED_WORDS = 500  # of the sentences about a query, that a model is given
+LONGEST_SUMMARY, WRITTEN_SUMMARY = 250, 110  # words, unless more are asked for. The latter is BART's own limit.
+LEAD_SENTENCES = 3
+
+
+class NoRoomError(GriceError):
+    """No whole sentence fits the budget."""
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """`since` is an older text, whose matter is left out."""
+
+    method: Method = Method.AUTO
+    words: int | None = None
+    query: str = ""
+    since: Sequence[Attachment] = ()
+    model: str | None = None
+
+
+@dataclass(frozen=True)
+class Point:
+    """A summary's sentence. `status` is quoted, supported, replaced (by its source) or unsupported."""
+
+    text: str
+    passage: Sequence[Sentence]
+    status: str = "quoted"
+    support: float = 1.0
+
+
+@dataclass(frozen=True)
+class Summary:
+    points: Sequence[Point]
+    method: Method
+    source: Source
+    model: str | None = None
+    notes: Sequence[str] = ()
+
+    @property
+    def text(self) -> str:
+        """Quoted sentences each have a line, since they do not follow from each other."""
+        return (" " if self.method is Method.ABSTRACTIVE else "\n").join(point.text for point in self.points)
+
+    @property
+    def words(self) -> int:
+        return count_words(self.text)
+
+    @property
+    def compression_ratio(self) -> float:
+        return self.words / self.source.words
+
+
+def summarize(engines: Engines, documents: Sequence[Attachment], wanted: Wanted) -> Summary:
+    source = _read(documents)
+    method = _method(source, wanted) if wanted.method is Method.AUTO else wanted.method
+    if method in (Method.ABSTRACTIVE, Method.OPINION) and not (source.is_english or wanted.model):
+        raise GriceError(
+            f"The {method} method reads only English. Use --method extractive, or translate the text first."
+        )
+    engines.report(Progress("Summarizing", 0, 1))
+    sentences = new_since(source.sentences, _read(wanted.since).sentences) if wanted.since else source.sentences
+    if not sentences:
+        return Summary([], method, source, notes=["Nothing is new."])
+    focus = about(sentences, wanted.query, engines.reader) if wanted.query.strip() else {}
+    if wanted.query.strip() and not (sentences := list(focus)):
+        return Summary([], method, source, notes=["Nothing in the text is about that."])
+    usual = min(LONGEST_SUMMARY, round(3 * math.sqrt(source.words)))
+    budget = min(source.words // 2, wanted.words or max(usual, min(one.words for one in sentences)))
+    notes = []
+    if method is Method.ABSTRACTIVE:
+        model = wanted.model or (engines.settings.model if source.is_dialogue else ARTICLE_MODEL)
+        if not wanted.words and model == ARTICLE_MODEL:
+            budget = min(source.words // 2, max(usual, WRITTEN_SUMMARY))
+        read = extract(sentences, FOCUSED_WORDS, focus) if focus else sentences
+        if (summary := _abstract(engines, source, read, model, budget, wanted.query)).points:
+            return summary
+        notes.append(f"The model wrote no sentence of {budget} words or fewer, so these are quoted.")
+    chosen: Sequence[Sentence] = []
+    if method is Method.OPINION:
+        chosen, balance = weigh_opinions(source, sentences, budget, focus)
+        notes.append(balance if chosen else "No opinion was found that fits, so this is an extractive summary.")
+    elif method is Method.LEAD:
+        chosen = lead(sentences, budget, None if wanted.words else LEAD_SENTENCES)
+    if not chosen:
+        method, chosen = Method.EXTRACTIVE, extract(sentences, budget, focus)
+    if not chosen:
+        raise NoRoomError(_no_room(source, sentences, budget))
+    return Summary([Point(one.quoted, [one]) for one in chosen], method, source, notes=notes)
+
+
+def _read(documents: Sequence[Attachment]) -> Source:
+    if (words := sum(len(document.text.split()) for document in documents)) > MOST_WORDS:
+        raise GriceError(f"The text has {words:,} words, and the limit is {MOST_WORDS:,}. Summarize it in parts.")
+    source = Source([text_column(readable(document)) for document in documents])
+    if not source.sentences:
+        raise GriceError(f"{documents[0].name} has no sentences, only code or numbers. Give a text in prose.")
+    return source
+
+
+def _method(source: Source, wanted: Wanted) -> Method:
+    if wanted.model:
+        return Method.ABSTRACTIVE
+    if not source.is_english:
+        return Method.EXTRACTIVE
+    if not source.is_dialogue and are_reviews(source):
+        return Method.OPINION
+    if wanted.query or wanted.since or len(source.documents) > 1:
+        return Method.EXTRACTIVE
+    if source.is_dialogue:
+        return Method.ABSTRACTIVE if source.words <= LONGEST_DIALOGUE else Method.EXTRACTIVE
+    running = sum(one.words for one in source.sentences if one.kind is Kind.PROSE)
+    is_article = SHORTEST_ARTICLE <= source.words <= LONGEST_ARTICLE and running >= 0.7 * source.words
+    return Method.ABSTRACTIVE if is_article else Method.EXTRACTIVE
+
+
+def _no_room(source: Source, sentences: Sequence[Sentence], budget: int) -> str:
+    shortest = min(one.words for one in sentences)
+    if shortest > source.words // 2:
+        return "The text is too short to summarize: no sentence of it is as short as half of it."
+    return f"No sentence is as short as {budget} words. Allow at least {shortest}."
+
+
+def _abstract(
+    engines: Engines, source: Source, read: Sequence[Sentence], model: str, budget: int, query: str
+) -> Summary:
+    if (words := sum(one.words for one in read)) > MOST_ABSTRACTED:
+        raise GriceError(f"A model summarizes up to {MOST_ABSTRACTED:,} words, not {words:,}. Use --method extractive.")
+    claims, parts = write_summary(engines, model, read, budget, query)
+    notes = [f"The text was read in {parts} parts, and this is drawn from the summaries of all."] * (parts > 1)
+    checker, points = Checker(source.sentences, engines.reader), []
+    spare = budget - sum(map(count_words, claims))
+    for claim in counting("Checking", claims, engines.report):
+        support = checker.support(claim)
+        nearest, extra = support.passage[0], support.passage[0].words - count_words(claim)
+        if support.score >= SUPPORTED:
+            points.append(Point(claim, support.passage, "supported", support.score))
+        elif nearest.speaker or extra > spare or not _may_replace(nearest, claim, claims, points):
+            points.append(Point(claim, support.passage, "unsupported", support.score))
+        else:
+            points.append(Point(nearest.text, [nearest], "replaced"))
+            spare -= extra
+    return Summary(points, Method.ABSTRACTIVE, source, engines.full_name(model), notes)
+
+
+def _may_replace(nearest: Sentence, claim: str, claims: Sequence[str], points: Sequence[Point]) -> bool:
+    others = {*claims, *(point.text for point in points)} - {claim}
+    on_the_matter = len(nearest.terms.keys() & Sentence(claim).terms.keys()) >= 2
+    return on_the_matter and not any(repeats(nearest, Sentence(other)) for other in others)

@@ -1,0 +1,1 @@
+"""Translations of whole documents. docs/translation.md describes the method."""

@@ -1,0 +1,19 @@
+"""A chat in another language, while the model and the pragmatics layer work in English."""
+
+from chatbot.engines import Engines
+from chatbot.messages import Message, MoveName, Translated
+from chatbot.translation.languages import ENGLISH
+from chatbot.translation.translator import detect, translate
+from pragmatics import Role
+
+
+def other_side(engines: Engines, message: Message, language: str) -> Translated | None:
+    """A question in English, or a reply in the chat's language. None for one that is so already."""
+    asks = message.role is Role.USER
+    if not any(map(str.isalpha, message.content)) or message.made(MoveName.TRANSLATE):
+        return None
+    if detect(message.content) == (ENGLISH if asks else language):
+        return None
+    done = translate(engines, message.content, *((ENGLISH, language) if asks else (language, ENGLISH)))
+    doubtful = sum(bool(line.doubts) for line in done.lines)
+    return Translated(done.target_language, done.text, done.model, doubtful) if done.model else None

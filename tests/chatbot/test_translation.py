@@ -1,0 +1,212 @@
+import json
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from chatbot import GriceError, Settings
+from chatbot.engines import Engines
+from chatbot.models import hub
+from chatbot.progress import unreported
+from chatbot.seq2seq import Search
+from chatbot.translation.markup import marked_up, runs_of
+from chatbot.translation.masks import mask
+from chatbot.translation.quality import estimate
+from chatbot.translation.routes import Router
+from chatbot.translation.translator import detect, translate
+from tests.support.command import failure, records
+
+T5 = "google-t5/t5-small"
+SIZES = {"layers": 1, "attention_heads": 2, "ffn_dim": 64}
+
+
+@pytest.fixture(scope="module")
+def t5(tmp_path_factory):
+    engines = Engines(Settings(cache=tmp_path_factory.mktemp("cache")))
+    return lambda text, target="de": translate(engines, text, target, "en", T5)
+
+
+@pytest.fixture
+def only(monkeypatch):
+    """The Hub has just the models that are added to this list."""
+
+    def fetch(model, report):
+        asked.append(model.name)
+        model.folder.mkdir(parents=True, exist_ok=True)
+        if model.name not in offered:
+            raise GriceError("Unknown model")
+        return model.folder
+
+    offered, asked = [], []
+    monkeypatch.setattr("chatbot.translation.routes.fetch_source", fetch)
+    return SimpleNamespace(offered=offered, asked=asked)
+
+
+def route(source, target):
+    return [leg.model for leg in Router(Engines(Settings())).route(source, target)]
+
+
+def test_every_sentence_is_translated():
+    (record,) = records("translate", "--to", "German", "-m", T5, stdin="The shop is shut. Come Monday. Bring cash.")
+    assert (record["source_language"], record["model"], len(record["sentences"])) == ("en", T5, 3)
+    assert all(word in record["translation"] for word in ("geschlossen", "Montag", "Bringen"))
+
+
+def test_what_the_model_cannot_spell_survives(t5):
+    text = t5("Keep x < 3 in Tromsø").text
+    assert "x < 3" in text
+    assert "Tromsø" in text
+    assert "Keep" not in text
+
+
+def test_markdown_code_addresses_and_numbers_survive(t5):
+    code = '```python\nprint("Good morning. How are you?")\n```'
+    text = t5(
+        "# The house\n\n- Read [the manual](https://example.org/a_b?x=1) and run `make all`.\n- It is **red**."
+        f"\n\n{code}\n\n| Colour | Price |\n|---|---|\n| green | 3.50 |\n\nWe sold 1,250 books at 5 pm.\n"
+    ).text
+    kept = [
+        "# Das Haus\n\n- ",
+        "Handbuch](https://example.org/a_b?x=1)",
+        "`make all`",
+        "**rot**",
+        code,
+        "|\n|---|---|\n|",
+    ]
+    assert [part for part in [*kept, "|---|---|\n", "| 3.50 |\n\n", "250", " 5 "] if part not in text] == []
+
+
+@given(st.text("ab X1ø<`*_/.@:😀", max_size=60), st.booleans())
+def test_masking_loses_nothing(text, numbers):
+    masked = mask(text, str.isascii, numbers=numbers)
+    assert masked.text.isascii()
+    assert masked.restore(masked.text) == "".join(piece for piece, _ in masked.pieces()) == text
+
+
+@given(st.text("ab []()*_~`!", max_size=40))
+def test_runs_make_up_the_sentence(text):
+    assert "".join(run.before + run.text + run.after for run in runs_of(text)) == text
+
+
+def test_emphasis_follows_its_words():
+    assert marked_up("la voiture rouge", runs_of("the **red** car"), {"red": "Rouge"}) == ("la voiture **rouge**", True)
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [("Good night", "en"), ("Guten Morgen", "de"), ("Merci beaucoup", "fr"), ("आज बारिश है", "hi"), ("Привет", "ru")],
+)
+def test_the_language_is_detected(text, code):
+    assert detect(text) == code
+
+
+def test_a_doubtful_sentence_is_marked_with_its_reason():
+    source = "The doctor Okonkwo saw 12 patients on that day."
+    good, *bad = estimate(
+        [
+            (source, translation)
+            for translation in (
+                "Der Arzt Okonkwo sah an diesem Tag 12 Patienten.",
+                "Der Arzt Okonkwo sah an diesem Tag 21 Patienten.",
+                "Der Arzt sah an diesem Tag 12 Patienten.",
+                "Okonkwo kaufte 12 Bananen und ein rotes Fahrrad.",
+                source,
+            )
+        ],
+        "en",
+    )
+    assert good.doubts == ()
+    for one, reason in zip(bad, ("number", "name", "meaning", "untranslated"), strict=True):
+        assert reason in " ".join(one.doubts)
+
+
+def test_post_editing_picks_the_better_hypothesis(monkeypatch):
+    right, wrong = "Der Hund schläft im Garten.", "Die Preise steigen im Winter."
+    model = SimpleNamespace(
+        knows=lambda text: True,
+        tokens=str.split,
+        task=lambda name: {},
+        generate=lambda texts, search, *rest: [[wrong, right][: search.best] for _ in texts],
+    )
+    monkeypatch.setattr(Engines, "seq2seq", lambda self, name: model)
+    (line,) = translate(Engines(Settings()), "The dog sleeps in the garden.", "de", "en", T5).lines
+    assert (line.first, line.translation, line.doubts) == (wrong, right, ())
+
+
+def test_routes_go_from_the_best_model_down_and_through_english(only):
+    only.offered += [T5, "Helsinki-NLP/opus-mt-en-hi", "Helsinki-NLP/opus-mt-hi-en"]
+    assert route("en", "hi") == ["Helsinki-NLP/opus-mt-en-hi"]
+    assert route("en", "de") == route("en", "de") == [T5]
+    assert only.asked.count("Helsinki-NLP/opus-mt-en-de") == 1
+    assert route("de", "en") == [Settings().model]
+    assert route("hi", "ro") == ["Helsinki-NLP/opus-mt-hi-en", T5]
+    with pytest.raises(GriceError, match="grice models fetch Helsinki-NLP/opus-mt-en-fi"):
+        route("en", "fi")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["--to", "bn", "--model", T5], "t5-small does not translate English into Bengali"),
+        (["--to", "Bengali"], "no model"),
+        (["--to", "hi", "--model", Settings().model], "does not translate"),
+        (["--to", "Klingon"], "no language called Klingon"),
+    ],
+)
+def test_with_no_capable_model_it_refuses(arguments, complaint):
+    assert complaint in failure("translate", *arguments, stdin="Good night")
+
+
+def test_the_wrong_language_from_an_unknown_model_is_refused(backend):
+    engines = Engines(Settings(model="someone/model"), backend=backend)
+    engines.is_seq2seq = lambda name: False
+    backend.replies = ["Gute Nacht", "Gute Nacht"]
+    assert translate(engines, "Good night", "de", model="someone/model").text == "Gute Nacht"
+    with pytest.raises(GriceError, match="no translation into Bengali"):
+        translate(engines, "Good night", "bn", model="someone/model")
+
+
+def test_a_marian_model_published_as_a_pickle_comes_from_its_safetensors_revision(monkeypatch, tmp_path):
+    published = ["config.json", "pytorch_model.bin", "source.spm"]
+    fetched = []
+    monkeypatch.setattr(hub, "_listing", lambda name, revision: published + ["model.safetensors"] * bool(revision))
+    offers = [SimpleNamespace(git_reference="refs/pr/4")]
+    monkeypatch.setattr("huggingface_hub.get_repo_discussions", lambda name, **which: offers)
+    monkeypatch.setattr(
+        "huggingface_hub.hf_hub_download",
+        lambda name, file, revision, **options: fetched.append((file, revision)) or tmp_path / file,
+    )
+    hub.download("someone/opus", unreported)
+    assert fetched == [(file, "refs/pr/4") for file in ("config.json", "source.spm", "model.safetensors")]
+
+
+@pytest.mark.parametrize("kind", ["Marian", "Bart"])
+def test_a_tiny_random_model_writes_what_transformers_does(tmp_path, kind):
+    import sentencepiece
+    import torch
+    import transformers
+
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(["the cat sat on the mat", "a dog ran to the park by five"] * 9),
+        model_prefix=tmp_path / "pieces",
+        vocab_size=24,
+        minloglevel=2,
+    )
+    pieces = sentencepiece.SentencePieceProcessor(str(tmp_path / "pieces.model"))
+    vocabulary = ["</s>", "<unk>", *map(pieces.id_to_piece, range(3, 24)), "<pad>"]
+    (tmp_path / "words.json").write_text(json.dumps({piece: place for place, piece in enumerate(vocabulary)}))
+    tokenizer = transformers.MarianTokenizer(*[str(tmp_path / "pieces.model")] * 2, str(tmp_path / "words.json"))
+    tokenizer.bos_token = "</s>"
+    sizes = {f"{side}_{key}": size for side in ("encoder", "decoder") for key, size in SIZES.items()}
+    ids = {"pad_token_id": 23, "decoder_start_token_id": 23, "eos_token_id": 0, "forced_eos_token_id": None}
+    config = getattr(transformers, f"{kind}Config")(vocab_size=24, d_model=64, init_std=0.2, **sizes, **ids)
+    torch.manual_seed(0)
+    model = transformers.AutoModelForSeq2SeqLM.from_config(config).eval()
+    for one in (model, tokenizer):
+        one.save_pretrained(tmp_path / "model")
+    ((ours,),) = (
+        Engines(Settings()).seq2seq(str(tmp_path / "model")).generate(["the cat"], Search(1, 4, 4), "", unreported)
+    )
+    theirs = model.generate(**tokenizer(["the cat"], return_tensors="pt"), min_length=4, max_length=4, num_beams=1)
+    assert ours == tokenizer.decode(theirs[0], skip_special_tokens=True) != ""

@@ -1,0 +1,107 @@
+"""Summaries and translations that are asked for in plain words, and chats in another language."""
+
+import json
+
+import pytest
+
+from chatbot import Conversation
+from chatbot.messages import Attachment
+from chatbot.translation.translator import Translation
+from tests.policy.conftest import moves
+from tests.support.command import records
+from tests.support.documents import ARTICLE
+
+REPLY = "The house is red."
+
+
+@pytest.fixture
+def translated(monkeypatch):
+    """Gives the text back with the target's code before it."""
+    monkeypatch.setattr(
+        "chatbot.policy.moves.documents.translate",
+        lambda engines, text, target, source: Translation(f"{target}: {text}", "en", target),
+    )
+
+
+@pytest.mark.parametrize(
+    ("turn", "expected"),
+    [
+        ("could you put that in German?", f"de: {REPLY}"),
+        ("in french please", f"fr: {REPLY}"),
+        ("Translate your last reply into Hindi.", f"hi: {REPLY}"),
+        ("Translate to German: I live in Italy. It is warm.", "de: I live in Italy. It is warm."),
+        ('How do you say "good night" in Spanish?', "es: good night"),
+        ("how do you say thank you in french", "fr: thank you"),
+        ("translate good morning to German", "de: good morning"),
+        ("Wo ist der Bahnhof?\n\nTranslate this into English.", "en: Wo ist der Bahnhof?"),
+    ],
+)
+def test_a_translation_is_routed(chat, translated, turn, expected):
+    chat.earlier("Describe the house.", REPLY)
+    reply = chat.ask(turn)
+    assert (reply.content, moves(reply), chat.asked) == (expected, ["translate"], [])
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "Write a poem in German.",
+        "Is that in German?",
+        "How many cases are there in German?",
+        "Translate this to Python.",
+        "Say that in plain English.",
+        "Summarize the plot of Hamlet.",
+        "How do I write a good summary?",
+        "Tips for learning to speak in French:\nwhat are yours?",
+    ],
+)
+def test_what_only_looks_like_one_goes_to_the_model(chat, translated, turn):
+    chat.earlier("Describe the bridge.", ARTICLE)
+    assert not {"translate", "summarize"} & set(moves(chat.ask(turn)))
+    assert chat.asked
+
+
+def test_a_language_with_no_model_is_refused(chat):
+    assert chat.ask("Translate into Bengali: Good night").content.startswith("I can't translate that")
+    assert chat.asked == []
+
+
+@pytest.mark.parametrize("turn", ["tl;dr", "Can you summarize that in under 30 words?"])
+def test_the_last_reply_is_summarized_with_its_sources(chat, turn):
+    chat.earlier("What is the news?", ARTICLE)
+    reply = chat.ask(turn)
+    assert moves(reply) == ["summarize"]
+    assert {line.removeprefix("- ") for line in reply.said.splitlines()} < set(ARTICLE.splitlines())
+    assert "Sources, by line: 1" in reply.content
+
+
+def test_a_file_beyond_the_context_is_summarized_and_the_chat_goes_on(chat):
+    reply = chat.ask("Summarize this.", attachments=(Attachment("news.txt", ARTICLE * 100),))
+    assert moves(reply) == ["summarize"]
+    chat.ask("Write a poem about a heron.")
+    assert chat.backend.requests[-1].messages[0].content == "Summarize this."
+
+
+def test_the_chat_itself_is_summarized(chat):
+    chat.earlier("Which city should I visit in Portugal this spring?", "You should visit Porto, which is lovely then.")
+    chat.earlier("And how would I get there from here?", "Take the train from Lisbon, which is quick.")
+    assert chat.ask("Summarize our chat.", "Porto is lovely in spring.").said == "Porto is lovely in spring."
+    assert "User: Which city" in chat.asked[0]
+
+
+def test_in_a_german_chat_the_model_sees_english_and_both_sides_are_kept(chat, store, monkeypatch):
+    monkeypatch.setattr("chatbot.translation.routes.Router._can_have", lambda self, name, last: "t5" in name)
+    chat.conversation.set_language("de")
+    chat.ask("Beschreibe bitte das Haus.", "Describe the house.", REPLY)
+    assert chat.asked[-1] == "Describe the house."
+    reopened = Conversation.open(store, chat.conversation.chat.id)
+    assert [(one.shown, one.said) for one in reopened.messages] == [
+        ("Beschreibe bitte das Haus.", "Describe the house."),
+        ("Das Haus ist rot.", REPLY),
+    ]
+    assert len(store.search("ist rot")) == 1
+    (exported,) = records("chats", "show", reopened.chat.id)
+    store.delete(reopened.chat.id)
+    records("chats", "import", "-", stdin=json.dumps(exported))
+    imported = Conversation.open(store, store.recent()[0].chat.id)
+    assert (imported.chat.language, imported.messages[-1].shown) == ("de", "Das Haus ist rot.")

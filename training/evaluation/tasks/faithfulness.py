@@ -1,0 +1,48 @@
+"""Does the check of a summary's sentences tell fully supported summaries from the rest?"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from chatbot.messages import Attachment
+from chatbot.policy.reader import Reader
+from chatbot.prose import sentences
+from chatbot.summarization.checking import SUPPORTED, Checker
+from chatbot.summarization.source import Source
+from pragmatics.maxims.vocabulary import share_in, stems
+from training.evaluation.metrics import Auroc, Mean
+from training.evaluation.trial import Figure, Outcome, Trial
+
+
+def run(trial: Trial) -> Outcome:
+    reader, records = Reader(), []
+    for row in trial.each(trial.sample(trial.rows())):
+        document, summary = row.text("document"), row.text("summary")
+        source = Source([Attachment("document", document)])
+        try:
+            whole = float(row.text(trial.label or "consistency").replace(",", ".")) == 1
+        except ValueError as error:
+            raise row.fault("its consistency is not a number from 0 to 1") from error
+        if not source.sentences:
+            raise row.fault("its document has no sentences")
+        checker = Checker(source.sentences, reader)
+        scores = [checker.support(one.text).score for one in sentences(summary)]
+        records.append(
+            {"id": row.find("id"), "subset": row.find("subset"), "whole": whole, "support": scores}
+            | {"overlap": share_in(stems(summary), stems(document))}
+        )
+    figures = [_auroc("auroc", records)]
+    for subset in sorted({record["subset"] for record in records} - {None}):
+        figures.append(_auroc(f"auroc_{subset}", [record for record in records if record["subset"] == subset]))
+    for name, whole in (("faulty_marked", False), ("sound_marked", True)):
+        marked = [_weakest(record) < SUPPORTED for record in records if record["whole"] is whole]
+        figures.append(Figure(name, Mean(), marked, marked))
+    return Outcome(records, figures)
+
+
+def _weakest(record: dict[str, Any]) -> float:
+    return float(min(record["support"], default=1))
+
+
+def _auroc(name: str, records: Sequence[dict[str, Any]]) -> Figure:
+    whole, overlap = ([record[key] for record in records] for key in ("whole", "overlap"))
+    return Figure(name, Auroc(), list(map(_weakest, records)), whole, {"word overlap": overlap})

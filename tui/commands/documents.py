@@ -1,0 +1,90 @@
+"""Commands that summarize and translate. Two send a request in plain words, which the policy takes up."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from chatbot.documents import read_attachment
+from chatbot.errors import GriceError
+from chatbot.translation.languages import ENGLISH, TABLE, find_language, language_name
+from pragmatics import Role
+from tui.commands.registry import Call, command, matching
+from tui.commands.setup import suggest_files, typed_path
+from tui.widgets.suggestions import Suggestion
+
+if TYPE_CHECKING:
+    from tui.screens.chat import ChatScreen
+
+
+def _languages(screen: "ChatScreen", typed: str) -> list[Suggestion]:
+    named = matching({names[0]: code for code, names in TABLE["languages"].items()}, typed)
+    return sorted(named, key=lambda one: TABLE["languages"].get(typed.lower(), [""])[0] != one.value)
+
+
+def _send(call: Call, request: str, what: str) -> None:
+    """`request` has a place for what is to be worked on."""
+    screen, draft = call.screen, call.screen.editor.draft
+    if screen.model.settings.plain:
+        raise GriceError("That needs the pragmatics layer. Start Grice without --plain.")
+    files, text = draft.attachments, request.format("this") + "."
+    if what.lower() == "chat" and screen.conversation.messages:
+        files, text = (), request.format("our chat") + "."
+    elif what and os.path.isfile(path := os.path.expanduser(typed_path(what))):
+        files = (*files, read_attachment(Path(path)))
+    elif len(what.split()) == 1 and (Path(what).suffix[1:].isalpha() or os.sep in what):
+        raise GriceError(f"There is no file {what}. Check its name.")
+    elif what and what.lower() != "chat":
+        files, text = (), f"{request.format('this')}:\n\n{what}"
+    elif not files:
+        if not any(one.role is Role.ASSISTANT and one.content for one in screen.conversation.messages):
+            raise GriceError("There is no reply yet. Give a file's name, or paste a text after the command.")
+        text = request.format("your last reply") + "."
+    sent = screen.conversation.send(replace(draft, text=text, attachments=files, edit_of=None))
+    if files:
+        screen.editor.set_attachments(())
+    screen.answer(sent)
+
+
+@command(
+    "summarize",
+    "Summarize a file, a text, the chat or the last reply",
+    "[FILE|TEXT|chat]",
+    suggest=suggest_files,
+    takes_text=True,
+)
+def summarize(call: Call) -> None:
+    _send(call, "Summarize {}", call.argument)
+
+
+@command(
+    "translate",
+    "Translate a file, a text, the chat or the last reply",
+    "LANG [FILE|TEXT|chat]",
+    suggest=_languages,
+    takes_text=True,
+)
+def translate(call: Call) -> None:
+    name, what, *_ = [*call.argument.removeprefix("to ").split(None, 1), ""]
+    _send(call, f"Translate {{}} into {language_name(find_language(name.rstrip(':')))}", what)
+
+
+@command("language", "Chat in another language; English turns that off", "LANG", suggest=_languages)
+def language(call: Call) -> None:
+    from chatbot.translation.routes import choices
+
+    code = ENGLISH if call.argument.lower() == "off" else find_language(call.argument)
+    model = call.screen.model.settings.model
+    if code != ENGLISH and not (any(choices(code, ENGLISH, model)) and any(choices(ENGLISH, code, model))):
+        raise GriceError(f"Grice knows no models that translate {language_name(code)} both ways. Choose another.")
+    call.screen.conversation.set_language("" if code == ENGLISH else code)
+    call.screen.redraw()
+
+
+@command("original", "Show a translated message in English, or back", key="f4")
+def original(call: Call) -> None:
+    views = (view for view in reversed(call.screen.transcript.views) if view.message.translation)
+    view = call.screen.transcript.view_of(call.selected.id) if call.selected else next(views, None)
+    if view is None or not view.message.translation:
+        raise GriceError("That is for the messages of a chat in another language. See /language.")
+    view.turn_over()
