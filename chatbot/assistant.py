@@ -12,7 +12,7 @@ from chatbot.backends.protocol import Backend, Completion, Request
 from chatbot.backends.relay import Relay
 from chatbot.conversation import Conversation
 from chatbot.errors import CancelledError, GriceError, MessageTooLongError, explain
-from chatbot.messages import Draft, FinishReason, Message, ReplyNotes, ReplyStats
+from chatbot.messages import Draft, FinishReason, Message, Move, MoveName, ReplyNotes, ReplyStats
 from chatbot.policy.reader import LayerError, Reader
 from chatbot.progress import Progress, Reporter
 from chatbot.settings import Settings
@@ -96,7 +96,7 @@ class Assistant:
                 yield from self._translate(conversation, reply.parent_id, reply, cancel)
             reason = yield from self._record(conversation, reply_id, cancel)
             if reason is not FinishReason.CANCELLED:
-                yield from self._translate(conversation, reply_id, conversation.tree[reply_id], cancel)
+                yield from self._translate_reply(conversation, conversation.tree[reply_id], cancel)
         except CancelledError:
             pass
         except Exception as failure:
@@ -106,6 +106,16 @@ class Assistant:
             # Also reached when the caller abandons the stream, as on Ctrl+C.
             finished = finish(conversation, reply_id, reason, error)
         yield finished
+
+    def _translate_reply(
+        self, conversation: Conversation, reply: Message, cancel: Event
+    ) -> Generator[Reading, None, None]:
+        """If that fails, the reply is still whole, and says why it is in English."""
+        try:
+            yield from self._translate(conversation, reply.id, reply, cancel)
+        except (CancelledError, GriceError) as error:
+            notes, why = reply.notes or ReplyNotes(by_model=True), f"The reply was not translated. {error}".strip()
+            conversation.update(reply.id, notes=replace(notes, moves=(*notes.moves, Move(MoveName.OFF.value, why))))
 
     def _translate(
         self, conversation: Conversation, message_id: str, reply: Message, cancel: Event

@@ -5,9 +5,10 @@ import logging
 import os
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from chatbot.errors import GriceError
 from chatbot.files import MEGABYTE, TEXT_LIMIT, check_size, decode, plain_line_ends, read_bytes
@@ -18,8 +19,9 @@ DOCUMENT_LIMIT = 50 * MEGABYTE  # of a PDF or Word file, which is mostly picture
 UNZIPPED_LIMIT = 200 * MEGABYTE
 MOST_PAGES = 2000
 WEB_PAGE = re.compile(r"(?is)\s*(?:<\?xml[^>]*>\s*)?(?:<!doctype html|<html)")
-UNSEEN = ("head", "script", "style", "template", "noscript", "nav", "aside", "footer", "button", "svg")
-TEXT_COLUMNS = ("review", "review_text", "text", "comment", "comments", "body", "content", "feedback")
+UNSEEN = ("title", "script", "style", "template", "noscript", "nav", "aside", "footer", "button", "svg")
+TEXT_COLUMN = re.compile(r"(?:review|text|comment|body|content|feedback)s?")
+UNREAD = "[A page that is only a picture was not read.]"
 
 # It warns of each flaw that it reads past.
 logging.getLogger("pypdf").setLevel(logging.CRITICAL)
@@ -54,16 +56,19 @@ def readable(document: Attachment) -> Attachment:
 
 
 def text_column(document: Attachment) -> Attachment:
-    """Of a table, only the column of text, with each cell on the line where its row began."""
-    is_table = document.name.lower().endswith((".csv", ".tsv"))
-    if not is_table:
+    """Of a table, only the column with the most text, with each cell on the line where its row began."""
+    if not document.name.lower().endswith((".csv", ".tsv")):
         return document
-    rows = read_table(document.text, lambda cells: len(cells) > 1 and bool(set(cells) & set(TEXT_COLUMNS)))
+    table = read_table(document.text, lambda cells: len(cells) > 1 and any(map(TEXT_COLUMN.search, cells)))
+    rows = list(table or read_table(document.text, lambda cells: bool(TEXT_COLUMN.fullmatch(cells[0]))) or ())
+    sizes: Counter[str] = Counter()
+    for row in rows:
+        sizes.update({name: len(cell) for name, cell in row.cells.items()})
     lines: list[str] = []
-    for row in rows or ():
+    for row in rows:
         if row.fault:
             raise GriceError(f"{document.name}, line {row.line}: {row.fault}. Correct it, or remove it.")
-        cell = " ".join(next(row.cells[name] for name in TEXT_COLUMNS if name in row.cells).split())
+        cell = " ".join(row.cells[max(sizes, key=sizes.__getitem__)].split())
         lines += [*[""] * (row.line - 1 - len(lines)), f"- {cell}" if cell else ""]
     return Attachment(document.name, "\n".join(lines)) if lines else document
 
@@ -73,18 +78,35 @@ def _pdf(data: bytes, name: str) -> str:
 
     try:
         pages = pypdf.PdfReader(io.BytesIO(data)).pages
-        texts = [page.extract_text().strip() for page in pages] if len(pages) <= MOST_PAGES else None
+        texts = list(map(_page_text, pages)) if len(pages) <= MOST_PAGES else None
     except (pypdf.errors.FileNotDecryptedError, pypdf.errors.DependencyError) as error:
         raise GriceError(f"{name} is encrypted. Save a copy without a password.") from error
     except Exception as error:  # a damaged file can raise any kind
         raise GriceError(f"{name} is a damaged PDF. Save or download it again.") from error
     if texts is None:
         raise GriceError(f"{name} is over the limit of {MOST_PAGES:,} pages. Split it into smaller parts.")
-    if not any(texts):
+    if set(texts) <= {"", UNREAD}:
         raise GriceError(f"{name} has no text, only pictures, as a scan does. Run it through OCR first.")
     # A sentence may run over the page, and a word over the line.
     text = "".join(page + ("\n" if re.search(r"[\w,-]$", page) else "\n\n") for page in texts if page)
-    return re.sub(r"(?<=[a-z])-\n(?=[a-z])", "", text).strip()
+    return re.sub(r"\b(\w{1,30})-\n([a-z]+)", _rejoined, text).strip()
+
+
+def _page_text(page: Any) -> str:
+    """Without its number."""
+    text = re.sub(
+        r"(?i)\A(?:page )?\d{1,4}(?: of \d+)?\n|\n(?:page )?\d{1,4}(?: of \d+)?\Z", "", page.extract_text().strip()
+    )
+    return text.strip() or UNREAD * bool(len(page.images))
+
+
+def _rejoined(broken: re.Match[str]) -> str:
+    """As "har-bour" or as "well-known"."""
+    from pragmatics.language import is_unknown
+
+    first, second = broken.groups()
+    is_compound = is_unknown(first + second) and not (is_unknown(first) or is_unknown(second))
+    return first + "-" * (is_compound or first.isdigit()) + second
 
 
 def _word(data: bytes, name: str) -> str:
@@ -97,27 +119,34 @@ def _word(data: bytes, name: str) -> str:
 
 
 def _word_blocks(data: bytes) -> Iterator[str]:
+    """From the XML, since python-docx's own text leaves out tracked insertions, form fields and inner tables."""
     import docx
-    from docx.table import Table
+    from docx.text.paragraph import Paragraph
 
-    for block in docx.Document(io.BytesIO(data)).iter_inner_content():
-        if isinstance(block, Table):
-            yield "\n".join(_table_row([cell.text for cell in row.cells]) for row in block.rows)
-        elif block.text.strip():
-            style = (block.style and block.style.name) or ""
+    document = docx.Document(io.BytesIO(data))
+    for block in document.element.body.xpath("(.//w:p | .//w:tbl)[not(ancestor::w:p or ancestor::w:tbl)]"):
+        if block.tag.endswith("}tbl"):
+            rows = ([" ".join(_word_text(cell).split()) for cell in row.tc_lst] for row in block.tr_lst)
+            yield "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
+        elif (text := _word_text(block)).strip():
+            style = getattr(Paragraph(block, document).style, "name", "") or ""
             level = re.fullmatch(r"Title|Heading ([1-6])", style)
-            yield ("#" * int(level[1] or 1) + " " if level else "- " * style.startswith("List")) + block.text
+            yield ("#" * int(level[1] or 1) + " " if level else "- " * style.startswith("List")) + text
 
 
-def _table_row(cells: list[str]) -> str:
-    return "| " + " | ".join(" ".join(cell.split()) for cell in cells) + " |"
+def _word_text(element: Any) -> str:
+    # A text box is stored twice, the second time as a fallback.
+    parts = element.xpath("(.//w:t | .//w:r/w:tab | .//w:br | .//w:p)[not(ancestor::*[local-name() = 'Fallback'])]")
+    return "".join(
+        (part.text or "") if part.tag.endswith("}t") else "\t" if part.tag.endswith("}tab") else "\n" for part in parts
+    )
 
 
 def _web_page(html: str) -> str:
     from bs4 import BeautifulSoup
     from markdownify import MarkdownConverter
 
-    page = BeautifulSoup(html, "html.parser")
+    page = BeautifulSoup(html, "lxml")
     for unseen in page.find_all(UNSEEN):
         unseen.extract()
     converter = MarkdownConverter(
@@ -128,5 +157,9 @@ def _web_page(html: str) -> str:
         escape_underscores=False,
         wrap=True,
         wrap_width=None,
+        sup_symbol="<sup>",
     )
-    return re.sub(r"\n{3,}", "\n\n", converter.convert_soup(page.find("main") or page)).strip()
+    try:
+        return re.sub(r"\n{3,}", "\n\n", converter.convert_soup(page.find("main") or page)).strip()
+    except RecursionError:  # hundreds of tags that were never closed
+        return page.get_text("\n").strip()

@@ -4,76 +4,145 @@
 """
 
 import re
-from collections.abc import Iterator
+import statistics
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
 
-from pragmatics.sentences import FENCE, Kind, Segment, sentence_ends
+from markdown_it import MarkdownIt
+
+from pragmatics.sentences import CODE_LINE, Kind, Segment, sentence_ends
 
 LONGEST = 600  # characters: a longer run with no full stop is taken in pieces
-WRAPPED = 45  # characters in a line that an editor may have broken
+WIDTHS = (20, 200)  # at which a text may have been wrapped
+FULL = 0.7  # of that width, for a line to run on
 FRONT_MATTER = re.compile(r"---\n(?:[\w-]+:.*\n)(?:.*\n){0,60}?---\n")
-PREFIX = re.compile(r"[ \t]*(?:> ?)*(?:(?P<heading>#{1,6} +)|(?P<item>(?:[-*+•]|\d{1,3}[.)])[ \t]+(?:\[[ xX]\] )?))?")
-SPEAKER = re.compile(
-    r"(?:[\[(]?\d[\d :./,-]{3,20}[\])]? +(?:- )?)?(#?[^\W\d_][\w.'’#-]{0,24}(?: [\w.'’()-]{1,24}){0,3}): "
+NOT_PROSE = re.compile(r"(?ims)^[ \t]*(?:\$\$.{0,2000}?\$\$|<(pre|script|style)\b.{0,20000}?</\1>)")
+PREFIX = re.compile(
+    r"(?P<quote>[ \t]*(?:> ?)*)[ \t]*(?:(?P<heading>#{1,6} +)|(?P<item>(?:[-*+•]|(?P<number>\d{1,3})[.)])[ \t]+"
+    r"(?:\[[ xX]\] )?|\[\^\w{1,20}\]: ))?"
 )
-LINK_DEFINITION = re.compile(r"\s*\[[^\]]{1,200}\]: \S+")
-CELL = re.compile(r"(?:`[^`|]*(?:\|[^`|]*)*`|\\\||[^|])+")
+SPEAKER = re.compile(
+    r"(?:[\[(]?\d[\d :./,-]{3,20}(?:\s?[APap][Mm])?[\])]? +(?:- )?)?(?:\*\*)?"
+    r"(#?[^\W\d_][\w.'’#-]{0,24}(?: [\w.'’()-]{1,24}){0,3})(?:\*\*:|:\*\*|:) "
+)
+LINK_DEFINITION = re.compile(r"""\s*\[[^\]^]{1,200}\]: +\S*[/.#]\S+(?: +["'(].*)?\s*$""")
+LINK = re.compile(r"\[[^\[\]]{1,300}\]\([^()]{1,500}\)")
+CELL = re.compile(r"(?:`[^`]{1,200}`|\\\||[^|])+")
 OTHER_STOPS = re.compile(r"[।॥؟۔]+")
+ENDED = re.compile(r"[.!?。।…][\"'”’)*_]*\s*$")
 GOES_ON = re.compile(
     r"(?i)(?:\b(?:am|im|vom|zum|bis|de[rnm]|das|die) \d{1,2}|\b(?:z|bzw|ca|nr|sra?|mme|dl|gen|sen|rep|gov))\.$"
 )
 # Scripts that put no space between words. Each character then counts as one.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
+_MARKDOWN = MarkdownIt().enable("table").disable(["inline", "html_block", "reference", "lheading"])
 
 
 def count_words(text: str) -> int:
     return sum(any(map(str.isalnum, word)) for word in WORD.findall(text))
 
 
+def unwrapped(sentence: str) -> str:
+    lines = [line.lstrip(" \t>").rstrip() for line in sentence.split("\n")]
+    return re.sub(rf"(?<=[{UNSPACED}])\n(?=[{UNSPACED}])", "", "\n".join(lines)).replace("\n", " ")
+
+
 def sentences(text: str, *, within_quotes: bool = False) -> list[Segment]:
     """Headings and table cells are of the kind LAYOUT. What lies between the segments has no words to read."""
-    # Quotation marks keep the sentences inside them together, and these stand in for them one for one.
-    scanned = (text.translate(str.maketrans('"“”', "''’")) if within_quotes else text).replace("\n", " ")
+    # Each change here keeps the length. Quotation marks would keep the sentences inside them together.
+    scanned = text.translate(str.maketrans('"“”', "''’")) if within_quotes else text
+    scanned = re.sub(r"\n[ \t>]*", lambda gap: " " * len(gap[0]), scanned)
+    scanned = LINK.sub(lambda link: "L" * (len(link[0]) - 1) + "l", scanned)
+    scanned = re.sub(r"(?<=[.!?])(?:\[\^?\d{1,3}\])+", lambda note: "*" * len(note[0]), scanned)
     found = []
     for start, end, kind in _blocks(text):
         for first, last in _split(scanned, start, end):
-            piece = text[first:last].strip()
-            if any(map(str.isalpha, piece)):
-                first = text.index(piece, first)
-                found.append(Segment(first, first + len(piece), piece, kind))
+            piece = scanned[first:last]
+            first, last = last - len(piece.lstrip()), first + len(piece.rstrip())
+            if any(map(str.isalpha, text[first:last])):
+                found.append(Segment(first, last, text[first:last], kind))
     return found
+
+
+def _code_and_tables(text: str, lines: Sequence[str]) -> tuple[set[int], set[int]]:
+    """The numbers of their lines."""
+    code = {number for number, line in enumerate(lines) if _is_code(line) or LINK_DEFINITION.match(line)}
+    tables = {number for number, line in enumerate(lines) if line.lstrip().startswith("|")}
+    for token in _MARKDOWN.parse(text.replace("\r", " ")):
+        numbers = range(*token.map or (0, 0))
+        if token.type == "table_open":
+            tables.update(numbers)
+        elif token.type == "fence" or (token.type == "code_block" and not _is_indented_prose(token.content)):
+            code.update(numbers)
+    return code, tables
+
+
+def _is_code(line: str) -> bool:
+    """With no fence around it. A clause of a contract ends in a semicolon too."""
+    clause = line.rstrip().endswith(";") and not re.search(r"=|\w\(", line)
+    worded = re.match(r"\s*(?!return )(?:[^\W\d_]+[,:]? ){3}", line[:200])
+    return len(line) < 200 and bool(CODE_LINE.match(line)) and not (clause or worded or line.rstrip().endswith("}}"))
+
+
+def _is_indented_prose(block: str) -> bool:
+    words = block.split()
+    plain = sum(word.strip(".,;:!?\"'“”").isalpha() for word in words)
+    return len(words) >= 6 and plain >= 0.8 * len(words) and bool(re.search(r"[.,!?](?:\s|$)", block))
+
+
+def _width(text: str, lines: Sequence[str]) -> float | None:
+    """At which the text was wrapped, if it was: lines then stop in mid-sentence, and go on in a small letter."""
+    broken = [
+        len(line)
+        for line, following in pairwise(line.lstrip(" \t>") for line in lines)
+        if WIDTHS[0] <= len(line) <= WIDTHS[1] and not ENDED.search(line[-8:]) and _is_uncapitalized(following[:1])
+    ]
+    is_punctuated = 8 * len(re.findall(r"[.!?।](?:\s|$)|。", text)) >= len(broken)
+    return statistics.median(broken) if broken and is_punctuated else None
+
+
+def _is_uncapitalized(letter: str) -> bool:
+    return letter.isalpha() and not letter.isupper()
 
 
 def _blocks(text: str) -> list[tuple[int, int, Kind]]:
     front = FRONT_MATTER.match(text)
-    bare = FENCE.sub(lambda fence: "\n" * len(fence[0]), text)
+    text = "\n" * front.end() + text[front.end() :] if front else text
+    text = NOT_PROSE.sub(lambda block: "\n" * len(block[0]), text)
+    lines = text.split("\n")
+    code, tables = _code_and_tables(text, lines)
+    width = _width(text, lines)
+    spoken = [bool(SPEAKER.match(line)) for line in lines]
+    is_dialogue = sum(spoken) >= max(2, 0.1 * sum(map(bool, lines)))
     blocks: list[tuple[int, int, Kind]] = []
-    before, before_end, in_code = "", -2, False
-    for line in re.compile(r"(?m)^[^\S\n]*+\S.*").finditer(bare, front.end() if front else 0):
-        prefix, adjacent = PREFIX.match(line[0]), line.start() == before_end + 1
+    before, depth = "", 0  # the line above, if it may run on
+    for number, (start, line) in enumerate(
+        zip(accumulate((len(one) + 1 for one in lines), initial=0), lines, strict=False)
+    ):
+        prefix, end = PREFIX.match(line), start + len(line)
         assert prefix
-        start, words = line.start() + prefix.end(), line[0][prefix.end() :]
         in_list = bool(blocks) and blocks[-1][2] is Kind.ITEM
-        indented = line[0].startswith(("    ", "\t")) and not (prefix["item"] or in_list)
-        in_code = indented and (in_code or not adjacent) and not re.search(r"(?:\w+,? ){5}\w+", words)
-        if in_code or LINK_DEFINITION.match(line[0]):
-            words = ""
-        elif words.startswith("|"):
-            blocks += [(*cell.span(), Kind.LAYOUT) for cell in CELL.finditer(bare, start, line.end())]
-            words = ""
-        elif prefix["heading"] or prefix["item"]:
-            blocks.append((start, line.end(), Kind.ITEM if prefix["item"] else Kind.LAYOUT))
-        elif adjacent and ">" not in prefix[0] and _runs_on(before, words):
-            blocks[-1] = (blocks[-1][0], line.end(), blocks[-1][2])
+        open_ended = not ENDED.search(before[-8:])
+        # "200. That was a record" may be the end of a sentence, and not an item.
+        marked = prefix["heading"] or (
+            prefix["item"] and (in_list or prefix["number"] in (None, "1") or not open_ended)
+        )
+        runs_on = width and len(before) >= FULL * width and not (marked or (is_dialogue and spoken[number]))
+        if number in code or not any(map(str.isalnum, line)):
+            line = ""
+        elif number in tables:
+            blocks += [(*cell.span(), Kind.LAYOUT) for cell in CELL.finditer(text, start + prefix.end(), end)]
+            line = ""
+        elif runs_on and prefix["quote"].count(">") == depth:
+            blocks[-1] = (blocks[-1][0], end, blocks[-1][2])
         else:
-            blocks.append((start, line.end(), Kind.ITEM if in_list and line[0][0] in " \t" else Kind.PROSE))
-        before, before_end = "" if prefix["heading"] else words, line.end()
+            item = prefix["item"] or (in_list and line[0] in " \t")
+            blocks.append(
+                (start + prefix.end(), end, Kind.LAYOUT if prefix["heading"] else Kind.ITEM if item else Kind.PROSE)
+            )
+        before, depth = "" if prefix["heading"] or line.endswith("  ") else line, prefix["quote"].count(">")
     return blocks
-
-
-def _runs_on(before: str, line: str) -> bool:
-    unfinished = len(before) >= WRAPPED and not re.search(r"[.!?:。।…][\"'”’)*_]*\s*$|  $", before)
-    return unfinished and not SPEAKER.match(line)
 
 
 def _split(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

@@ -2,17 +2,17 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from pragmatics.maxims.vocabulary import stems
 
 
 class WordIndex:
-    def __init__(self, passages: Sequence[str]) -> None:
+    def __init__(self, passages: Sequence[str], terms: Callable[[str], Iterable[str]] = stems) -> None:
         self.passages = passages
         self._holding: defaultdict[str, list[int]] = defaultdict(list)
         for place, passage in enumerate(passages):
-            for word in stems(passage):
+            for word in terms(passage):
                 self._holding[word].append(place)
 
     def known(self, words: set[str]) -> set[str]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from chatbot.documents import UNREAD
 from chatbot.models.names import short_name
 from chatbot.summarization.summarizer import Point, Summary
 
@@ -30,7 +31,7 @@ def summary_record(summary: Summary) -> dict[str, Any]:
             }
             for point in summary.points
         ],
-        "notes": list(summary.notes),
+        "notes": _notes(summary),
     }
 
 
@@ -43,12 +44,17 @@ def account(summary: Summary) -> Iterator[str]:
         places = ", ".join(_place(summary, point, crowded) for point in summary.points)
         yield f"{summary.method.capitalize()}{by}: {summary.words:,} of {summary.source.words:,} words ({ratio})."
         yield f"Sources, by {'sentence' if crowded else 'line'}: {places}."
-    yield from summary.notes
+    yield from _notes(summary)
     for point in summary.points:
         if point.status == "unsupported":
             yield f"Not supported by the text: “{point.text}”"
         elif point.status == "replaced":
             yield f"Quoted in place of a sentence that the text did not support: “{point.text}”"
+
+
+def _notes(summary: Summary) -> list[str]:
+    unread = sum(document.text.count(UNREAD) for document in summary.source.documents)
+    return [*summary.notes, *[f"Pages that are only pictures were not read: {unread:,}."] * bool(unread)]
 
 
 def _place(summary: Summary, point: Point, by_sentence: bool) -> str:

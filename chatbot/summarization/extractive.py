@@ -10,7 +10,7 @@ from pragmatics.language import commonness
 from pragmatics.sentences import Kind
 
 COMMONEST = 7.0  # on the Zipf scale: a word as common as this says nothing of a text's subject
-FEWEST_TERMS = 3
+FEWEST_TERMS, BYLINE_WORDS = 3, 8
 LONG_TEXT, CONCLUSION_SENTENCES = 800, 3
 LEAD = 3.0  # how much more the first sentence of a written text is worth; chosen on cnndm's validation split
 LEAD_SENTENCES = 6.0  # after so many, that has fallen to a third
@@ -50,7 +50,10 @@ def conclusion(sentences: Sequence[Sentence]) -> Sequence[Sentence]:
     last = sentences[-1]
     if last.speaker or sum(one.words for one in sentences if one.document == last.document) < LONG_TEXT:
         return []
-    paragraph = [one for one in statements(sentences) if (one.document, one.line) == (last.document, last.line)]
+    last = next((one for one in reversed(statements(sentences)) if one.words >= BYLINE_WORDS), last)
+    paragraph = [
+        one for one in statements(sentences) if (one.document, one.paragraph) == (last.document, last.paragraph)
+    ]
     return paragraph[-CONCLUSION_SENTENCES:] if len(paragraph) > 2 * CONCLUSION_SENTENCES else paragraph
 
 

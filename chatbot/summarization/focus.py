@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 
 from chatbot.policy.reader import Reader
 from chatbot.summarization.source import LISTS, Sentence, terms_of
 from pragmatics.index import WordIndex
+from pragmatics.maxims.vocabulary import share_in
 
 FEW = 400  # sentences. So few are also compared with a query by meaning, which takes about 10 ms each.
 UNRELATED, RELATED = 0.2, 0.6  # cosines
 NEIGHBOURS, SPOKEN_NEIGHBOURS = 1, 12  # on each side, that share in a match: talk stays on a subject without naming it
 FAINT = 0.1  # of the best match
-KNOWN = 0.75  # the share of its words that a sentence has in common with an old one, for it to be no news
-NEGATION = re.compile(r"(?i)\b(?:not?|never|cannot)\b|n['’]t\b")
+TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+|[^\w\s.,;:!?\"'“”‘’()*_`|–—-]")
+RAREST, EDIT_WORDS, ENTAILED = 4, 4, 0.9
+MOST_REWORDED = 300  # sentences that the entailment model is asked about, at 0.1 s each. Any more count as new.
 
 
 def about(sentences: Sequence[Sentence], query: str, reader: Reader) -> dict[Sentence, float]:
@@ -20,7 +23,7 @@ def about(sentences: Sequence[Sentence], query: str, reader: Reader) -> dict[Sen
     wanted = {term for term, word in terms_of(query).items() if word not in LISTS["asking"]}
     if not wanted:
         return dict.fromkeys(sentences, 1.0)
-    shared = WordIndex([one.quoted for one in sentences]).shared(wanted)
+    shared = WordIndex([one.quoted for one in sentences], terms_of).shared(wanted)
     most = max(shared.values(), default=1)
     matches = [shared[place] / most for place in range(len(sentences))]
     if len(sentences) <= FEW:
@@ -36,22 +39,29 @@ def about(sentences: Sequence[Sentence], query: str, reader: Reader) -> dict[Sen
     return {one: score / best for one, score in zip(sentences, scores, strict=True) if score > FAINT * best}
 
 
-def new_since(sentences: Sequence[Sentence], old: Sequence[Sentence]) -> list[Sentence]:
-    """A sentence whose numbers, names or negation have changed is new, however like an old one it is."""
-    same, index = {one.text for one in old}, WordIndex([one.text for one in old])
+def new_since(sentences: Sequence[Sentence], old: Sequence[Sentence], reader: Reader) -> list[Sentence]:
+    """A sentence with a word or two changed is new, as with "must" for "may". One that was reworded is not."""
+    same, index = {_spelt(one) for one in old}, WordIndex([one.text for one in old], terms_of)
+    new = [one for one in sentences if _spelt(one) not in same]
+    reworded = {}
+    for one in new:
+        for place, _ in index.shared(index.rarest(set(one.terms), RAREST)).most_common(1):
+            if len(reworded) < MOST_REWORDED and _may_restate(one, old[place]):
+                reworded[one] = old[place]
+    verdicts = reader.infer([(before.text, one.text) for one, before in reworded.items()])
+    known = {one for one, verdict in zip(reworded, verdicts, strict=True) if verdict["entailment"] >= ENTAILED}
+    return [one for one in new if one not in known]
 
-    def is_known(one: Sentence) -> bool:
-        rarest = index.rarest(set(one.terms), 4)
-        return any(_says(old[place], one) for place, _ in index.shared(rarest).most_common(5))
 
-    return [one for one in sentences if one.text not in same and not is_known(one)]
+def _spelt(sentence: Sentence) -> tuple[str, ...]:
+    return tuple(TOKEN.findall(sentence.text.casefold()))
 
 
-def _says(old: Sentence, new: Sentence) -> bool:
-    added = [word for term, word in new.terms.items() if term not in old.terms]
-    if any(word[0].isdigit() or f" {word.title()}" in new.text for word in added):
+def _may_restate(new: Sentence, old: Sentence) -> bool:
+    ours, theirs = _spelt(new), _spelt(old)
+    if any(not token.isalpha() for token in set(ours) - set(theirs)):  # a number or a symbol
         return False
-    dropped = old.terms.keys() - new.terms.keys()
-    alike = bool(NEGATION.search(old.text)) == bool(NEGATION.search(new.text))
-    # One word put for another may be "rose" for "fell".
-    return alike and not (added and dropped) and len(added) <= (1 - KNOWN) * len(new.terms)
+    changes = [change for change in SequenceMatcher(None, theirs, ours).get_opcodes() if change[0] != "equal"]
+    is_trimmed = all(kind == "delete" and (start == 0 or end == len(theirs)) for kind, start, end, *_ in changes)
+    changed = sum(max(end - start, last - first) for _, start, end, first, last in changes)
+    return is_trimmed or (changed > EDIT_WORDS and share_in(set(new.terms), set(old.terms)) >= 0.5)

@@ -16,7 +16,9 @@ PRAISE, COMPLAINT = 1, -1
 MILD = 0.2  # VADER's score runs from -1 to 1. A sentence nearer 0 than this gives no opinion.
 LISTED_VALENCE = 1.7  # on the lexicon's scale, where "good" is 1.9
 FEWEST_REVIEWS = 4
-REVIEWING = 0.5  # the share of texts that have a word of praise or complaint, for them to be reviews
+# The share of texts with a word of praise or complaint, for them to be reviews: in general, and where they are separate
+# files or in the first person.
+REVIEWING = (0.8, 0.5)
 SHORTEST = 4  # words
 # These three were chosen on fewsum's training and validation splits.
 AGREEMENT = 0.3  # the weight of a word that other reviewers use too, beside that of an aspect
@@ -44,7 +46,11 @@ def are_reviews(source: Source) -> bool:
     for one in source.sentences:
         judged[_review_of(source, one)] |= not LISTS["evaluative"].isdisjoint(words(one.text))
     short = source.words <= 200 * len(judged)
-    return len(judged) >= FEWEST_REVIEWS and short and sum(judged.values()) >= REVIEWING * len(judged)
+    personal = {
+        _review_of(source, one) for one in source.sentences if PERSONAL.search(one.text) and '"' not in one.text
+    }
+    likely = len(source.documents) >= FEWEST_REVIEWS or 3 * len(personal) >= len(judged)
+    return len(judged) >= FEWEST_REVIEWS and short and sum(judged.values()) >= REVIEWING[likely] * len(judged)
 
 
 def _is_aspect(word: str) -> bool:

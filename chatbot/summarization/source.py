@@ -9,8 +9,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import regex
+
+from chatbot.documents import UNREAD
 from chatbot.messages import Attachment
-from chatbot.prose import SPEAKER, UNSPACED, count_words, sentences
+from chatbot.prose import SPEAKER, UNSPACED, count_words, sentences, unwrapped
 from pragmatics.language import is_english
 from pragmatics.maxims.vocabulary import content_words, stem
 from pragmatics.sentences import Kind
@@ -19,19 +22,22 @@ WORDING = tomllib.loads(Path(__file__).with_name("wording.toml").read_text("utf-
 LISTS = {name: frozenset(words.split()) for name, words in WORDING["words"].items()}
 SPOKEN_SHARE = 0.6  # of the lines, that begin with a speaker's name in a dialogue
 LANGUAGE_SAMPLE = 40  # sentences
-MARKUP = re.compile(r"!?\[([^\[\]]{0,300})\]\([^()\s]{1,500}\)|\*\*|\{[a-z]+\}")  # the last, as in {laughter}
+MARKUP = re.compile(
+    r"(`[^`]{1,300}`)|(?<!\w)!?\[([^\[\]]{0,300})\]\([^()\s]{1,500}\)|(?<![\w(])\*\*(\w[^*]{0,300})\*\*"
+)
+NOISE = re.compile(r"\{[a-z]+\}")  # in a transcript, as in {laughter}
+MARKED_WORD = regex.compile(r"[\p{L}\p{N}]*\p{M}[\p{L}\p{M}\p{N}]*")  # `re` ends a word at each vowel sign of Hindi
 
 
 @dataclass(frozen=True)
 class Sentence:
-    """`place` counts the sentences before it in its document, and `start` the characters."""
+    """`place` counts the sentences before it in its document."""
 
     text: str
     document: int = 0
     place: int = 0
     line: int = 1
-    start: int = 0
-    end: int = 0
+    paragraph: int = 0
     kind: Kind = Kind.PROSE
     speaker: str = ""
 
@@ -51,7 +57,9 @@ class Sentence:
 def terms_of(text: str) -> dict[str, str]:
     """The stems of the words of substance, each with a word that has it."""
     spaced = re.sub(f"[{UNSPACED}]", r" \g<0> ", text)
-    return {stem(word): word for word in content_words(spaced) if word not in LISTS["hesitations"]}
+    marked = [] if text.isascii() else MARKED_WORD.findall(spaced)
+    found = content_words(MARKED_WORD.sub(" ", spaced) if marked else spaced) + marked
+    return {stem(word): word for word in found if word not in LISTS["hesitations"]}
 
 
 class Source:
@@ -64,13 +72,19 @@ class Source:
     def _sentences(self, number: int) -> Iterator[Sentence]:
         text, speaker = self.documents[number].text, ""
         line_ends = [end.start() for end in re.finditer("\n", text)]
+        gap = "\n\n" if "\n\n" in text.strip() else "\n"
+        paragraph, end, row = 0, 0, 0
         for place, part in enumerate(sentences(text)):
             line, said = bisect.bisect_left(line_ends, part.start) + 1, part.text
-            opens_line = part.start == 0 or text[part.start - 1] == "\n"
-            if self.is_dialogue and opens_line and (label := SPEAKER.match(text, part.start)):
+            start = line_ends[line - 2] + 1 if line > 1 else 0
+            paragraph, end = paragraph + (gap in text[end : part.start]), part.end
+            if text.startswith("|", start):  # a table's row is read as one
+                said, row = "" if row == line else text[start : (line_ends[line - 1 : line] or [None])[0]], line
+            elif self.is_dialogue and part.start == start and (label := SPEAKER.match(text, start)):
                 speaker, said = label[1], text[label.end() : part.end]
-            if said := " ".join(MARKUP.sub(r"\1", said).split()):
-                yield Sentence(said, number, place, line, part.start, part.end, part.kind, speaker)
+            said = MARKUP.sub(r"\1\2\3", unwrapped(NOISE.sub("", said) if self.is_dialogue else said))
+            if said.strip() and said != UNREAD:
+                yield Sentence(" ".join(said.split()), number, place, line, paragraph, part.kind, speaker)
 
     @cached_property
     def is_english(self) -> bool:
@@ -80,6 +94,7 @@ class Source:
 
 def _is_dialogue(text: str) -> bool:
     lines = [line for line in text.split("\n") if line.strip() and not line.startswith((" ", "\t"))]
+    lines = [line for line in lines if SPEAKER.match(line) or not line[0].islower()]  # the rest of a wrapped turn
     names = Counter(label[1] for line in lines if (label := SPEAKER.match(line)))
     return 2 <= len(names) < names.total() >= SPOKEN_SHARE * len(lines)
 

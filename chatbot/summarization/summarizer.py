@@ -12,7 +12,7 @@ from chatbot.progress import Progress, counting
 from chatbot.prose import count_words
 from chatbot.summarization.abstractive import ARTICLE_MODEL, write_summary
 from chatbot.summarization.checking import SUPPORTED, Checker
-from chatbot.summarization.extractive import extract, lead
+from chatbot.summarization.extractive import extract, lead, statements
 from chatbot.summarization.focus import about, new_since
 from chatbot.summarization.methods import Method
 from chatbot.summarization.opinion import are_reviews, weigh_opinions
@@ -84,14 +84,16 @@ def summarize(engines: Engines, documents: Sequence[Attachment], wanted: Wanted)
             f"The {method} method reads only English. Use --method extractive, or translate the text first."
         )
     engines.report(Progress("Summarizing", 0, 1))
-    sentences = new_since(source.sentences, _read(wanted.since).sentences) if wanted.since else source.sentences
+    sentences = source.sentences
+    if wanted.since:
+        sentences = new_since(sentences, _read(wanted.since).sentences, engines.reader)
     if not sentences:
         return Summary([], method, source, notes=["Nothing is new."])
     focus = about(sentences, wanted.query, engines.reader) if wanted.query.strip() else {}
     if wanted.query.strip() and not (sentences := list(focus)):
         return Summary([], method, source, notes=["Nothing in the text is about that."])
     usual = min(LONGEST_SUMMARY, round(3 * math.sqrt(source.words)))
-    budget = min(source.words // 2, wanted.words or max(usual, min(one.words for one in sentences)))
+    budget = min(source.words // 2, wanted.words or max(usual, min(one.words for one in statements(sentences))))
     notes = []
     if method is Method.ABSTRACTIVE:
         model = wanted.model or (engines.settings.model if source.is_dialogue else ARTICLE_MODEL)
@@ -107,6 +109,8 @@ def summarize(engines: Engines, documents: Sequence[Attachment], wanted: Wanted)
         notes.append(balance if chosen else "No opinion was found that fits, so this is an extractive summary.")
     elif method is Method.LEAD:
         chosen = lead(sentences, budget, None if wanted.words else LEAD_SENTENCES)
+    elif wanted.since and sum(one.words for one in sentences) <= budget:
+        method, chosen = Method.EXTRACTIVE, sentences  # even a change that is small, or like another
     if not chosen:
         method, chosen = Method.EXTRACTIVE, extract(sentences, budget, focus)
     if not chosen:
@@ -140,7 +144,7 @@ def _method(source: Source, wanted: Wanted) -> Method:
 
 
 def _no_room(source: Source, sentences: Sequence[Sentence], budget: int) -> str:
-    shortest = min(one.words for one in sentences)
+    shortest = min(one.words for one in statements(sentences))
     if shortest > source.words // 2:
         return "The text is too short to summarize: no sentence of it is as short as half of it."
     return f"No sentence is as short as {budget} words. Allow at least {shortest}."
@@ -152,7 +156,7 @@ def _abstract(
     if (words := sum(one.words for one in read)) > MOST_ABSTRACTED:
         raise GriceError(f"A model summarizes up to {MOST_ABSTRACTED:,} words, not {words:,}. Use --method extractive.")
     claims, parts = write_summary(engines, model, read, budget, query)
-    notes = [f"The text was read in {parts} parts, and this is drawn from the summaries of all."] * (parts > 1)
+    notes = [f"The text was read in {parts} parts, and the sentences were chosen from their summaries."] * (parts > 1)
     checker, points = Checker(source.sentences, engines.reader), []
     spare = budget - sum(map(count_words, claims))
     for claim in counting("Checking", claims, engines.report):

@@ -19,7 +19,7 @@ STRUCTURE = rf"(?=\\*(?:{_SPEAKER}|{NEXT_CHAT}$))"
 def to_markdown(conversation: Conversation) -> str:
     chat = conversation.chat
     sections = [("system", chat.persona.prompt)] if chat.persona.prompt else []
-    sections += [(message.role, message.full_text) for message in conversation.messages]
+    sections += [(message.role, replace(message, content=message.shown).full_text) for message in conversation.messages]
     text = f"# {' '.join(chat.title.split())}\n"
     for role, content in sections:
         escaped = re.sub("(?im)^" + STRUCTURE, r"\\", content)

@@ -2,18 +2,22 @@
 
 from chatbot.engines import Engines
 from chatbot.messages import Message, MoveName, Translated
+from chatbot.prose import sentences
 from chatbot.translation.languages import ENGLISH
 from chatbot.translation.translator import detect, translate
-from pragmatics import Role
+from pragmatics import Intent, Role
 
 
 def other_side(engines: Engines, message: Message, language: str) -> Translated | None:
     """A question in English, or a reply in the chat's language. None for one that is so already."""
     asks = message.role is Role.USER
-    if not any(map(str.isalpha, message.content)) or message.made(MoveName.TRANSLATE):
+    commanded = message.intent in (Intent.SUMMARIZE, Intent.TRANSLATE)
+    is_json = message.made(MoveName.FORM) and message.content.startswith(("{", "["))
+    if commanded or is_json or message.made(MoveName.TRANSLATE) or not sentences(text := message.said):
         return None
-    if detect(message.content) == (ENGLISH if asks else language):
+    if detect(text) == (ENGLISH if asks else language):
         return None
-    done = translate(engines, message.content, *((ENGLISH, language) if asks else (language, ENGLISH)))
+    done = translate(engines, text, *((ENGLISH, language) if asks else (language, ENGLISH)))
+    footnotes = "".join(message.notes.footnotes) if message.notes else ""  # which quote their sources as they stand
     doubtful = sum(bool(line.doubts) for line in done.lines)
-    return Translated(done.target_language, done.text, done.model, doubtful) if done.model else None
+    return Translated(done.target_language, done.text + footnotes, str(done.model), doubtful)

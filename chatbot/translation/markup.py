@@ -10,7 +10,7 @@ from chatbot.translation.masks import VERBATIM
 
 MARKED = re.compile(
     r"(?P<ticks>`++).{1,500}?(?P=ticks)|https?://\S+"  # in which nothing is markup
-    r"|(?P<open>!?\[)(?P<label>[^\[\]]{1,300})(?P<close>\](?:\((?:[^()]|\([^()]*\)){0,500}\)|\[[^\[\]]{0,50}\]))"
+    r"|(?<![\w\]])(?P<open>!?\[)(?P<label>[^\[\]]{1,300})(?P<close>\](?:\((?:[^()]|\([^()]*\)){0,500}\)|\[[^\[\]]{0,50}\]))"
     r"|(?<![\w*])(?P<mark>\*{1,3}|_{1,3}|~~)(?P<stressed>[^\s*_](?:.{0,300}?[^\s*_])?)(?P=mark)(?![\w*])"
 )
 NEARNESS = 0.8  # the weight of a place in the sentence, beside likeness

@@ -15,7 +15,8 @@ VERBATIM = (
     # paths, and names in code
     r"|(?<![\w/.~])(?:[.~]{0,2}/[\w.-]*\w(?:/[\w.-]*\w)*/?|[A-Za-z]\w*_\w+(?:\(\))?|\w+\(\)|--\w[\w-]*)"
     r"|(?<![\w.-])[\w-]{2,}\.(?:py|js|ts|md|txt|json|toml|ya?ml|csv|pdf|html|sh|com|org|net|io)\b"
-    r"|\*+|~~"
+    r"|(?<![\w/.-])(?:[\w-]+/)+[\w-]+\.\w{1,5}\b|\b[A-Z]:\\\S*\w|\$[A-Z_]{2,}\b|\[![A-Z]+\]|\b\w+(?:\[\w{1,9}\])+"
+    r"|\]\([^()\s]{1,500}\)|\*+|~~"
 )
 NUMBER = r"\d+(?:[.,:]\d+)*"
 TOKEN = rf"[{UNSPACED}]|[^\s.,;:!?\"'(){UNSPACED}]+"

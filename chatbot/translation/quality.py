@@ -55,16 +55,15 @@ def estimate(pairs: Sequence[tuple[str, str]], language: str) -> list[Estimate]:
     return found
 
 
-def _numbers(text: str) -> set[str]:
-    """Without the separators, which languages put differently, and in any script's digits."""
-    found = re.findall(r"\d+(?:[.,:h]\d+|[ \xa0\u202f]\d{3}\b)*", text)
-    parts = [*found, *re.findall(r"\d+", text)]
-    return {"".join(str(unicodedata.digit(mark)) for mark in part if mark.isdecimal()) for part in parts}
+def _numbers(text: str) -> list[str]:
+    """In ASCII digits, without the separators of thousands, and with one mark for decimals and minutes."""
+    plain = re.sub(r"\d", lambda digit: str(unicodedata.digit(digit[0])), text)
+    plain = re.sub(r"(?<=\d)[.,'\xa0\u202f ](?=\d{3}(?!\d))", "", plain)
+    return [re.sub("[,:h]", ".", number) for number in re.findall(r"(?:(?<!\S)-)?\d+(?:[.,:h]\d+)*", plain)]
 
 
 def keeps_numbers(source: str, translation: str) -> bool:
-    kept = _numbers(translation)
-    return all(max(_numbers(number), key=len) in kept for number in re.findall(r"\d+(?:[.,:]\d+)*", source))
+    return set(_numbers(source)) <= set(_numbers(translation))
 
 
 def _faults(source: str, translation: str, language: str) -> tuple[str, ...]:

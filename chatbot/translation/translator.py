@@ -11,7 +11,7 @@ from chatbot.engines import Engines
 from chatbot.errors import GriceError
 from chatbot.models.names import short_name
 from chatbot.progress import Progress
-from chatbot.prose import count_words, sentences
+from chatbot.prose import count_words, sentences, unwrapped
 from chatbot.translation.interpreter import Interpreter, Rendering
 from chatbot.translation.languages import SAMPLE, SHORT, TABLE, language_name, likeliest_languages
 from chatbot.translation.markup import bare, marked_up, runs_of
@@ -96,7 +96,7 @@ def translate(
     legs = router.route(source, target, model)
     fetch_encoders(engines.report, [MULTILINGUAL_ENCODER])
     line_ends = [end.start() for end in re.finditer("\n", text)]
-    said = [re.sub(r"\s*\n\s*", " ", one.text) for one in found]
+    said = [unwrapped(one.text) for one in found]
     lines = [
         Line(bisect.bisect_left(line_ends, one.start) + 1, words, words, words)
         for one, words in zip(found, said, strict=True)

@@ -1,10 +1,15 @@
+import io
 import textwrap
 
+import docx
 import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chatbot.prose import sentences
+from chatbot.documents import read_document
+from chatbot.prose import sentences, unwrapped
 from tests.support.command import failure, records
 from tests.support.documents import ARTICLE, pdf, word
 
@@ -16,7 +21,7 @@ FORMS = {
     "wrapped.txt": "\n".join(WRAPPED).encode(),
     "a.md": f"{ARTICLE}\n```\nThe council voted to close the bridge and the harbour bridge.\n```".encode(),
     "a.html": PAGE.format("</p><p>".join(LINES)).encode(),
-    "a.pdf": pdf(WRAPPED[:3], WRAPPED[3:]),
+    "a.pdf": pdf([*WRAPPED[:1], "1"], WRAPPED[1:3], WRAPPED[3:]),
     "a.docx": word("Bridge", *LINES),
 }
 
@@ -45,6 +50,43 @@ def test_each_format_gives_the_same_sentences(tmp_path, name):
 )
 def test_what_cannot_be_read_gets_one_line(command, data, complaint):
     assert complaint in failure(*command, stdin=data)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("1. ```sh\n   make all\n   ```\n\nThen wait.", ["Then wait."]),
+        ("1. Install it:\n\n       pip install grice\n\n[^1]: A note.", ["Install it:", "A note."]),
+        ("Why does this fail?\ndef area(w, h):\n    return w * h", ["Why does this fail?"]),
+        (
+            "> The bridge will be closed for\n> two years. It is old.",
+            ["The bridge will be closed for two years.", "It is old."],
+        ),
+        (
+            "The number of jobs that were\nlost in the harbour rose to\n200. It is bad.",
+            ["The number of jobs that were lost in the harbour rose to 200.", "It is bad."],
+        ),
+        (
+            "great phone and i love the screen\nbattery is bad and gets very hot",
+            ["great phone and i love the screen", "battery is bad and gets very hot"],
+        ),
+        ("Name | Use\n--- | ---\nsaw | cuts wood", ["Name", "Use", "saw", "cuts wood"]),
+        ("See [Part 1. Setup](a/b).[2] Then go.", ["See [Part 1. Setup](a/b).[2]", "Then go."]),
+        ("दुकान बंद है। कल आना।", ["दुकान बंद है।", "कल आना।"]),
+    ],
+)
+def test_sentences_are_found_around_the_layout(text, expected):
+    assert [unwrapped(one.text) for one in sentences(text)] == expected
+
+
+def test_a_tracked_insertion_in_a_word_file_is_read():
+    document, saved = docx.Document(), io.BytesIO()
+    paragraph = document.add_paragraph("The tenant shall ")
+    paragraph._p.append(parse_xml(f"<w:ins {nsdecls('w')}><w:r><w:t>not</w:t></w:r></w:ins>"))
+    paragraph.add_run(" sublet.")
+    document.add_table(1, 2).rows[0].cells[0].text = "Rent"
+    document.save(saved)
+    assert read_document(io.BytesIO(saved.getvalue()), "lease") == "The tenant shall not sublet.\n\n| Rent |  |"
 
 
 @given(st.text('ab .!?\n"#-|`>।', max_size=200), st.booleans())

@@ -1,3 +1,5 @@
+import textwrap
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -99,7 +101,7 @@ def test_no_room_is_explained():
 
 
 def test_news_in_the_last_paragraph_of_a_long_text_is_quoted(summary_of):
-    assert NEWS in summary_of(f"{MINUTES}\n\n{NEWS}", method=Method.EXTRACTIVE).text
+    assert NEWS in summary_of(f"{MINUTES}\n\n{textwrap.fill(NEWS)}\n\nJo Park", method=Method.EXTRACTIVE).text
 
 
 def test_a_model_reads_all_of_a_text_beyond_its_window(summary_of, backend):
@@ -148,6 +150,33 @@ def test_since_gives_only_what_is_new_or_changed(summary_of):
     new = ARTICLE.replace("40 million", "55 million").replace(" last spring", "") + NEWS
     assert summary_of(new, since=old).text.splitlines() == [LINES[3].replace("40", "55"), NEWS]
     assert summary_of(ARTICLE, since=old).notes == ["Nothing is new."]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("The tenant may pay in cash.", "The tenant must pay in cash."),
+        ("The fee for a key is $20.", "The fee for a key is €20."),
+        ("The landlord pays the tenant.", "The tenant pays the landlord."),
+        ("| Parking | 10 |", "| Parking | 25 |"),
+    ],
+)
+def test_a_small_change_is_news(summary_of, old, new):
+    assert summary_of(f"{ARTICLE}\n{new}", since=[Attachment("old", f"{ARTICLE}\n{old}")]).text == new
+
+
+def test_a_rewording_is_no_news(summary_of):
+    new = ARTICLE.replace(LINES[1], "Last spring, deep cracks were found by engineers in the supports of the bridge.")
+    assert summary_of(new, since=[Attachment("old", ARTICLE)]).notes == ["Nothing is new."]
+
+
+def test_code_in_a_sentence_is_quoted_as_it_stands(summary_of):
+    sentence = "Post 2**8 bytes to /users/{id}/posts with `f(**kwargs)` today."
+    assert summary_of(f"{sentence}\n{ARTICLE}", method=Method.LEAD).points[0].text == sentence
+
+
+def test_hindi_words_are_kept_whole():
+    assert len(Sentence("दिन दान दीन").terms) == 3
 
 
 def test_reviews_give_each_aspects_strongest_opinion_in_proportion(summary_of):

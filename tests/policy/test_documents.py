@@ -32,6 +32,11 @@ def translated(monkeypatch):
         ("Translate to German: I live in Italy. It is warm.", "de: I live in Italy. It is warm."),
         ('How do you say "good night" in Spanish?', "es: good night"),
         ("how do you say thank you in french", "fr: thank you"),
+        ("translate thank you to French", "fr: thank you"),
+        ("translate the cat is black into French", "fr: the cat is black"),
+        ("Translate everything into German and French.", f"de: {REPLY}\n\nfr: {REPLY}"),
+        ("Translate this into German, please. The door is open.", "de: The door is open."),
+        ("What does 'Schadenfreude' mean in English?", "en: Schadenfreude"),
         ("translate good morning to German", "de: good morning"),
         ("Wo ist der Bahnhof?\n\nTranslate this into English.", "en: Wo ist der Bahnhof?"),
     ],
@@ -47,6 +52,13 @@ def test_a_translation_is_routed(chat, translated, turn, expected):
     [
         "Write a poem in German.",
         "Is that in German?",
+        "I need to polish this.",
+        "Don't translate that into German.",
+        "Please answer in German from now on.",
+        "Can you translate from German to English?",
+        "Thanks for the summary!",
+        "What is a gist?",
+        "Summary: the app crashes on start\nHow do I fix it?",
         "How many cases are there in German?",
         "Translate this to Python.",
         "Say that in plain English.",
@@ -80,6 +92,7 @@ def test_a_file_beyond_the_context_is_summarized_and_the_chat_goes_on(chat):
     assert moves(reply) == ["summarize"]
     chat.ask("Write a poem about a heron.")
     assert chat.backend.requests[-1].messages[0].content == "Summarize this."
+    assert "news.txt" in chat.ask("Summarize the article in 20 words.").notes.moves[0].why
 
 
 def test_the_chat_itself_is_summarized(chat):

@@ -176,7 +176,7 @@ def _answer(assistant: Assistant, conversation: Conversation, reply: Message, sh
 def _record(reply: Message) -> dict[str, Any]:
     stats = reply.stats or ReplyStats()
     return {
-        "reply": reply.content,
+        "reply": reply.shown,
         "finish_reason": reply.finish_reason,
         "error": reply.error,
         "chat_id": None,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from chatbot.documents import read_attachment
 from chatbot.errors import GriceError
 from chatbot.translation.languages import ENGLISH, TABLE, find_language, language_name
-from pragmatics import Role
+from pragmatics import Intent, Role
 from tui.commands.registry import Call, command, matching
 from tui.commands.setup import suggest_files, typed_path
 from tui.widgets.suggestions import Suggestion
@@ -22,16 +22,19 @@ def _languages(screen: "ChatScreen", typed: str) -> list[Suggestion]:
     return sorted(named, key=lambda one: TABLE["languages"].get(typed.lower(), [""])[0] != one.value)
 
 
-def _send(call: Call, request: str, what: str) -> None:
+def _send(call: Call, intent: Intent, request: str, what: str) -> None:
     """`request` has a place for what is to be worked on."""
     screen, draft = call.screen, call.screen.editor.draft
     if screen.model.settings.plain:
         raise GriceError("That needs the pragmatics layer. Start Grice without --plain.")
     files, text = draft.attachments, request.format("this") + "."
+    first, _, rest = what.partition(" ")
     if what.lower() == "chat" and screen.conversation.messages:
         files, text = (), request.format("our chat") + "."
     elif what and os.path.isfile(path := os.path.expanduser(typed_path(what))):
         files = (*files, read_attachment(Path(path)))
+    elif intent is Intent.SUMMARIZE and "." in first and os.path.isfile(os.path.expanduser(first)):
+        files, text = (*files, read_attachment(Path(first))), f"{request.format('this')} {rest}"
     elif len(what.split()) == 1 and (Path(what).suffix[1:].isalpha() or os.sep in what):
         raise GriceError(f"There is no file {what}. Check its name.")
     elif what and what.lower() != "chat":
@@ -41,6 +44,7 @@ def _send(call: Call, request: str, what: str) -> None:
             raise GriceError("There is no reply yet. Give a file's name, or paste a text after the command.")
         text = request.format("your last reply") + "."
     sent = screen.conversation.send(replace(draft, text=text, attachments=files, edit_of=None))
+    screen.conversation.update(str(sent.parent_id), intent=intent)
     if files:
         screen.editor.set_attachments(())
     screen.answer(sent)
@@ -54,7 +58,7 @@ def _send(call: Call, request: str, what: str) -> None:
     takes_text=True,
 )
 def summarize(call: Call) -> None:
-    _send(call, "Summarize {}", call.argument)
+    _send(call, Intent.SUMMARIZE, "Summarize {}", call.argument)
 
 
 @command(
@@ -66,7 +70,7 @@ def summarize(call: Call) -> None:
 )
 def translate(call: Call) -> None:
     name, what, *_ = [*call.argument.removeprefix("to ").split(None, 1), ""]
-    _send(call, f"Translate {{}} into {language_name(find_language(name.rstrip(':')))}", what)
+    _send(call, Intent.TRANSLATE, f"Translate {{}} into {language_name(find_language(name.rstrip(':')))}", what)
 
 
 @command("language", "Chat in another language; English turns that off", "LANG", suggest=_languages)

@@ -87,9 +87,9 @@ def _corrected(situation: Situation, premise: str, doubt: Challenge) -> ReplyPla
     against, steady = situation.reader.infer([(fact, premise), (again, fact)])
     if against["contradiction"] < CONTRADICTS or steady["contradiction"] > 1 - CONTRADICTS:
         return None
-    first = tokenize(f"so {fact}")[1]
-    named = first.isa("name") and (first.text in situation.text[1:] or tokenize(first.word)[0].isa("name", "unknown"))
-    opening = reply("premise", fact=fact if named else fact[0].lower() + fact[1:])
+    first = tokenize(fact)[0]
+    is_common = first.isa("closed") or re.search(rf"\b{re.escape(first.word)}", situation.text)  # else it may be a name
+    opening = reply("premise", fact=fact[0].lower() + fact[1:] if is_common else fact)
     why = f"The turn takes for granted: “{premise}” Asked “{question}”, the model said otherwise."
     return ReplyPlan(None, opening, moves=made(MoveName.PREMISE, why))
 
