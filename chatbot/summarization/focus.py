@@ -43,7 +43,7 @@ def new_since(sentences: Sequence[Sentence], old: Sequence[Sentence], reader: Re
     """A sentence with a word or two changed is new, as with "must" for "may". One that was reworded is not."""
     same, index = {_spelt(one) for one in old}, WordIndex([one.text for one in old], terms_of)
     new = [one for one in sentences if _spelt(one) not in same]
-    reworded = {}
+    reworded: dict[Sentence, Sentence] = {}
     for one in new:
         for place, _ in index.shared(index.rarest(set(one.terms), RAREST)).most_common(1):
             if len(reworded) < MOST_REWORDED and _may_restate(one, old[place]):

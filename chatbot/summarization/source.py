@@ -71,7 +71,7 @@ class Source:
 
     def _sentences(self, number: int) -> Iterator[Sentence]:
         text, speaker = self.documents[number].text, ""
-        line_ends = [end.start() for end in re.finditer("\n", text)]
+        line_ends = [end.start() for end in re.finditer(r"\n|\Z", text)]
         gap = "\n\n" if "\n\n" in text.strip() else "\n"
         paragraph, end, row = 0, 0, 0
         for place, part in enumerate(sentences(text)):
@@ -79,7 +79,7 @@ class Source:
             start = line_ends[line - 2] + 1 if line > 1 else 0
             paragraph, end = paragraph + (gap in text[end : part.start]), part.end
             if text.startswith("|", start):  # a table's row is read as one
-                said, row = "" if row == line else text[start : (line_ends[line - 1 : line] or [None])[0]], line
+                said, row = "" if row == line else text[start : line_ends[line - 1]], line
             elif self.is_dialogue and part.start == start and (label := SPEAKER.match(text, start)):
                 speaker, said = label[1], text[label.end() : part.end]
             said = MARKUP.sub(r"\1\2\3", unwrapped(NOISE.sub("", said) if self.is_dialogue else said))
