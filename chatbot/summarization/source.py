@@ -70,7 +70,7 @@ class Source:
         self.sentences = [one for number in range(len(documents)) for one in self._sentences(number)]
 
     def _sentences(self, number: int) -> Iterator[Sentence]:
-        text, speaker = self.documents[number].text, ""
+        text, speaker = _mended(self.documents[number].text), ""
         line_ends = [end.start() for end in re.finditer(r"\n|\Z", text)]
         gap = "\n\n" if "\n\n" in text.strip() else "\n"
         paragraph, end, row = 0, 0, 0
@@ -90,6 +90,13 @@ class Source:
     def is_english(self) -> bool:
         sample = self.sentences[:: len(self.sentences) // LANGUAGE_SAMPLE + 1]
         return 2 * sum(one.words for one in sample if is_english(one.text)) >= sum(one.words for one in sample)
+
+
+def _mended(text: str) -> str:
+    """Corpora often have spaces around all punctuation, even within "3 , 800", and a backtick to open a quotation."""
+    if 2 * text.count(" . ") <= text.count(". "):
+        return text
+    return re.sub(r"(?<=\d) (?:(,) (?=\d{3}\b)|(\.) (?=\d))", r"\1\2", text).replace("`", "'")
 
 
 def _is_dialogue(text: str) -> bool:

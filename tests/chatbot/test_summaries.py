@@ -175,6 +175,11 @@ def test_code_in_a_sentence_is_quoted_as_it_stands(summary_of):
     assert summary_of(f"{sentence}\n{ARTICLE}", method=Method.LEAD).points[0].text == sentence
 
 
+def test_a_number_with_spaces_in_it_is_one_number(summary_of):
+    text = "It is 3 , 800 km long . " + "The dog was right in 98 . 7 per cent of cases . " * 3
+    assert summary_of(text, method=Method.LEAD).text.splitlines()[1].endswith("98.7 per cent of cases .")
+
+
 def test_hindi_words_are_kept_whole():
     assert len(Sentence("दिन दान दीन").terms) == 3
 
