@@ -21,7 +21,7 @@ from tests.support.models import make_model
 from tests.support.scripted import ask, write
 
 ENGINES = ["llama.cpp", "transformers"]
-SHORT = Settings(temperature=0, max_tokens=16)
+SHORT = Settings(temperature=0, max_tokens=16, plain=True)  # a move may start a reply with words that are not kept
 
 
 @pytest.fixture(scope="module", params=ENGINES)
