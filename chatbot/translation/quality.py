@@ -16,7 +16,7 @@ from pragmatics.language import LETTERS, RARE, commonness
 if TYPE_CHECKING:
     from pragmatics.encoders import Encoder
 
-SIMILAR = 0.75  # a cosine. Of multi30k's validation references, few are below it.
+SIMILAR = 0.75  # a cosine. It is a round figure, fitted to no data.
 FAULT = 0.15  # what each doubt but that of meaning takes off the cosine
 LENGTHS = (0.5, 2.5)  # of the source's words
 FEW_WORDS = 5  # in fewer, a copy or another length is no surprise
