@@ -145,6 +145,16 @@ class Message:
         return self.translation.text if self.translation and self.role is Role.ASSISTANT else self.content
 
     @property
+    def is_json(self) -> bool:
+        """A reply that was asked for as JSON, which is stored bare for a script to read."""
+        return self.made(MoveName.FORM) and self.content.startswith(("{", "["))
+
+    @property
+    def commanded(self) -> bool:
+        """A question that a command, or a corrected label, has marked as one for a summary or a translation."""
+        return self.intent in (Intent.SUMMARIZE, Intent.TRANSLATE)
+
+    @property
     def searchable(self) -> str:
         return f"{self.full_text}\n{self.translation.text}" if self.translation else self.full_text
 

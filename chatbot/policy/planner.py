@@ -59,8 +59,7 @@ ASKS_TO_REPEAT = re.compile(r"(?i)\brepeat|\d times(?! \d)")
 
 def plan_reply(situation: Situation) -> ReplyPlan:
     """If the pragmatics layer fails, the model answers as usual, and the plan says why."""
-    commanded = situation.question.intent in (Intent.SUMMARIZE, Intent.TRANSLATE)
-    if WORKS_ON_TURNS.search(situation.instructions) and not commanded:
+    if WORKS_ON_TURNS.search(situation.instructions) and not situation.question.commanded:
         return situation.as_usual
     try:
         plan = next(filter(None, (lead(situation) for lead in LEADS)), situation.as_usual)

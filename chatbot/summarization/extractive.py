@@ -50,10 +50,9 @@ def conclusion(sentences: Sequence[Sentence]) -> Sequence[Sentence]:
     last = sentences[-1]
     if last.speaker or sum(one.words for one in sentences if one.document == last.document) < LONG_TEXT:
         return []
-    last = next((one for one in reversed(statements(sentences)) if one.words >= BYLINE_WORDS), last)
-    paragraph = [
-        one for one in statements(sentences) if (one.document, one.paragraph) == (last.document, last.paragraph)
-    ]
+    stated = statements(sentences)
+    last = next((one for one in reversed(stated) if one.words >= BYLINE_WORDS), last)
+    paragraph = [one for one in stated if (one.document, one.paragraph) == (last.document, last.paragraph)]
     return paragraph[-CONCLUSION_SENTENCES:] if len(paragraph) > 2 * CONCLUSION_SENTENCES else paragraph
 
 
@@ -65,8 +64,8 @@ def extract(sentences: Sequence[Sentence], budget: int, focus: Mapping[Sentence,
         # Writers put what matters most first or last. Speakers do not, and a query says for itself what does.
         early = 0 if one.speaker or focus else 1 if one in ending else math.exp(-one.place / LEAD_SENTENCES)
         worth = focus.get(one, 1) * (0.5 if one.text.endswith(("?", ":")) else 1)
-        relevance = worth * LEAD * early * sum(weights[term] for term in one.terms)
-        relevance += worth * sum(weights[term] for term in one.terms) / LEAD
+        weight = sum(weights[term] for term in one.terms)
+        relevance = worth * LEAD * early * weight + worth * weight / LEAD
         candidates.append(Candidate(one, relevance, dict.fromkeys(one.terms, worth)))
     return in_order(choose(candidates, Objective(weights), budget))
 

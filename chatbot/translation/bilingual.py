@@ -5,15 +5,13 @@ from chatbot.messages import Message, MoveName, Translated
 from chatbot.prose import sentences
 from chatbot.translation.languages import ENGLISH
 from chatbot.translation.translator import detect, translate
-from pragmatics import Intent, Role
+from pragmatics import Role
 
 
 def other_side(engines: Engines, message: Message, language: str) -> Translated | None:
     """A question in English, or a reply in the chat's language. None for one that is so already."""
     asks = message.role is Role.USER
-    commanded = message.intent in (Intent.SUMMARIZE, Intent.TRANSLATE)
-    is_json = message.made(MoveName.FORM) and message.content.startswith(("{", "["))
-    if commanded or is_json or message.made(MoveName.TRANSLATE) or not sentences(text := message.said):
+    if message.commanded or message.is_json or message.made(MoveName.TRANSLATE) or not sentences(text := message.said):
         return None
     if detect(text) == (ENGLISH if asks else language):
         return None

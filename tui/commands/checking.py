@@ -7,10 +7,14 @@ from tui.commands.replies import chosen_reply
 from tui.screens.compare import Compare
 
 
-def _finished_reply(call: Call) -> Message:
-    reply = chosen_reply(call)
+def require_layer(call: Call) -> None:
     if call.screen.model.settings.plain:
         raise GriceError("That needs the pragmatics layer. Start Grice without --plain.")
+
+
+def _finished_reply(call: Call) -> Message:
+    reply = chosen_reply(call)
+    require_layer(call)
     if reply.id in call.screen.model.worker.pending() or not reply.content.strip():
         raise GriceError("This reply is not written yet. Wait for it, or retry.")
     return reply

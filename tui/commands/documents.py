@@ -9,6 +9,7 @@ from chatbot.documents import read_attachment
 from chatbot.errors import GriceError
 from chatbot.translation.languages import ENGLISH, TABLE, find_language, language_name
 from pragmatics import Intent, Role
+from tui.commands.checking import require_layer
 from tui.commands.registry import Call, command, matching
 from tui.commands.setup import suggest_files, typed_path
 from tui.widgets.suggestions import Suggestion
@@ -25,8 +26,7 @@ def _languages(screen: "ChatScreen", typed: str) -> list[Suggestion]:
 def _send(call: Call, intent: Intent, request: str, what: str) -> None:
     """`request` has a place for what is to be worked on."""
     screen, draft = call.screen, call.screen.editor.draft
-    if screen.model.settings.plain:
-        raise GriceError("That needs the pragmatics layer. Start Grice without --plain.")
+    require_layer(call)
     files, text = draft.attachments, request.format("this") + "."
     first, _, rest = what.partition(" ")
     if what.lower() == "chat" and screen.conversation.messages:

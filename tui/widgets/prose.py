@@ -9,7 +9,7 @@ from textual.selection import Selection
 from textual.strip import Strip
 from textual.widget import Widget
 
-from chatbot.messages import Message, MoveName
+from chatbot.messages import Message
 from tui.markdown import CONSOLE, Palette, code_blocks, lay_out
 from tui.wording import visible
 
@@ -18,9 +18,8 @@ SHORTEST_PAUSE_S, PAUSE_PER_COST = 0.1, 10
 
 
 def as_markdown(message: Message, english: bool = False) -> str:
-    """JSON that was asked for is stored bare, for a script to read, and shown as code."""
-    is_json = message.made(MoveName.FORM) and message.content.startswith(("{", "["))
-    return f"```json\n{message.content}\n```" if is_json else message.content if english else message.shown
+    """JSON is shown as code."""
+    return f"```json\n{message.content}\n```" if message.is_json else message.content if english else message.shown
 
 
 class Prose(Widget):

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from chatbot.errors import MessageTooLongError
 from chatbot.messages import MoveName
 from chatbot.policy.moves.length import lengths_of
 from chatbot.policy.passages import Hit, Passage, shelf, within
@@ -76,11 +75,8 @@ def _whole(situation: Situation) -> ReplyPlan | None:
     """The turn with every file that the model has not seen whole, if that fits."""
     seen = [file for message in situation.history for file in message.attachments]
     question = replace(situation.question, attachments=tuple(file for file in situation.files if file not in seen))
-    try:
-        situation.speaker.window(situation.history, question.full_text)
-    except MessageTooLongError:
-        return None
-    return ReplyPlan(question.full_text)
+    whole = replace(situation, question=question)
+    return whole.as_usual if whole.fits else None
 
 
 def _with_headers(situation: Situation, passages: Sequence[Passage]) -> list[Passage]:
