@@ -44,7 +44,9 @@ class Engines:
             backend.close()
 
     def full_name(self, name: str) -> str:
-        return resolve(name, self.settings).name
+        """An adapter is known by its own folder, not by the model under it."""
+        named = resolve(name, self.settings)
+        return str(named.adapter or named.name)
 
     def is_seq2seq(self, name: str) -> bool:
         """Downloads the model, to see."""
@@ -52,7 +54,9 @@ class Engines:
         model = CachedModel(self.settings.cache, named.name)
         if named.endpoint or any(model.folder.glob("*.gguf")):
             return False
-        return is_seq2seq(fetch_source(model, self.report))
+        if (found := is_seq2seq(fetch_source(model, self.report))) and named.adapter:
+            raise GriceError(f"{name} is an adapter for {named.name}. Merge the two with peft, and give that folder.")
+        return found
 
     def seq2seq(self, name: str) -> Seq2Seq:
         if name not in self._seq2seqs:

@@ -9,11 +9,12 @@ Item = TypeVar("Item")
 
 @dataclass(frozen=True)
 class Progress:
-    """`done` of `total` steps. A total of zero means that the length is unknown."""
+    """`done` of `total` steps. A total of zero means that the length is unknown. `detail` has the latest figures."""
 
     label: str
     done: int = 0
     total: int = 0
+    detail: str = ""
 
 
 # A reporter may raise CancelledError to stop the work.

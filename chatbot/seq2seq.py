@@ -3,7 +3,7 @@
 import json
 import shutil
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 import psutil
 
 from chatbot.atomic import SCRATCH_SUFFIX
+from chatbot.batching import by_length
 from chatbot.errors import GriceError
 from chatbot.models.cache import CachedModel
 from chatbot.models.fetching import fetch_source
@@ -114,7 +115,7 @@ class Seq2Seq:
         first = self.generation.get("forced_bos_token_id")
         prefix = [] if first is None else self.tokenizer.convert_ids_to_tokens([first])
         found: dict[int, list[str]] = {}
-        for batch in _batches(sources):
+        for batch in by_length(list(map(len, sources)), BATCH_TOKENS):
             report(Progress(label, len(found), len(texts)))
             results = self._engine.translate_batch(
                 [sources[place] for place in batch],
@@ -130,15 +131,3 @@ class Seq2Seq:
             for place, result in zip(batch, results, strict=True):
                 found[place] = [self._text(self.tokenizer.convert_tokens_to_ids(one)) for one in result.hypotheses]
         return [found[place] for place in range(len(texts))]
-
-
-def _batches(sources: Sequence[Sequence[str]]) -> Iterator[list[int]]:
-    """Of like length, so that little is padding."""
-    batch: list[int] = []
-    for place in sorted(range(len(sources)), key=lambda place: len(sources[place])):
-        if batch and (len(batch) + 1) * len(sources[place]) > BATCH_TOKENS:
-            yield batch
-            batch = []
-        batch.append(place)
-    if batch:
-        yield batch

@@ -141,10 +141,10 @@ ENDPOINT_RULES = {
 def load_settings(**flags: object) -> Settings:
     """Settings from all three sources. A flag that is None was not given."""
     file = Settings().file
-    table = _table(_parse(file), str(file))
-    personas = _table(table.pop("personas", {}), f"[personas] in {file}", fold=False)
-    endpoints = _table(table.pop("endpoints", {}), f"[endpoints] in {file}", fold=False)
-    values = _read_all(table, RULES, str(file))
+    table = table_of(_parse(file), str(file))
+    personas = table_of(table.pop("personas", {}), f"[personas] in {file}", fold=False)
+    endpoints = table_of(table.pop("endpoints", {}), f"[endpoints] in {file}", fold=False)
+    values = read_options(table, RULES, str(file))
     given = {}
     for key, rule in RULES.items():
         variable = f"GRICE_{key.upper()}"
@@ -198,13 +198,13 @@ def _fold(key: str) -> str:
     return key.lower().replace("-", "_")
 
 
-def _table(value: object, where: str, fold: bool = True) -> dict[str, Any]:
+def table_of(value: object, where: str, fold: bool = True) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise GriceError(f"{where} must be a table of keys and values. Correct or remove it.")
     return {_fold(key) if fold else key: item for key, item in value.items()}
 
 
-def _read_all(table: Mapping[str, object], rules: Mapping[str, Rule], where: str) -> dict[str, Any]:
+def read_options(table: Mapping[str, object], rules: Mapping[str, Rule], where: str) -> dict[str, Any]:
     for key in table:
         if key not in rules:
             close = difflib.get_close_matches(key, rules, 1)
@@ -214,7 +214,7 @@ def _read_all(table: Mapping[str, object], rules: Mapping[str, Rule], where: str
 
 
 def _endpoint(entry: object, where: str) -> Endpoint:
-    values = _read_all(_table(entry, where), ENDPOINT_RULES, where)
+    values = read_options(table_of(entry, where), ENDPOINT_RULES, where)
     if "url" not in values:
         raise GriceError(f'{where} has no url. Add one, such as url = "http://localhost:11434/v1".')
     return Endpoint(**values)

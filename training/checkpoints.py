@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import torch
+from safetensors import safe_open
 from safetensors.torch import load_file, save_file
+from torch.distributed.tensor import DTensor, distribute_tensor
 
 from chatbot.atomic import replacing
 
@@ -13,13 +15,25 @@ def _parameters(optimizer: torch.optim.Optimizer) -> Sequence[torch.Tensor]:
     return [parameter for group in optimizer.param_groups for parameter in group["params"]]
 
 
-def save_checkpoint(path: Path, optimizer: torch.optim.Optimizer, step: int) -> None:
+def save_checkpoint(path: Path, optimizer: torch.optim.Optimizer, step: int, writes: bool = True) -> None:
+    """Every process calls this, to gather what FSDP has sharded, and one `writes`."""
     tensors = {"step": torch.tensor(step)}
     for number, parameter in enumerate(_parameters(optimizer)):
-        state = {"value": parameter.detach(), **optimizer.state.get(parameter, {})}
-        tensors |= {f"{number}.{name}": tensor.contiguous() for name, tensor in state.items()}
-    with replacing(path) as scratch:
-        save_file(tensors, scratch)
+        for name, tensor in {"value": parameter.detach(), **optimizer.state.get(parameter, {})}.items():
+            whole = tensor.full_tensor() if isinstance(tensor, DTensor) else tensor
+            tensors |= {f"{number}.{name}": whole.cpu().contiguous()} if writes else {}
+    if writes:
+        path.parent.mkdir(exist_ok=True)
+        with replacing(path) as scratch:
+            save_file(tensors, scratch)
+
+
+def steps_taken(path: Path) -> int:
+    """Zero if there is no checkpoint."""
+    if not path.exists():
+        return 0
+    with safe_open(path, "pt") as file:
+        return int(file.get_tensor("step"))
 
 
 def load_checkpoint(path: Path, optimizer: torch.optim.Optimizer) -> int:
@@ -29,11 +43,15 @@ def load_checkpoint(path: Path, optimizer: torch.optim.Optimizer) -> int:
     tensors = load_file(path)
     step = int(tensors.pop("step"))
     parameters = _parameters(optimizer)
-    for key, tensor in tensors.items():
+    for key in sorted(tensors):
         number, name = key.split(".")
-        parameter = parameters[int(number)]
+        parameter, tensor = parameters[int(number)], tensors[key].clone()
+        if name != "step":
+            tensor = tensor.to(parameter.device)
+            if isinstance(parameter, DTensor):
+                tensor = distribute_tensor(tensor, parameter.device_mesh, parameter.placements)
         if name == "value":
             parameter.data.copy_(tensor)
         else:
-            optimizer.state[parameter][name] = tensor if name == "step" else tensor.to(parameter.device)
+            optimizer.state[parameter][name] = tensor
     return step

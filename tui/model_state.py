@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from chatbot.assistant import Began, Finished, Reading, Wrote
 from chatbot.backends.protocol import Backend
+from chatbot.models.names import base_of, chosen_model, find_adapter
 from chatbot.policy.reader import Reader
 from chatbot.progress import Progress
 from chatbot.settings import Settings
@@ -22,11 +23,17 @@ class ModelState:
         self.worker = ModelWorker(settings, prepare, listen, reader)
         self.backend: Backend | None = None
         self.loading: Loading | None = Loading(settings.model, Progress("Loading"))
+        self.last_adapter = ""
         self._activities: dict[str, str] = {}
 
     def switch(self, model: str) -> None:
         """An adapter belongs to the model that it came with."""
         self.worker.load(replace(self.settings, model=model, adapter=""))
+
+    def adapt(self, adapter: str) -> None:
+        """Put an adapter on the model that it was trained on. With none, go on with the bare model."""
+        base = base_of(find_adapter(adapter)) if adapter else ""
+        self.worker.load(replace(self.settings, model=base or chosen_model(self.settings).name, adapter=adapter))
 
     @property
     def name(self) -> str:

@@ -9,7 +9,7 @@ import secrets
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from chatbot.errors import GriceError
 
@@ -18,6 +18,13 @@ CPU_BATCH = 32
 # When the last few tokens have occurred before, what followed them then is checked in one batch.
 # With the last token the guesses make 4, as the CPU kernels like; more makes a miss too dear.
 MATCHED, GUESSED = 3, 3
+
+
+class Lora(NamedTuple):
+    """An adapter's GGUF file, and the chat template that it was trained with, if it has one."""
+
+    path: str
+    template: str
 
 
 def has_gpu() -> bool:
@@ -49,10 +56,13 @@ def plain_parameters(path: str, context: int, threads: int, key: str) -> Any:
     return parameters
 
 
-def _serve(path: str, context: int, threads: int, key: str) -> Any:
+def _serve(path: str, context: int, threads: int, key: str, lora: Lora | None) -> Any:
     import xllamacpp
 
     parameters = plain_parameters(path, context, threads, key)
+    if lora:
+        file, parameters.chat_template = lora
+        parameters.lora_adapters = [xllamacpp.CommonAdapterLoraInfo(file)]
     parameters.warmup = False
     parameters.cache_ram_mib = 0  # by default it keeps up to 8 GB of earlier prompts
     parameters.enable_reasoning = 0
@@ -67,9 +77,15 @@ def _serve(path: str, context: int, threads: int, key: str) -> Any:
 
 
 class Engine:
-    def __init__(self, path: Path, context: int, threads: int, in_helper: bool) -> None:
+    def __init__(self, path: Path, context: int, threads: int, in_helper: bool, lora: Lora | None = None) -> None:
         self.key = secrets.token_hex(24)
-        options: dict[str, Any] = {"path": str(path), "context": context, "threads": threads, "key": self.key}
+        options: dict[str, Any] = {
+            "path": str(path),
+            "context": context,
+            "threads": threads,
+            "key": self.key,
+            "lora": lora,
+        }
         self._server: Any = None
         self._helper: subprocess.Popen[str] | None = None
         self.address = self._start_helper(options) if in_helper else self._start_here(options)

@@ -9,7 +9,7 @@ from typing import Any
 
 import httpx2
 
-from chatbot.backends.engine import Engine
+from chatbot.backends.engine import Engine, Lora
 from chatbot.backends.prompt import PromptEncoder, TemplateError, as_dicts
 from chatbot.backends.protocol import TOP_K, TOP_P, Chunk, Completion, Request
 from chatbot.errors import GriceError
@@ -25,9 +25,11 @@ ENDED_S, SETTLED_S = 0.25, 1.0
 
 
 class LlamaCppBackend:
-    def __init__(self, name: str, path: Path, context: int, threads: int = 0, in_helper: bool = False) -> None:
+    def __init__(
+        self, name: str, path: Path, context: int, threads: int = 0, in_helper: bool = False, lora: Lora | None = None
+    ) -> None:
         self.name, self.engine = name, "llama.cpp"
-        self._start = partial(Engine, path, context, threads, in_helper)
+        self._start = partial(Engine, path, context, threads, in_helper, lora)
         self._connect()
         with self._connection() as client:
             facts = client.get("/v1/models").json()["data"][0]["meta"]

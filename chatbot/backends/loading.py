@@ -5,11 +5,12 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from chatbot.backends.engine import Lora, has_gpu
 from chatbot.backends.protocol import Backend
 from chatbot.errors import GriceError, UnconvertibleError
 from chatbot.models.cache import CachedModel
-from chatbot.models.fetching import fetch_gguf, fetch_source
-from chatbot.models.names import find_adapter, resolve
+from chatbot.models.fetching import fetch_adapter, fetch_gguf, fetch_source
+from chatbot.models.names import chosen_model, is_reward_model, template_of
 from chatbot.progress import Progress, Reporter, unreported
 from chatbot.settings import Settings
 
@@ -23,51 +24,52 @@ def prepare_backend(
     settings: Settings, report: Reporter = unreported, *, in_helper: bool = False
 ) -> Callable[[], Backend]:
     """Do all but take the memory, so that a model in use can be kept until the next is sure to exist."""
-    named = resolve(settings.model, settings)
-    adapter = find_adapter(settings.adapter) if settings.adapter else named.adapter
-    if adapter and (named.endpoint or settings.backend == "llama.cpp"):
-        raise GriceError(
-            "An adapter needs the transformers backend. Leave out --adapter, or use a local model with --backend auto."
-        )
+    named = chosen_model(settings)
+    adapter = named.adapter
     if named.endpoint:
+        if adapter:
+            raise GriceError("An endpoint cannot take an adapter. Leave out --adapter, or use a local model.")
         from chatbot.backends.endpoint import EndpointBackend
 
         endpoint = EndpointBackend(named.name, named.endpoint, settings.context)
         return lambda: endpoint
+    if adapter and is_reward_model(adapter):
+        raise GriceError(f"{adapter} is a reward model, which only scores replies. Give a chat model.")
 
     model = CachedModel(settings.cache, named.name)
-    if settings.backend == "transformers" or adapter:
-        source = fetch_source(model, report)
-        if source.is_file():
-            raise GriceError(
-                f"{model.name} is a GGUF file, which only llama.cpp runs. Leave out --backend and --adapter."
-            )
-    elif settings.backend == "auto" and _only_torch_has_gpu():
-        source = fetch_source(model, report)
-    else:
+    name = f"{model.name} + {adapter.name}" if adapter else model.name
+    if settings.backend != "transformers" and not (settings.backend == "auto" and _only_torch_has_gpu()):
         try:
-            source = fetch_gguf(model, settings.weights, report)
+            lora = adapter and Lora(str(fetch_adapter(adapter, model, report)), template_of(adapter))
+            file = fetch_gguf(model, settings.weights, report)
+            return partial(_on_llamacpp, name, file, lora, settings, report, in_helper)
         except UnconvertibleError as error:
             if settings.backend == "llama.cpp":
                 raise GriceError(
                     f"{model.name} cannot be converted for llama.cpp: {error}. Use --backend transformers."
                 ) from error
-            source = fetch_source(model, report)
-    return partial(_load, model.name, source, adapter, settings, report, in_helper)
+    source = fetch_source(model, report)
+    if source.is_dir():
+        return partial(_on_transformers, name, source, adapter, settings, report)
+    if adapter or settings.backend == "transformers":
+        raise GriceError(f"{model.name} is a GGUF file, which only llama.cpp runs. Leave out --backend and --adapter.")
+    return partial(_on_llamacpp, name, source, None, settings, report, in_helper)
 
 
-def _load(
-    name: str, source: Path, adapter: Path | None, settings: Settings, report: Reporter, in_helper: bool
+def _on_llamacpp(
+    name: str, file: Path, lora: Lora | None, settings: Settings, report: Reporter, in_helper: bool
 ) -> Backend:
     report(Progress("Loading"))
-    if source.is_file():
-        from chatbot.backends.llamacpp import LlamaCppBackend
+    from chatbot.backends.llamacpp import LlamaCppBackend
 
-        return LlamaCppBackend(name, source, settings.context, settings.threads, in_helper)
+    return LlamaCppBackend(name, file, settings.context, settings.threads, in_helper, lora)
+
+
+def _on_transformers(name: str, folder: Path, adapter: Path | None, settings: Settings, report: Reporter) -> Backend:
+    report(Progress("Loading"))
     from chatbot.backends.pytorch import TransformersBackend
 
-    label = f"{name} + {adapter.name}" if adapter else name
-    return TransformersBackend(label, source, settings.context, settings.threads, adapter)
+    return TransformersBackend(name, folder, settings.context, settings.threads, adapter)
 
 
 def _only_torch_has_gpu() -> bool:
@@ -75,7 +77,5 @@ def _only_torch_has_gpu() -> bool:
     if not shutil.which("nvidia-smi"):  # spares everyone else the seconds that importing torch takes
         return False
     import torch
-
-    from chatbot.backends.engine import has_gpu
 
     return torch.cuda.is_available() and not has_gpu()

@@ -8,25 +8,21 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-import jinja2
 import torch
 import transformers
 
-from chatbot.backends.prompt import PromptEncoder, TemplateError, as_dicts
+from chatbot.backends.prompt import PromptEncoder
 from chatbot.backends.protocol import TOP_K, TOP_P, Chunk, Completion, Request
 from chatbot.backends.relay import Relay
+from chatbot.backends.tokenizing import ChatTokenizer
 from chatbot.errors import GriceError
 from chatbot.messages import FinishReason
+from chatbot.models.names import template_of
 from chatbot.progress import Progress
 from pragmatics import Utterance
 
 # Reading can be stopped only between batches.
 CPU_BATCH, GPU_BATCH = 64, 1024
-# For a model with no template of its own. llama.cpp falls back on the same one.
-CHATML = (
-    "{% for message in messages %}<|im_start|>{{ message.role }}\n{{ message.content }}<|im_end|>\n{% endfor %}"
-    "<|im_start|>assistant\n\n"
-)
 
 
 def best_device() -> tuple[str, torch.dtype]:
@@ -47,6 +43,11 @@ def load_pretrained(folder: Path, device: str, dtype: torch.dtype) -> tuple[Any,
         folder, dtype=dtype, device_map=device, use_safetensors=True, **safe
     )
     return model.eval(), transformers.AutoTokenizer.from_pretrained(folder, **safe)
+
+
+def end_tokens(model: Any, tokenizer: Any) -> list[int]:
+    ends = model.generation_config.eos_token_id
+    return list({*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id} - {None})
 
 
 def _can_rewind(model: Any) -> bool:
@@ -72,12 +73,11 @@ class TransformersBackend:
         trained = getattr(self._model.config.get_text_config(), "max_position_embeddings", None)
         self.context_size: int = min(context, trained or context)
         self._batch = CPU_BATCH if device == "cpu" else GPU_BATCH
-        ends = self._model.generation_config.eos_token_id
-        self._ends = list({*(ends if isinstance(ends, list) else [ends]), self._tokenizer.eos_token_id} - {None})
         if adapter is not None:
             self._attach(adapter)
-        opening = [token for token in self._tokenizer("a").input_ids[:1] if token == self._tokenizer.bos_token_id]
-        self.encoder = PromptEncoder(self._render, self._tokenize, opening)
+        self._ends = end_tokens(self._model, self._tokenizer)
+        chat = ChatTokenizer(name, self._tokenizer)
+        self.encoder = PromptEncoder(chat.render, chat.tokenize, chat.opening)
         self._forget()
 
     def _attach(self, adapter: Path) -> None:
@@ -89,29 +89,13 @@ class TransformersBackend:
             raise GriceError(
                 f"The adapter {adapter} does not fit this model. Give the model it was trained on with --model."
             ) from error
+        if template_of(adapter):
+            self._tokenizer = transformers.AutoTokenizer.from_pretrained(adapter, trust_remote_code=False)
 
     def _forget(self) -> None:
         # Made without the model's configuration, the cache keeps even what a sliding window has passed.
         self._cache = transformers.DynamicCache()
         self._cached: list[int] = []
-
-    def _render(self, messages: Sequence[Utterance]) -> str:
-        template = None if self._tokenizer.chat_template else CHATML
-        try:
-            return str(
-                self._tokenizer.apply_chat_template(
-                    as_dicts(messages),
-                    chat_template=template,
-                    tokenize=False,
-                    add_generation_prompt=True,
-                    enable_thinking=False,
-                )
-            )
-        except jinja2.TemplateError as error:
-            raise TemplateError(f"{self.name} cannot read this chat: {error}. Try another model.") from error
-
-    def _tokenize(self, text: str, controls: bool) -> list[int]:
-        return list(self._tokenizer(text, add_special_tokens=False, split_special_tokens=not controls).input_ids)
 
     def count_tokens(self, messages: Sequence[Utterance], started: str = "") -> int:
         return len(self.encoder.encode(messages, started))

@@ -15,11 +15,13 @@ FLOAT_FORMATS = ("F32", "F16", "BF16")
 
 
 class Checkpoint:
-    def __init__(self, folder: Path) -> None:
+    """An adapter's files have the `prefix` "adapter_"."""
+
+    def __init__(self, folder: Path, prefix: str = "") -> None:
         self.folder = folder
-        self.config = self.json("config.json")
+        self.config = self.json(f"{prefix}config.json")
         self.tensors: dict[str, LocalTensor] = {}
-        for file in self._weight_files():
+        for file in self._weight_files(f"{prefix}model.safetensors"):
             try:
                 tensors = SafetensorsLocal(file).tensors
             except (ValueError, KeyError, TypeError, AttributeError) as error:
@@ -29,9 +31,9 @@ class Checkpoint:
                 raise _damaged(file)
             self.tensors |= tensors
 
-    def _weight_files(self) -> list[Path]:
-        shards = self.json("model.safetensors.index.json").get("weight_map", {})
-        files = [self.folder / name for name in sorted(set(shards.values())) or ["model.safetensors"]]
+    def _weight_files(self, whole: str) -> list[Path]:
+        shards = self.json(f"{whole}.index.json").get("weight_map", {})
+        files = [self.folder / name for name in sorted(set(shards.values())) or [whole]]
         if missing := [file for file in files if not file.exists()]:
             raise GriceError(f"{missing[0]} is missing. Grice loads weights only as safetensors or GGUF.")
         return files

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from chatbot.atomic import replacing
-from chatbot.errors import GriceError
+from chatbot.errors import GriceError, UnconvertibleError
 from chatbot.models.cache import CachedModel
 from chatbot.progress import Reporter
 
@@ -34,6 +34,24 @@ def fetch_gguf(model: CachedModel, weights: str, report: Reporter) -> Path:
     with model.locked(report):
         if not target.exists():
             _convert(model, source, weights, target, report)
+    return target
+
+
+def fetch_adapter(adapter: Path, model: CachedModel, report: Reporter) -> Path:
+    """The adapter as a GGUF file. Raises UnconvertibleError for one that only transformers applies."""
+    cached = CachedModel(model.cache, str(adapter))
+    target = cached.converted(f"lora-{model.folder.name}")
+    if not target.exists():
+        from chatbot.conversion.adapter import convert_adapter
+
+        source = fetch_source(model, report)
+        if source.is_file():
+            raise UnconvertibleError("an adapter cannot be fitted to a GGUF file")
+        with cached.locked(report), replacing(target) as scratch:
+            for outdated in cached.folder.glob("*.gguf"):
+                outdated.unlink()
+            convert_adapter(adapter, source, scratch)
+            cached.record(adapter)
     return target
 
 

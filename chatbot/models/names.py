@@ -40,7 +40,7 @@ def resolve(name: str, settings: Settings) -> ModelName:
         return ModelName(name, replace(endpoint, model=served or endpoint.model))
     path = Path(os.path.expanduser(name))
     if os.path.exists(path):
-        return _local(path.resolve(), settings)
+        return _local(_last_stage(path.resolve()), settings)
     for known in known_models(settings):
         if name.casefold() in (known.casefold(), short_name(known).casefold()) and known != name:
             return resolve(known, settings)
@@ -61,10 +61,7 @@ def _local(path: Path, settings: Settings) -> ModelName:
     elif not (path / "config.json").exists():
         if not (path / "adapter_config.json").exists():
             raise GriceError(f"{path} has no config.json. Give the folder of a Hugging Face model, or a GGUF file.")
-        base = ""
-        with suppress(ValueError, AttributeError):
-            base = json.loads((path / "adapter_config.json").read_bytes()).get("base_model_name_or_path")
-        if not base or Path(base).resolve() == path:
+        if not (base := base_of(path)):
             raise GriceError(
                 f"{path} does not name its base model. Give that with --model, and this folder with --adapter."
             )
@@ -74,8 +71,50 @@ def _local(path: Path, settings: Settings) -> ModelName:
     return ModelName(str(path))
 
 
+def _field(file: Path, name: str) -> str:
+    with suppress(OSError, ValueError, AttributeError):
+        return str(json.loads(file.read_bytes()).get(name) or "")
+    return ""
+
+
+def _last_stage(path: Path) -> Path:
+    """A run of several stages stands for the model that it ended with."""
+    return path / _field(path / "metrics.json", "final")
+
+
+def base_of(adapter: Path) -> str:
+    """The model that an adapter says it was trained on, if it names one."""
+    base = _field(adapter / "adapter_config.json", "base_model_name_or_path")
+    return "" if base and Path(base).resolve() == adapter else base
+
+
+def is_reward_model(adapter: Path) -> bool:
+    return _field(adapter / "adapter_config.json", "task_type") == "SEQ_CLS"
+
+
+def template_of(adapter: Path) -> str:
+    """The chat template that it was trained with, if it keeps one."""
+    file = adapter / "chat_template.jinja"
+    return file.read_text("utf-8") if file.exists() else ""
+
+
+def chosen_model(settings: Settings) -> ModelName:
+    """An adapter brings its own base model, unless another than the default is chosen."""
+    if not settings.adapter:
+        return resolve(settings.model, settings)
+    adapter = find_adapter(settings.adapter)
+    base = base_of(adapter) if settings.model == DEFAULT_MODEL else ""
+    return replace(resolve(base if _could_be_had(base) else settings.model, settings), adapter=adapter)
+
+
+def _could_be_had(name: str) -> bool:
+    return os.path.exists(name) or bool(HUB_NAME.fullmatch(name))
+
+
 def find_adapter(folder: str) -> Path:
-    path = Path(os.path.expanduser(folder)).resolve()
+    path = _last_stage(Path(os.path.expanduser(folder)).resolve())
+    if (path / "config.json").exists() and not (path / "adapter_config.json").exists():
+        raise GriceError(f"{folder} is a whole model, not an adapter. Give it with --model.")
     for needed in ("adapter_config.json", "adapter_model.safetensors"):
         if not (path / needed).exists():
             raise GriceError(f"{folder} has no {needed}. Give the folder of a peft adapter saved as safetensors.")

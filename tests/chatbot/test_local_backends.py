@@ -14,7 +14,8 @@ import torch
 from chatbot import Assistant, Conversation, Draft, GriceError, Settings, Wrote, open_backend
 from chatbot.backends.loading import prepare_backend
 from chatbot.backends.protocol import Request
-from chatbot.backends.pytorch import CHATML, load_pretrained
+from chatbot.backends.pytorch import load_pretrained
+from chatbot.backends.tokenizing import CHATML
 from chatbot.messages import FinishReason
 from pragmatics import Role, Utterance
 from tests.support.models import make_model
@@ -164,19 +165,28 @@ def test_other_architectures_run_on_transformers_and_the_cache_changes_nothing(t
     assert bool(completion.cached_tokens) == (family != "mamba")
 
 
-def test_an_adapter_changes_the_reply(tmp_path, settings):
-    base = make_model(tmp_path / "base", "qwen3")
-    lora = peft.LoraConfig(target_modules="all-linear", init_lora_weights=False, lora_alpha=64, task_type="CAUSAL_LM")
-    peft.get_peft_model(load_pretrained(base, "cpu", torch.float32)[0], lora).save_pretrained(tmp_path / "adapter")
+@pytest.mark.parametrize(
+    ("family", "variant", "engine"),
+    [
+        ("llama3", {}, "llama.cpp"),
+        ("qwen3", {"use_rslora": True}, "llama.cpp"),
+        ("qwen3", {"use_dora": True}, "transformers"),
+    ],
+)
+def test_an_adapter_changes_the_reply_alike_on_both_engines(tmp_path, settings, family, variant, engine):
+    base, adapter = make_model(tmp_path / "base", family), str(tmp_path / "adapter")
+    lora = peft.LoraConfig(target_modules="all-linear", init_lora_weights=False, task_type="CAUSAL_LM", **variant)
+    peft.get_peft_model(load_pretrained(base, "cpu", torch.float32)[0], lora).save_pretrained(adapter)
 
     def reply(**choice):
-        with closing(open_backend(replace(settings, **choice))) as backend:
-            return text_of(backend, "Hello")[0]
+        with closing(open_backend(replace(settings, weights="full", **choice))) as backend:
+            return text_of(backend, "Hello")[0], backend.engine.split()[0]
 
-    adapted = reply(model=str(base), adapter=str(tmp_path / "adapter"))
-    assert adapted == reply(model=str(tmp_path / "adapter")) != reply(model=str(base), backend="transformers")
+    adapted = reply(model=adapter, backend="transformers")[0]
+    assert reply(model=str(base), adapter=adapter) == reply(adapter=adapter) == (adapted, engine)
+    assert adapted != reply(model=str(base))[0]
     with pytest.raises(GriceError, match="does not fit"):
-        reply(model=str(make_model(tmp_path / "other", "qwen3", width=128)), adapter=str(tmp_path / "adapter"))
+        reply(model=str(make_model(tmp_path / "other", "qwen3", width=128)), adapter=adapter)
 
 
 @pytest.mark.parametrize("in_helper", [False, True])

@@ -1,7 +1,7 @@
-import json
 from types import SimpleNamespace
 
 import pytest
+import transformers
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -16,9 +16,9 @@ from chatbot.translation.quality import estimate
 from chatbot.translation.routes import Router
 from chatbot.translation.translator import detect, translate
 from tests.support.command import failure, records
+from tests.support.models import make_seq2seq
 
 T5 = "google-t5/t5-small"
-SIZES = {"layers": 1, "attention_heads": 2, "ffn_dim": 64}
 
 
 @pytest.fixture(scope="module")
@@ -183,28 +183,9 @@ def test_a_marian_model_published_as_a_pickle_comes_from_its_safetensors_revisio
 
 @pytest.mark.parametrize("kind", ["Marian", "Bart"])
 def test_a_tiny_random_model_writes_what_transformers_does(tmp_path, kind):
-    import sentencepiece
-    import torch
-    import transformers
-
-    sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=iter(["the cat sat on the mat", "a dog ran to the park by five"] * 9),
-        model_prefix=tmp_path / "pieces",
-        vocab_size=24,
-        minloglevel=2,
-    )
-    pieces = sentencepiece.SentencePieceProcessor(str(tmp_path / "pieces.model"))
-    vocabulary = ["</s>", "<unk>", *map(pieces.id_to_piece, range(3, 24)), "<pad>"]
-    (tmp_path / "words.json").write_text(json.dumps({piece: place for place, piece in enumerate(vocabulary)}))
-    tokenizer = transformers.MarianTokenizer(*[str(tmp_path / "pieces.model")] * 2, str(tmp_path / "words.json"))
-    tokenizer.bos_token = "</s>"
-    sizes = {f"{side}_{key}": size for side in ("encoder", "decoder") for key, size in SIZES.items()}
-    ids = {"pad_token_id": 23, "decoder_start_token_id": 23, "eos_token_id": 0, "forced_eos_token_id": None}
-    config = getattr(transformers, f"{kind}Config")(vocab_size=24, d_model=64, init_std=0.2, **sizes, **ids)
-    torch.manual_seed(0)
-    model = transformers.AutoModelForSeq2SeqLM.from_config(config).eval()
-    for one in (model, tokenizer):
-        one.save_pretrained(tmp_path / "model")
+    folder = make_seq2seq(tmp_path / "model", kind)
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
     ((ours,),) = (
         Engines(Settings()).seq2seq(str(tmp_path / "model")).generate(["the cat"], Search(1, 4, 4), "", unreported)
     )

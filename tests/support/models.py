@@ -2,12 +2,13 @@
 
 import json
 
+import sentencepiece
 import torch
 import transformers
 from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers, processors, trainers
 from transformers.models.qwen2.tokenization_qwen2 import PRETOKENIZE_REGEX
 
-from chatbot.backends.pytorch import CHATML
+from chatbot.backends.tokenizing import CHATML
 from training.benchmark.measure import SAMPLES
 
 SPECIAL = ["<|endoftext|>", "<|im_start|>", "<|im_end|>"]
@@ -89,4 +90,27 @@ def make_model(folder, family, template=CHATML, width=64):
     for name, weights in model.named_parameters():
         weights.data.normal_(1 if "norm" in name or "ln_" in name else 0, 1.5 / width**0.5)
     model.to(torch.bfloat16 if kind == "qwen2" else torch.float32).save_pretrained(folder, max_shard_size="300kB")
+    return folder
+
+
+def make_seq2seq(folder, kind):
+    """A BART or Marian model that can spell "the cat sat on the mat" and "a dog ran to the park by five"."""
+    pieces, words = folder.with_name("pieces.model"), folder.with_name("words.json")
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(["the cat sat on the mat", "a dog ran to the park by five"] * 9),
+        model_prefix=pieces.with_suffix(""),
+        vocab_size=24,
+        minloglevel=2,
+    )
+    learnt = map(sentencepiece.SentencePieceProcessor(str(pieces)).id_to_piece, range(3, 24))
+    words.write_text(json.dumps({piece: place for place, piece in enumerate(["</s>", "<unk>", *learnt, "<pad>"])}))
+    tokenizer = transformers.MarianTokenizer(str(pieces), str(pieces), str(words))
+    tokenizer.bos_token = "</s>"
+    sizes = {"layers": 1, "attention_heads": 2, "ffn_dim": 64}
+    sizes = {f"{side}_{key}": size for side in ("encoder", "decoder") for key, size in sizes.items()}
+    ids = {"pad_token_id": 23, "decoder_start_token_id": 23, "eos_token_id": 0, "forced_eos_token_id": None}
+    config = getattr(transformers, f"{kind}Config")(vocab_size=24, d_model=64, init_std=0.2, **sizes, **ids)
+    torch.manual_seed(0)
+    for one in (transformers.AutoModelForSeq2SeqLM.from_config(config), tokenizer):
+        one.save_pretrained(folder)
     return folder

@@ -174,6 +174,23 @@ async def test_switching_model_within_a_chat_and_a_switch_that_fails(settings):
         assert backends[settings.model].closed
 
 
+async def test_an_adapter_is_switched_on_and_off(settings, tmp_path):
+    (tmp_path / "adapter_config.json").write_text('{"base_model_name_or_path": "some/base"}')
+    (tmp_path / "adapter_model.safetensors").touch()
+
+    def prepare(settings, report):
+        return lambda: ScriptedBackend(settings.model + " adapted" * bool(settings.adapter))
+
+    async with driving(settings, prepare=prepare) as user:
+        await user.enter("/adapter on")
+        await user.sees("No adapter has been chosen")
+        for typed, name in ((tmp_path, "some/base adapted"), ("off", "some/base"), ("on", "some/base adapted")):
+            await user.enter(f"/adapter {typed}")
+            await user.until(lambda name=name: user.chat.model.name == name and not user.chat.model.loading)
+            await user.ask("hello")
+            assert user.chat.conversation.messages[-1].model == name
+
+
 async def test_retry_loads_a_model_that_failed_to_load(settings, backend):
     network = []
 

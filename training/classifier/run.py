@@ -1,7 +1,5 @@
 """One training run, from examples to a folder that `pragmatics.classifier.Classifier` loads."""
 
-import hashlib
-import json
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -13,8 +11,6 @@ import torch
 from peft import get_peft_model_state_dict
 from safetensors.torch import save_file
 
-from chatbot.atomic import replacing
-from chatbot.errors import GriceError
 from chatbot.progress import Reporter
 from pragmatics.classifier import Heads
 from pragmatics.downloads import SENTENCE_ENCODER
@@ -24,9 +20,10 @@ from training.classifier import fitting
 from training.classifier.examples import Example, label_sets
 from training.classifier.fitting import Embedded, Schedule
 from training.provenance import versions
+from training.runs import check_folder, digest, read_metrics, working_in, write_metrics
 
 ABLATIONS = "ablations"
-PLAN_FILE, CHECKPOINT_FILE, METRICS_FILE = "plan.json", "checkpoint.safetensors", "metrics.json"
+CHECKPOINT_FILE = "checkpoint.safetensors"
 ADAPTER_FILES = ("adapter_model.safetensors", "adapter_config.json")
 HEAD_PIECE_UNITS = 32
 
@@ -44,16 +41,24 @@ def train_classifier(
     plan: Plan, training: Sequence[Example], validation: Sequence[Example], out: Path, resume: bool, report: Reporter
 ) -> dict[str, Any]:
     """Returns what it writes to metrics.json."""
-    began, schedule = time.monotonic(), plan.schedule
-    data = hashlib.sha256(ascii((training, validation)).encode()).hexdigest()
-    recorded = json.dumps(asdict(plan) | {"data": data}, indent=2) + "\n"
-    _check_folder(out, recorded, resume)
-    if (out / METRICS_FILE).exists():
-        return dict(json.loads((out / METRICS_FILE).read_text("utf-8")))
+    recorded = asdict(plan) | {"data": digest(training, validation)}
+    check_folder(out, recorded, resume)
+    if finished := read_metrics(out):
+        return finished
     encoder = _on_best_device(Encoder(plan.encoder))
-    out.mkdir(parents=True, exist_ok=True)
-    (out / PLAN_FILE).write_text(recorded, "utf-8")
+    with working_in(out, recorded):
+        return _train(plan, encoder, training, validation, out, report)
 
+
+def _train(
+    plan: Plan,
+    encoder: Encoder,
+    training: Sequence[Example],
+    validation: Sequence[Example],
+    out: Path,
+    report: Reporter,
+) -> dict[str, Any]:
+    began, schedule = time.monotonic(), plan.schedule
     torch.manual_seed(schedule.seed)
     labels = label_sets(training)
     spec = Spec(plan.encoder, {head: labels[head] for head in plan.heads}, plan.context)
@@ -92,21 +97,6 @@ def train_classifier(
     write_metrics(out, metrics)
     (out / CHECKPOINT_FILE).unlink()
     return metrics
-
-
-def write_metrics(out: Path, metrics: dict[str, Any]) -> None:
-    """Last and all at once, since a run that has its metrics is finished."""
-    with replacing(out / METRICS_FILE) as scratch:
-        scratch.write_text(json.dumps(metrics, indent=2) + "\n", "utf-8")
-
-
-def _check_folder(out: Path, plan: str, resume: bool) -> None:
-    if not out.exists() or not any(out.iterdir()):
-        return
-    if not resume or not (out / PLAN_FILE).exists():
-        raise GriceError(f"{out} is not empty. Choose another --out, or add --resume to carry on with a run there.")
-    if (out / PLAN_FILE).read_text("utf-8") != plan:
-        raise GriceError(f"The run in {out} had other data or options. Give the same ones, or choose another --out.")
 
 
 def _on_best_device(encoder: Encoder) -> Encoder:

@@ -18,7 +18,7 @@ from training.data import Row, read_split, split_of
 from training.evaluation.metrics import Measure
 
 SETS = Path(__file__).with_name("sets")
-COLUMNS = ("text", "label", "response", "answer", "premise", "better", "reference", "summary", "en")
+COLUMNS = ("text", "label", "response", "answer", "premise", "better", "reference", "summary", "en", "chosen")
 GROUP_FIELDS = ("context_id", "question", "paradigm")
 
 
@@ -31,7 +31,7 @@ class Trial:
     limit: int | None = None
     seed: int = 0
     report: Reporter = unreported
-    chat_model: str | None = None  # or the model that summarizes or translates
+    chat_model: str | None = None  # or the model that summarizes, translates or gives rewards
     outputs: Path | None = None
     method: Method = Method.AUTO
     words: int | None = None

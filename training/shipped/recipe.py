@@ -10,7 +10,8 @@ from chatbot.progress import Reporter
 from pragmatics.downloads import ENTAILMENT_MODEL
 from pragmatics.labels import HEADS_FILE, SPEC_FILE, Context
 from training.classifier.fitting import Schedule
-from training.classifier.run import ADAPTER_FILES, Plan, train_classifier, write_metrics
+from training.classifier.run import ADAPTER_FILES, Plan, train_classifier
+from training.runs import write_metrics
 from training.shipped import acts, inference, needs, relation, tone, wording
 from training.shipped.blends import fit_blends
 from training.shipped.sources import Gathering

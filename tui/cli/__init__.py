@@ -15,6 +15,7 @@ from tui.cli.bench import bench
 from tui.cli.chats import chats
 from tui.cli.completion import completion
 from tui.cli.evaluate import evaluate
+from tui.cli.feedback import feedback
 from tui.cli.models import models
 from tui.cli.options import complete_chat, reply_options
 from tui.cli.output import notice
@@ -77,7 +78,7 @@ def grice(ctx: click.Context, /, resume: bool, chat: str | None, private: bool, 
     ctx.exit(app.return_code or 0)
 
 
-for command in (analyze, ask, bench, chats, completion, evaluate, models, summarize, train, translate):
+for command in (analyze, ask, bench, chats, completion, evaluate, feedback, models, summarize, train, translate):
     grice.add_command(command)
 
 

@@ -22,8 +22,11 @@ PARTS = ("start", "speed", "depth", "rewrite", "chat", "layer", "perplexity")
 @click.option("--only", "parts", type=click.Choice(PARTS), multiple=True, help="Run just this part. Repeatable.")
 @click.option("--rounds", type=click.IntRange(1), default=5, show_default=True, help="Timings to take the median of.")
 @click.option("--text", type=click.File("rb"), help="Measure perplexity on this text, not on the built-in one.")
+@click.option("--dialogues", metavar="DATA", help="Time SFT on these instead, beside a default TRL script.")
 @json_option
-def bench(parts: tuple[str, ...], rounds: int, text: IO[bytes] | None, as_json: bool, **flags: object) -> None:
+def bench(
+    parts: tuple[str, ...], rounds: int, text: IO[bytes] | None, dialogues: str | None, as_json: bool, **flags: object
+) -> None:
     """Measure speed, perplexity and memory beside their baselines.
 
     With the default model this takes about 25 minutes on 2 cores, and 16 GB of memory.
@@ -32,9 +35,12 @@ def bench(parts: tuple[str, ...], rounds: int, text: IO[bytes] | None, as_json: 
     from training.benchmark.suite import conditions, run_benchmark
 
     with progress_bar() as report:
-        measures = list(
-            run_benchmark(settings, parts or PARTS, rounds, read_text(text, text.name) if text else None, report)
-        )
+        passage, usual = read_text(text, text.name) if text else None, () if dialogues else PARTS
+        measures = list(run_benchmark(settings, parts or usual, rounds, passage, report))
+        if dialogues:
+            from training.benchmark.tuning import measure_tuning
+
+            measures.append(measure_tuning(settings.model, dialogues, rounds, report))
     if as_json:
         write_json(
             conditions(settings)

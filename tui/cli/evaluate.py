@@ -44,7 +44,7 @@ def evaluate(task: str, examples: Path | None, as_json: bool, **options: Any) ->
         raise click.UsageError("--outputs is for the tasks summarize and translate.")
     if "lexrank" in options["against"] and not find_spec("sumy"):
         raise GriceError("LexRank needs sumy. Install it with: pip install sumy")
-    if task in ("cooperation", "summarize", "translate"):
+    if task in ("cooperation", "reward", "summarize", "translate"):
         options |= {"chat_model": options["model"], "model": None}
     elif options["model"]:
         folder = click.Path(exists=True, file_okay=False, path_type=Path)

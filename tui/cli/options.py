@@ -8,7 +8,7 @@ from click.shell_completion import CompletionItem
 
 from chatbot.errors import GriceError
 from chatbot.models.names import known_models
-from chatbot.settings import BACKENDS, RULES, WEIGHTS, Settings, load_settings
+from chatbot.settings import BACKENDS, RULES, WEIGHTS, Rule, Settings, load_settings
 from chatbot.store import Store
 from chatbot.summarization.methods import Method
 from tui.wording import one_line
@@ -46,9 +46,13 @@ def complete_model(context: click.Context, parameter: click.Parameter, typed: st
 
 
 def _checked(context: click.Context, parameter: click.Parameter, value: object) -> object:
+    return read_flag(RULES[str(parameter.name)], parameter, value)
+
+
+def read_flag(rule: Rule, parameter: click.Parameter, value: object) -> object:
     """A flag obeys the rule of its setting, and breaking that is wrong usage."""
     try:
-        return None if value is None else RULES[str(parameter.name)].read(value, parameter.opts[-1])
+        return None if value is None else rule.read(value, parameter.opts[-1])
     except GriceError as error:
         raise click.UsageError(str(error)) from error
 
@@ -79,6 +83,7 @@ method_option = click.option(
     help="How to summarize. By default it is chosen from the input.",
 )
 words_option = click.option("-w", "--words", type=click.IntRange(1), metavar="N", help="The most words in a summary.")
+run_option = click.option("--adapter", metavar="RUN", help="A training run, which takes the place of --model.")
 
 
 def reply_options(command: Command) -> Command:

@@ -1,6 +1,7 @@
 """Results to standard output, notices and progress to standard error, control characters to neither."""
 
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -8,6 +9,8 @@ import click
 
 from chatbot.progress import Progress, Reporter
 from tui.wording import one_line, to_json, visible
+
+LOG_EVERY_S = 30
 
 
 def write(text: str, end: str = "\n") -> None:
@@ -46,11 +49,16 @@ def confirm(question: str, already: bool) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Reporter]:
-    """A bar on a terminal, which vanishes afterwards. Elsewhere, a line for each long step."""
+    """A bar on a terminal, which vanishes afterwards. Elsewhere, a line for each long step, and some figures."""
     if not sys.stderr.isatty():
         announced: set[str] = set()
+        logged = time.monotonic()
 
         def announce(progress: Progress) -> None:
+            nonlocal logged
+            if progress.detail and time.monotonic() - logged > LOG_EVERY_S:
+                logged = time.monotonic()
+                notice(f"{progress.label}: {progress.detail}")
             if progress.total > 10**7 and progress.label not in announced:
                 announced.add(progress.label)
                 notice(f"{progress.label}…")
@@ -66,6 +74,7 @@ def progress_bar() -> Iterator[Reporter]:
         bars.BarColumn(),
         bars.TaskProgressColumn(),
         bars.TimeRemainingColumn(),
+        bars.TextColumn("{task.fields[detail]}", markup=False, style="dim"),
     )
     with bars.Progress(
         *columns, console=Console(stderr=True), transient=True, redirect_stdout=False, refresh_per_second=4
@@ -76,7 +85,7 @@ def progress_bar() -> Iterator[Reporter]:
             if not bar.tasks or bar.tasks[0].description != label:
                 for task in bar.task_ids:
                     bar.remove_task(task)
-                bar.add_task(label, total=progress.total or None)
-            bar.update(bar.task_ids[0], completed=progress.done)
+                bar.add_task(label, total=progress.total or None, detail="")
+            bar.update(bar.task_ids[0], completed=progress.done, detail=progress.detail)
 
         yield show

@@ -7,7 +7,7 @@ import click
 from chatbot.settings import load_settings
 from chatbot.summarization.methods import Method
 from tui.cli.inputs import read_input
-from tui.cli.options import complete_model, json_option, method_option, words_option
+from tui.cli.options import complete_model, json_option, method_option, run_option, words_option
 from tui.cli.output import notice, progress_bar, write, write_json
 
 FILE = click.Path(allow_dash=True)
@@ -20,12 +20,16 @@ FILE = click.Path(allow_dash=True)
 @click.option("-q", "--query", default="", help="Summarize only what bears on this.")
 @click.option("--since", metavar="OLD", multiple=True, type=FILE, help="Leave out what this file says. Repeatable.")
 @click.option("-m", "--model", shell_complete=complete_model, help="A BART, T5 or chat model, to write the summary.")
+@run_option
 @json_option
-def summarize(files: tuple[str, ...], since: tuple[str, ...], as_json: bool, **options: Any) -> None:
+def summarize(
+    files: tuple[str, ...], since: tuple[str, ...], adapter: str | None, as_json: bool, **options: Any
+) -> None:
     """Summarize text, Markdown, HTML, PDF or Word files, or standard input.
 
     The summary goes to standard output. How it was made, its sources and any doubts go to standard error.
     """
+    options["model"] = adapter or options["model"]
     if options["model"] and options["method"] not in (Method.AUTO, Method.ABSTRACTIVE):
         raise click.UsageError("--model is for the abstractive method. The others use no model.")
     documents, old = [read_input(file) for file in dict.fromkeys(files or ["-"])], list(map(read_input, since))

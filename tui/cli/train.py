@@ -7,8 +7,10 @@ from typing import Any
 import click
 
 from pragmatics.downloads import SENTENCE_ENCODER
+from training.plan import STAGES
 from tui.cli.options import json_option
 from tui.cli.output import progress_bar, write, write_json
+from tui.cli.stages import out_option, stage_command, train_all
 
 SHIPPED = ("acts", "needs", "wording", "inference", "relation", "tone", "blends")
 
@@ -18,9 +20,14 @@ def train() -> None:
     """Train a model."""
 
 
+for stage in STAGES:
+    train.add_command(stage_command(stage))
+train.add_command(train_all)
+
+
 @train.command()
 @click.option("--data", required=True, help="A file, a folder of splits, or a data set on the Hub.")
-@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The run's folder.")
+@out_option
 @click.option("--model", default=SENTENCE_ENCODER, show_default=True, help="The encoder: a Hub name or a folder.")
 @click.option("--label", metavar="FIELD", help="The field to predict. By default: label, act or intent.")
 @click.option("--also", metavar="FIELD", multiple=True, help="Learn this field too, as an auxiliary task.")

@@ -4,7 +4,7 @@ import click
 
 from chatbot.settings import load_settings
 from tui.cli.inputs import read_input
-from tui.cli.options import complete_model, json_option
+from tui.cli.options import complete_model, json_option, run_option
 from tui.cli.output import notice, progress_bar, write, write_json
 
 
@@ -15,8 +15,11 @@ from tui.cli.output import notice, progress_bar, write, write_json
 @click.option(
     "-m", "--model", shell_complete=complete_model, help="A Marian, T5 or chat model, instead of the usual one."
 )
+@run_option
 @json_option
-def translate(file: str, target: str, source: str | None, model: str | None, as_json: bool) -> None:
+def translate(
+    file: str, target: str, source: str | None, model: str | None, adapter: str | None, as_json: bool
+) -> None:
     """Translate a text, Markdown, HTML, PDF or Word file, or standard input.
 
     The translation goes to standard output. The model's name and any doubts go to standard error.
@@ -30,7 +33,7 @@ def translate(file: str, target: str, source: str | None, model: str | None, as_
     from chatbot.translation import translator
 
     with progress_bar() as report, Engines(load_settings(), report) as engines:
-        translation = translator.translate(engines, text, target, source, model)
+        translation = translator.translate(engines, text, target, source, adapter or model)
     if as_json:
         write_json(translation.record())
         return

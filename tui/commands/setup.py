@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from chatbot.documents import read_attachment
 from chatbot.errors import GriceError
 from chatbot.models.cache import cached_models
-from chatbot.models.names import known_models
+from chatbot.models.names import chosen_model, known_models
 from pragmatics.downloads import ENCODERS, MULTILINGUAL_ENCODER
 from tui.commands.registry import Call, command, matching
 from tui.screens.help import HelpScreen
@@ -57,6 +57,21 @@ def _models(screen: "ChatScreen", typed: str) -> list[Suggestion]:
 @command("model", "Switch model, within this chat", "NAME", suggest=_models)
 def model(call: Call) -> None:
     call.screen.model.switch(call.argument)
+
+
+@command("adapter", "Switch a trained adapter on or off", "[DIR]", suggest=suggest_files)
+def adapter(call: Call) -> None:
+    model, wanted = call.screen.model, typed_path(call.argument)
+    in_use = chosen_model(model.settings).adapter
+    model.last_adapter = str(in_use or model.last_adapter)
+    if wanted.lower() == "off" or (in_use and not wanted):
+        model.adapt("")
+    elif wanted.lower() not in ("", "on"):
+        model.adapt(wanted)
+    elif model.last_adapter:
+        model.adapt(model.last_adapter)
+    else:
+        raise GriceError("No adapter has been chosen yet. Give its folder: /adapter DIR")
 
 
 @command(

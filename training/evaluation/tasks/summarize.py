@@ -19,8 +19,8 @@ from training.evaluation.outputs import OUTPUT, has_output, rows_of, texts_of
 from training.evaluation.overlap import ROUGES, mean_rouge
 from training.evaluation.peers import Race, lexrank
 from training.evaluation.trial import Figure, Outcome, Trial
+from training.examples import DOCUMENT
 
-DOCUMENT = ("document", "documents", "article", "dialogue", "text", "source")
 REFERENCE = ("summaries", "reference", "references", "summary", "highlights")
 
 

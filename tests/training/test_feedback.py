@@ -1,0 +1,70 @@
+import json
+
+import pytest
+
+from chatbot import Conversation, Draft, Store
+from chatbot.messages import FinishReason
+from pragmatics import DialogueAct, Intent
+from tests.support.command import failure, records, run
+from tests.support.scripted import files_holding
+
+
+def answer(conversation, reply, text, **changes):
+    return conversation.update(reply.id, **{"content": text, "finish_reason": FinishReason.STOP} | changes)
+
+
+def turn(conversation, question, text, **changes):
+    return answer(conversation, conversation.send(Draft(question)), text, **changes)
+
+
+@pytest.fixture
+def given(store):
+    rated = Conversation(store)
+    answer(rated, rated.retry(turn(rated, "Name a fruit", "Leek", rating=-1)), "Pear", rating=1)
+    turn(rated, "Count to ten", "One, two", rating=1, finish_reason=FinishReason.LENGTH)
+    edited = Conversation(store)
+    turn(edited, "Hello", "Hi")
+    reply = turn(edited, "Capital of Peru?", "Quito")
+    edited.send(Draft("Lima", edit_of=reply.id))
+    edited.update(reply.parent_id, act=DialogueAct.QUESTION, intent=Intent.FACT)
+    picked = Conversation(store)
+    repair = answer(picked, picked.repair(turn(picked, "Is it?", "Yes")), "Well, perhaps")
+    picked.prefer(repair.id, False)
+    deleted = Conversation(store)
+    turn(deleted, "locker code 4417", "Noted", rating=1)
+    store.delete(deleted.chat.id)
+    with Store() as private:
+        turn(Conversation(private), "locker code 4417", "Noted", rating=1)
+
+
+def test_every_kind_is_listed_and_exported(given):
+    kinds = [one["kind"] for one in records("feedback")]
+    assert sorted(kinds) == ["act", "edit", "intent", "pick", "rating", "rating", "rating"]
+    assert "disliked\tName a fruit\tLeek" in run("feedback", "list").stdout
+    assert [one["completion"][0]["content"] for one in records("feedback", "export", "sft")] == ["Pear", "Lima", "Yes"]
+    pairs = [(one["chosen"], one["rejected"]) for one in records("feedback", "export", "preferences")]
+    assert pairs == [("Pear", "Leek"), ("Lima", "Quito"), ("Yes", "Well, perhaps")]
+    assert records("feedback", "export", "acts") == [{"text": "Capital of Peru?", "act": "question"}]
+    assert records("feedback", "export", "intents") == [{"text": "Capital of Peru?", "intent": "fact"}]
+
+
+def test_an_export_trains_on_the_approved_reply_alone(given, smoke, rows, tmp_path):
+    data = rows(records("feedback", "export", "sft")[1])
+    (shown,) = records("train", "sft", "--data", data, "--out", tmp_path / "run", "--model", smoke, "--dry-run")
+    assert "Hi" in shown["example"][0]["text"]
+    assert [run["text"] for run in shown["example"] if run["loss"]] == ["Lima<|endoftext|>"]
+
+
+def test_one_command_makes_an_adapter_with_no_private_or_deleted_chat(given, smoke, tmp_path):
+    out = tmp_path / "mine"
+    sft, dpo = records("feedback", "train", "--out", out, "--model", smoke / "sft", "--learning-rate", 3e-3)
+    assert (sft["n_train"], dpo["n_train"]) == (3, 3)
+    assert sft["held_out"]["loss"]["after"] < sft["held_out"]["loss"]["before"]
+    assert json.loads((out / "metrics.json").read_text())["final"] == "dpo"
+    assert files_holding(out, "Name a fruit")
+    assert not files_holding(out, "locker code")
+
+
+def test_with_none_it_says_how_to_give_some(tmp_path):
+    assert "Rate or edit" in run("feedback").stderr
+    assert "Rate or edit" in failure("feedback", "train", "--out", tmp_path / "mine")

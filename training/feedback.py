@@ -1,0 +1,111 @@
+"""What the user has told Grice of its replies, as data to train on.
+
+It is read from the store each time and kept nowhere else. So a deleted chat is not in it, nor ever a private one.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from chatbot.backends.prompt import as_dicts
+from chatbot.messages import Chat, FinishReason, Message
+from chatbot.store import Store
+from chatbot.tree import MessageTree
+from chatbot.window import as_seen
+from pragmatics import Role, Utterance
+from training.examples import Dialogue, Pair
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """`kind` is rating, edit, pick, act or intent. `better` and `worse` answer `prompt`; a `label` is for it."""
+
+    chat_id: str
+    kind: str
+    prompt: tuple[Utterance, ...]
+    better: str = ""
+    worse: str = ""
+    label: str = ""
+    approved: bool = False  # the better reply is one to imitate, and not just the lesser evil
+
+
+def read_feedback(store: Store) -> list[Feedback]:
+    chats = [summary.chat for summary in reversed(store.recent())]
+    return [one for chat in chats for one in _of_chat(chat, MessageTree(store.messages(chat.id)))]
+
+
+def _of_chat(chat: Chat, tree: MessageTree) -> Iterator[Feedback]:
+    def up_to(message_id: str | None) -> tuple[Utterance, ...]:
+        said = [Utterance(Role.SYSTEM, chat.persona.prompt)]
+        said += [Utterance(one.role, one.full_text.strip()) for one in as_seen(tree.path(message_id))]
+        return tuple(one for one in said if one.content)
+
+    edited = {message.edit_of for message in tree}
+    for message in tree:
+        for kind, label in (("act", message.act), ("intent", message.intent)):
+            # /summarize and /translate set an intent too, which is no correction.
+            if (
+                label
+                and message.said.strip()
+                and not (kind == "intent" and message.commanded and _obeyed(tree, message))
+            ):
+                yield Feedback(chat.id, kind, (Utterance(message.role, message.said),), label=label.value)
+        text = message.said.strip()
+        if message.role is not Role.ASSISTANT or not text or not (message.rating or message.edit_of or message.pick):
+            continue
+        prompt = up_to(message.parent_id)
+        if not any(one.role is Role.USER for one in prompt):
+            continue
+        if message.rating:
+            sides = (text, "") if message.rating > 0 else ("", text)
+            yield Feedback(chat.id, "rating", prompt, *sides, approved=_fit(message, edited) and message.rating > 0)
+        if message.edit_of and message.rating >= 0:
+            original = tree[message.edit_of].said.strip()
+            yield Feedback(chat.id, "edit", prompt, text, original, approved=_fit(message, edited))
+        if message.pick and message.repair_of:
+            better, worse = (message, tree[message.repair_of])[:: message.pick]
+            yield Feedback(
+                chat.id, "pick", prompt, better.said.strip(), worse.said.strip(), approved=_fit(better, edited)
+            )
+
+
+def _obeyed(tree: MessageTree, question: Message) -> bool:
+    return any(one.parent_id == question.id and one.made(str(question.intent)) for one in tree)
+
+
+def _fit(reply: Message, edited: set[str | None]) -> bool:
+    """A reply that was cut short would teach the model to stop there."""
+    return reply.rating >= 0 and reply.id not in edited and reply.finish_reason is FinishReason.STOP
+
+
+def dialogues(feedback: Sequence[Feedback]) -> list[Dialogue]:
+    """Only the reply that the user approved carries loss, not the ones before it."""
+    approved = (one for one in feedback if one.approved)
+    return list(dict.fromkeys(Dialogue((*one.prompt, Utterance(Role.ASSISTANT, one.better)), 1) for one in approved))
+
+
+def pairs(feedback: Sequence[Feedback]) -> list[Pair]:
+    """Edits and picks, and each reply rated up against each rated down for the same prompt."""
+    disliked: dict[tuple[Utterance, ...], list[str]] = {}
+    for one in feedback:
+        if one.kind == "rating" and one.worse:
+            disliked.setdefault(one.prompt, []).append(one.worse)
+    found = (
+        Pair(one.prompt, one.better, worse)
+        for one in feedback
+        for worse in (disliked.get(one.prompt, []) if one.kind == "rating" else [one.worse])
+    )
+    return list(dict.fromkeys(pair for pair in found if pair.chosen and pair.rejected and pair.chosen != pair.rejected))
+
+
+def export(feedback: Sequence[Feedback], kind: str) -> list[dict[str, Any]]:
+    """Rows that `grice train` reads."""
+    if kind == "sft":
+        return [
+            {"prompt": as_dicts(one.prompt), "completion": as_dicts(one.messages[-1:])} for one in dialogues(feedback)
+        ]
+    if kind == "preferences":
+        return [
+            {"prompt": as_dicts(one.prompt), "chosen": one.chosen, "rejected": one.rejected} for one in pairs(feedback)
+        ]
+    return [{"text": one.prompt[-1].content, one.kind: one.label} for one in feedback if f"{one.kind}s" == kind]

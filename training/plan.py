@@ -1,0 +1,112 @@
+"""What a stage is asked to do. Flags and recipes share these options."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from chatbot.errors import GriceError
+from chatbot.settings import DEFAULT_MODEL, NAME, SWITCH, Rule
+
+STAGES = ("pretrain", "sft", "reward", "rlhf", "dpo")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """See OPTIONS. A `learning_rate` of zero leaves it to the stage."""
+
+    stage: str
+    data: str
+    model: str = DEFAULT_MODEL
+    reward_model: str = ""
+    held_out: str = ""
+    held_out_size: int = 200
+    skip_bad: bool = False
+    epochs: float = 1
+    max_steps: int = 0
+    decay: bool = False
+    batch: int = 8
+    learning_rate: float = 0
+    max_length: int = 1024
+    full: bool = False
+    rank: int = 16
+    seed: int = 0
+    save_every: float = 60
+    layers: int = 4
+    width: int = 128
+    vocabulary: int = 4096
+    beta: float = 0.1
+    samples: int = 4
+    max_tokens: int = 256
+    maxim_weight: float = 0.25
+    source: str = ""
+    target: str = ""
+
+
+DEFAULTS: Mapping[str, Mapping[str, Any]] = {
+    "pretrain": {"model": "", "full": True, "batch": 16, "max_length": 128, "held_out_size": 2000},
+    "reward": {"held_out_size": 1000},
+    "rlhf": {"batch": 4, "beta": 0.05, "max_tokens": 128, "held_out_size": 64},
+    "dpo": {"max_tokens": 128},
+}
+
+
+@dataclass(frozen=True)
+class Option:
+    rule: Rule
+    about: str
+    stages: tuple[str, ...] = STAGES
+
+
+def _whole(least: int, most: int) -> Rule:
+    return Rule(int, f"a whole number from {least} to {most:,}", least, most)
+
+
+def _number(least: float, most: float) -> Rule:
+    return Rule(float, f"a number from {least:g} to {most:g}", least, most)
+
+
+OPTIONS = {
+    "data": Option(NAME, "A file, a folder, or a data set on the Hub."),
+    "model": Option(NAME, "The model to start from: a Hub name, a folder or an earlier run."),
+    "reward_model": Option(NAME, "A run of grice train reward, or a reward model on the Hub.", ("rlhf",)),
+    "held_out": Option(NAME, "Measure on this file, instead of the data's validation split."),
+    "held_out_size": Option(_whole(1, 10**6), "The most examples to measure on."),
+    "skip_bad": Option(SWITCH, "Leave out bad rows, instead of stopping at them."),
+    "epochs": Option(_number(0.001, 1000), "Passes over the data, in which the learning rate falls to zero."),
+    "max_steps": Option(_whole(1, 10**7), "Take this many steps instead, at a level rate, so that a run can go on."),
+    "decay": Option(SWITCH, "Let the rate fall to zero over --max-steps."),
+    "batch": Option(_whole(1, 4096), "Examples in a step, over all processes."),
+    "learning_rate": Option(_number(1e-8, 1), "By default it follows the stage and the model."),
+    "max_length": Option(_whole(16, 2**17), "The most tokens in an example."),
+    "full": Option(SWITCH, "Train every weight, or only a LoRA adapter.", ("pretrain", "sft")),
+    "rank": Option(_whole(1, 1024), "Of a new LoRA adapter."),
+    "seed": Option(_whole(0, 2**31), "For the first weights, the order of the data, and sampling."),
+    "save_every": Option(_number(0, 86_400), "Seconds between checkpoints."),
+    "layers": Option(_whole(1, 128), "Of a new model.", ("pretrain",)),
+    "width": Option(_whole(32, 16_384), "Of a new model: a multiple of 32.", ("pretrain",)),
+    "vocabulary": Option(_whole(300, 2**18), "The most tokens in a new model's tokenizer.", ("pretrain",)),
+    "beta": Option(_number(0.0001, 10), "How hard it is held to the model that it starts from.", ("rlhf", "dpo")),
+    "samples": Option(_whole(2, 64), "Replies to each prompt.", ("rlhf",)),
+    "max_tokens": Option(_whole(1, 8192), "The longest reply that is written.", ("sft", "rlhf", "dpo")),
+    "maxim_weight": Option(_number(0, 1), "The maxims' share of the reward.", ("rlhf",)),
+    "source": Option(NAME, "The language that translations are from.", ("sft",)),
+    "target": Option(NAME, "The language that they are into.", ("sft",)),
+}
+
+
+def default_of(stage: str, name: str) -> Any:
+    return DEFAULTS.get(stage, {}).get(name, getattr(Plan, name, None))
+
+
+def make_plan(stage: str, given: Mapping[str, Any]) -> Plan:
+    """From values that have passed their rules."""
+    plan = Plan(stage, **{**DEFAULTS.get(stage, {}), **given})
+    if "epochs" in given and "max_steps" in given:
+        raise GriceError("A run's length is given both in epochs and in steps. Keep one.")
+    if stage == "rlhf" and not plan.reward_model and plan.maxim_weight < 1:
+        raise GriceError("rlhf needs --reward-model, or --maxim-weight 1 to train on the maxims alone.")
+    if plan.width % 32:
+        raise GriceError("The width must be a multiple of 32, the size of an attention head. Choose another.")
+    if not plan.model and not plan.full:
+        raise GriceError("A new model has nothing for an adapter to adapt. Leave out --lora, or give --model.")
+    return plan
