@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 from chatbot.policy.reader import Reader
 from chatbot.summarization.source import Sentence, joined
@@ -31,9 +30,10 @@ class Checker:
         self._index = WordIndex([one.quoted for one in sentences])
 
     def support(self, claim: str) -> Support:
-        """The mean of the chance of entailment and of how much is in the passage's own words.
+        """The mean of the chance of entailment and of how much is copied, which counts less if it is contradicted.
 
         Alone, the entailment model misses what takes two sentences to say, and copying misses a changed meaning.
+        Copying is in runs of three words of one sentence, since two sentences are mostly spliced at a shared word.
         """
         wanted = set(map(stem, claimed_words(claim)))
         places = self._passage(wanted)
@@ -47,10 +47,11 @@ class Checker:
             places.append(places[0] - 1)
         premise = joined([self._sentences[place] for place in sorted(set(places))])
         verdicts = self._reader.infer([(text, claim) for text in dict.fromkeys([passage[0].quoted, premise])])
+        contradicted = verdicts[-1]["contradiction"]
         if passage[0].speaker:  # reported speech keeps the words, but not their order
-            copied = share_in(wanted, stems(premise)) * (1 - verdicts[-1]["contradiction"] / 2)
+            copied = share_in(wanted, stems(premise)) * (1 - contradicted / 2)
         else:
-            copied = share_in(_pairs(claim), _pairs(premise))
+            copied = share_in(_triples(claim), _triples(passage[0].text)) * (1 - contradicted)
         return Support((max(verdict["entailment"] for verdict in verdicts) + copied) / 2, passage)
 
     def _passage(self, wanted: set[str]) -> list[int]:
@@ -64,5 +65,6 @@ class Checker:
         return places or [0]
 
 
-def _pairs(text: str) -> set[str]:
-    return set(map(" ".join, pairwise(map(stem, words(text)))))
+def _triples(text: str) -> set[str]:
+    found = list(map(stem, words(text)))
+    return {" ".join(found[start : start + 3]) for start in range(max(1, len(found) - 2))}

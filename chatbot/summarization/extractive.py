@@ -46,13 +46,16 @@ def statements(sentences: Sequence[Sentence]) -> Sequence[Sentence]:
 
 
 def conclusion(sentences: Sequence[Sentence]) -> Sequence[Sentence]:
-    """The last paragraph of a long written text, where an outcome or a late turn of events is often put."""
+    """The last paragraph of one long written text, where an outcome or a late turn of events is often put.
+
+    Of several texts none is favoured, since their order is chance.
+    """
     last = sentences[-1]
-    if last.speaker or sum(one.words for one in sentences if one.document == last.document) < LONG_TEXT:
+    if last.speaker or last.document != sentences[0].document or sum(one.words for one in sentences) < LONG_TEXT:
         return []
     stated = statements(sentences)
     last = next((one for one in reversed(stated) if one.words >= BYLINE_WORDS), last)
-    paragraph = [one for one in stated if (one.document, one.paragraph) == (last.document, last.paragraph)]
+    paragraph = [one for one in stated if one.paragraph == last.paragraph]
     return paragraph[-CONCLUSION_SENTENCES:] if len(paragraph) > 2 * CONCLUSION_SENTENCES else paragraph
 
 

@@ -11,9 +11,10 @@ from chatbot.messages import Attachment
 from chatbot.policy.reader import Reader
 from chatbot.prose import count_words
 from chatbot.summarization.account import account
+from chatbot.summarization.checking import SUPPORTED, Checker
 from chatbot.summarization.methods import Method
 from chatbot.summarization.selection import Candidate, Objective, choose
-from chatbot.summarization.source import Sentence
+from chatbot.summarization.source import Sentence, Source
 from chatbot.summarization.summarizer import Wanted, summarize
 from tests.support.command import failure, records, run
 from tests.support.documents import ARTICLE
@@ -206,3 +207,21 @@ def test_it_can_be_cancelled(summary_of, backend):
     with pytest.raises(CancelledError):
         summary_of(MINUTES, model=Settings().model, report=report)
     assert len(backend.requests) == 1
+
+
+def test_a_copied_sentence_with_one_name_swapped_is_not_supported(reader):
+    text = (
+        "The judge ruled on Monday that Alvarez must pay the whole cost of the trial. Her rival, Becker, was cleared."
+    )
+    checker = Checker(Source([Attachment("news", text)]).sentences, reader)
+    sound, swapped = (
+        f"The judge ruled on Monday that {name} must pay the whole cost." for name in ("Alvarez", "Becker")
+    )
+    assert checker.support(swapped).score < SUPPORTED < checker.support(sound).score
+
+
+def test_the_order_of_several_texts_does_not_choose_the_sentences():
+    files = [Attachment("minutes", f"{MINUTES}\n\n{NEWS}"), Attachment("bridge", ARTICLE)]
+    with Engines(Settings()) as engines:
+        one, other = (summarize(engines, order, Wanted(words=60)).points for order in (files, files[::-1]))
+    assert {point.text for point in one} == {point.text for point in other}
