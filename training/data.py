@@ -12,7 +12,7 @@ from typing import Any
 
 from chatbot.errors import GriceError
 from chatbot.files import MEGABYTE, decode, read_bytes
-from chatbot.tables import heading, read_table
+from chatbot.tables import TableRow, heading, read_table
 from chatbot.transcripts.transcript import MalformedError, read_content
 
 DATA_LIMIT = 500 * MEGABYTE
@@ -101,7 +101,7 @@ def _parse(text: str, name: str, columns: Collection[str]) -> Iterator[Row]:
         for number, line in enumerate(text.split("\n"), 1):
             if line.strip():
                 yield Row.of(_json(line, f"{name}, line {number}"), f"{name}, line {number}")
-    elif table := read_table(text, lambda cells: len(cells) > 1 and any(heading(one) in cells for one in columns)):
+    elif table := _table(text, set(map(heading, columns))):
         for row in table:
             found = Row(row.cells, f"{name}, line {row.line}")
             if row.fault:
@@ -109,6 +109,12 @@ def _parse(text: str, name: str, columns: Collection[str]) -> Iterator[Row]:
             yield found
     else:
         raise GriceError(f"{name} is neither JSON nor a table with a column called {next(iter(columns))}. Add one.")
+
+
+def _table(text: str, names: set[str]) -> Iterator[TableRow] | None:
+    """A lone name is a header only if there is no fuller one, since it may be a title."""
+    wide = read_table(text, lambda cells: len(cells) > 1 and not names.isdisjoint(cells))
+    return wide or read_table(text, lambda cells: not names.isdisjoint(cells))
 
 
 def _json(text: str, place: str) -> Any:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from chatbot.store.chats import whole
 from chatbot.tables import heading
 from chatbot.transcripts import shapes
 from chatbot.transcripts.transcript import MalformedError, read_content, read_role
@@ -124,7 +125,7 @@ def _needed(row: Row, *names: str) -> object:
 def _filled(row: Row, *names: str) -> str:
     """Of several summaries, the first."""
     value = _needed(row, *names)
-    return (str(value[0]) if names == SUMMARY and isinstance(value, list) else row.text(*names)).strip()
+    return whole(str(value[0]) if names == SUMMARY and isinstance(value, list) else row.text(*names)).strip()
 
 
 def _conversation(row: Row) -> list[Utterance]:
@@ -162,7 +163,7 @@ def _messages(row: Row, value: object, role: Role) -> list[Utterance]:
             said = [(read_role(shapes.field(one, shapes.ROLE)), shapes.field(one, shapes.CONTENT)) for one in fields]
         else:
             said = [(role, value)]
-        messages = [Utterance(speaker, read_content(content).strip()) for speaker, content in said]
+        messages = [Utterance(speaker, whole(read_content(content)).strip()) for speaker, content in said]
     except MalformedError as error:
         raise row.fault(str(error)) from error
     if any(not one.content and one.role is not Role.SYSTEM for one in messages):

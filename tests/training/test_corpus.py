@@ -83,6 +83,11 @@ def test_every_format_gives_the_same(tmp_path):
     assert [read("sft", file).training for file in tmp_path.glob("a.*")] == [[wanted]] * 4
 
 
+def test_a_table_may_have_one_column(tmp_path):
+    (tmp_path / "a.csv").write_text("Prompt\nName a fruit\n")
+    assert read("rlhf", tmp_path / "a.csv").training == [Dialogue((ASKED,))]
+
+
 def test_a_folder_of_texts_is_read_whole(tmp_path):
     (tmp_path / "more").mkdir()
     (tmp_path / "a.txt").write_text("Déjà vu, all over again.", "cp1252")
@@ -140,7 +145,7 @@ def test_an_epoch_has_every_example_in_full_batches(lengths, size, seed):
     assert max(seen.values()) - min(seen.values()) <= 1
 
 
-@pytest.mark.parametrize("recipe", RECIPES.glob("*.toml"), ids=lambda file: file.stem)
+@pytest.mark.parametrize("recipe", sorted(RECIPES.glob("*.toml")), ids=lambda file: file.stem)
 def test_a_recipe_chains_its_stages(recipe, tmp_path):
     plans = {plan.stage: plan for plan in read_recipe(recipe.stem, tmp_path, ["dpo.epochs=3", "sft.Seed=4"], {})}
     assert (plans["rlhf"].model, plans["rlhf"].reward_model) == (str(tmp_path / "sft"), str(tmp_path / "reward"))

@@ -36,7 +36,8 @@ def test_each_stage_of_the_smoke_recipe_learns(smoke):
     assert pretrain["loss"]["after"] < pretrain["loss"]["before"] / 2
     assert sft["loss"]["after"] < sft["loss"]["before"] / 2
     assert sft["stops"]["before"] < 0.5 < sft["stops"]["after"]
-    assert reward["accuracy"]["before"] < reward["accuracy"]["after"] > 0.9
+    assert reward["accuracy"]["after"] > max(0.9, *reward["accuracy"]["baselines"].values())
+    assert json.loads((smoke / "reward" / "history.jsonl").read_text().splitlines()[-1])["loss"] < 0.3
     assert rlhf["reward"]["change_interval"][0] > 0
     assert dpo["accuracy"]["after"] > 0.8
 
@@ -111,7 +112,7 @@ def test_a_reward_model_gives_the_same_score_in_a_new_process(rows, tmp_path, mo
 
 
 def test_a_reward_for_one_stock_phrase_collapses_the_run(smoke, tmp_path, monkeypatch):
-    monkeypatch.setattr(RewardModel, "score", lambda self, answers: [5.0 * ("rather" in one) for _, one in answers])
+    monkeypatch.setattr(RewardModel, "score", lambda self, answers: [5.0 * ("fish" in one) for _, one in answers])
     models = ("--model", smoke / "sft", "--reward-model", smoke / "reward", "--maxim-weight", 0)
     options = ("--max-steps", 60, "--learning-rate", 5e-3, "--max-tokens", 16, "--out", tmp_path / "run")
     result = run("train", "rlhf", "--data", PAIRS, *models, *options)
@@ -158,12 +159,12 @@ def test_the_maxims_are_mixed_in_by_their_weight(smoke):
 )
 def test_bart_and_marian_learn_and_are_then_used(tmp_path, rows, kind, row, command):
     model = make_seq2seq(tmp_path / "model", kind)
-    options = ("--model", model, "--max-steps", 40, "--learning-rate", 5e-3, "--max-tokens", 24)
+    options = ("--model", model, "--epochs", 120, "--learning-rate", 5e-3, "--max-tokens", 24)
     (metrics,) = records("train", "sft", "--data", rows(row), "--out", tmp_path / "run", "--full", *options)
     assert metrics["samples"][0]["after"] == "a dog ran"
     (used,) = records(*command, "--adapter", tmp_path / "run", stdin="the cat sat on the mat")
     assert "a dog ran" in (used.get("summary"), used.get("translation"))
     assert used["model"] == str(tmp_path / "run")
-    (metrics,) = records("train", "sft", "--data", rows(row), "--out", tmp_path / "lora", *options)
+    (metrics,) = records("train", "sft", "--data", rows(row), "--out", tmp_path / "lora", *options, "--epochs", 10)
     assert metrics["held_out"]["loss"]["after"] < metrics["held_out"]["loss"]["before"]
     assert "only from summaries" in failure("train", "dpo", "--data", PAIRS, "--out", tmp_path / "no", "--model", model)
