@@ -13,7 +13,7 @@ from chatbot.progress import Progress, counting
 from training.bigrams import bigram_surprisals
 from training.decoding import count_labels, surprisals, write_replies
 from training.sft import labelled, next_token_trainer
-from training.stage import Change, Encoded, Sample, Stage
+from training.stage import Attempt, Change, Encoded, Sample, Stage
 from training.weights import Weights, placed
 
 END = "<|endoftext|>"
@@ -31,7 +31,7 @@ class Pretrain(Stage):
             return self.start.tokenizer()
         self.report(Progress("Making a tokenizer"))
         learner = ByteLevelBPETokenizer()
-        learner.train_from_iterator(self.corpus.training, self.plan.vocabulary, 2, False, [END])
+        learner.train_from_iterator(map(str, self.corpus.training), self.plan.vocabulary, 2, False, [END])
         return transformers.PreTrainedTokenizerFast(tokenizer_object=learner._tokenizer, eos_token=END, pad_token=END)
 
     @cached_property
@@ -87,12 +87,12 @@ class Pretrain(Stage):
         examples, (given, most) = labelled(self.held_out), SAMPLE_TOKENS
         prompts = [list(tokens[:given]) for tokens, _ in examples[:SAMPLES]]
 
-        def tried(model: Any) -> tuple[list[float], list[str]]:
+        def tried(model: Any) -> Attempt:
             written = write_replies(model, self.tokenizer, prompts, most, self.report, top_k=10)
-            return surprisals(model, examples, self.report), [one.text for one in written]
+            return Attempt(surprisals(model, examples, self.report), [one.text for one in written])
 
-        losses, texts = zip(tried(self.untrained()), tried(self.trained(result)), strict=True)
+        before, after = tried(self.untrained()), tried(self.trained(result))
         seen, unseen = ([one.record["input_ids"] for one in side] for side in (self.training, self.held_out))
         bigrams = {"bigram model": bigram_surprisals(seen, unseen, len(self.tokenizer))}
-        samples = list(map(Sample, map(self.tokenizer.decode, prompts), *texts))
-        return [Change("loss", *losses, count_labels(examples), bigrams)], samples
+        samples = list(map(Sample, map(self.tokenizer.decode, prompts), before.texts, after.texts))
+        return [Change("loss", before.losses, after.losses, count_labels(examples), bigrams)], samples

@@ -120,6 +120,6 @@ class Reward(Stage):
         against = [place for place, won in enumerate(longer) if not won]
         changes = [
             Change("accuracy", before, after, baselines={"the longer reply wins": longer}, groups=self.groups),
-            Change("accuracy_when_shorter_won", *([side[place] for place in against] for side in (before, after))),
+            Change("accuracy_when_shorter_won", [before[one] for one in against], [after[one] for one in against]),
         ]
         return changes, []

@@ -80,7 +80,7 @@ class Rlhf(Stage):
 
         def reward(
             prompts: list[str], completions: list[str], completion_ids: list[list[int]], **_: Any
-        ) -> list[float]:
+        ) -> Any:
             pairs = zip(completion_ids, completions, strict=True)
             replies = [Reply(tokens, text.strip(), tokens[-1] in trainer.eos_token_ids) for tokens, text in pairs]
             self._replies = gather_object([one.text for one in replies])

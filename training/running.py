@@ -43,7 +43,7 @@ def open_stage(plan: Plan, corpus: Corpus, report: Reporter) -> "Stage":
     datasets.disable_progress_bars()
     rewrites = isinstance(corpus.training[0], Rewrite)
     kinds = {"pretrain": Pretrain, "sft": SftSeq2Seq if rewrites else Sft, "reward": Reward, "rlhf": Rlhf, "dpo": Dpo}
-    stage: Stage = kinds[plan.stage](plan, corpus, report)  # type: ignore[abstract]
+    stage: Stage = kinds[plan.stage](plan, corpus, report)
     if plan.model and rewrites != (stage.config.model_type in ARCHITECTURES):
         raise GriceError(
             f"The rows are summaries or translations, and {plan.model} is not BART, T5 or Marian. "

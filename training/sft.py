@@ -9,7 +9,7 @@ from chatbot.backends.protocol import TOP_K, TOP_P
 from chatbot.settings import Settings
 from training.decoding import Labelled, count_labels, surprisals, token_losses, write_replies
 from training.examples import Dialogue
-from training.stage import Change, Encoded, Sample, Stage
+from training.stage import Attempt, Change, Encoded, Sample, Stage
 from training.weights import Weights
 
 MOST_WRITTEN = 50  # held-out prompts that are answered
@@ -50,11 +50,14 @@ class Sft(Stage):
         prompts = list(map(self.encoder.prompt, asked))
         as_in_chat = {"temperature": Settings.temperature, "top_k": TOP_K, "top_p": TOP_P}
 
-        def tried(model: Any) -> tuple[list[float], list[float], list[str]]:
+        def tried(model: Any) -> Attempt:
             replies = write_replies(model, self.tokenizer, prompts, self.plan.max_tokens, self.report, **as_in_chat)
             stops = [float(one.ended and bool(one.text)) for one in replies]
-            return surprisals(model, examples, self.report), stops, [one.text for one in replies]
+            return Attempt(surprisals(model, examples, self.report), [one.text for one in replies], stops)
 
-        losses, stops, texts = zip(tried(self.untrained()), tried(self.trained(result)), strict=True)
-        changes = [Change("loss", *losses, count_labels(examples), groups=self.groups), Change("stops", *stops)]
-        return changes, list(map(Sample, (prompt[-1].content for prompt in asked), *texts))
+        before, after = tried(self.untrained()), tried(self.trained(result))
+        changes = [
+            Change("loss", before.losses, after.losses, count_labels(examples), groups=self.groups),
+            Change("stops", before.stops, after.stops),
+        ]
+        return changes, list(map(Sample, (prompt[-1].content for prompt in asked), before.texts, after.texts))

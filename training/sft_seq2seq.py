@@ -15,7 +15,7 @@ from chatbot.translation.languages import language_name
 from training.decoding import READ_TOKENS, inputs_of, padded
 from training.examples import Rewrite
 from training.sft import MOST_WRITTEN
-from training.stage import Change, Encoded, Sample, Stage
+from training.stage import Attempt, Change, Encoded, Sample, Stage
 from training.tokens import IGNORED
 from training.weights import Weights, placed
 
@@ -76,14 +76,19 @@ class SftSeq2Seq(Stage):
         from training.evaluation.overlap import rouge
 
         examples = [one.example for one in self.held_out[:MOST_WRITTEN]]
-        losses, texts = zip(self._tried(self.untrained()), self._tried(self.trained(result)), strict=True)
-        wanted = [one.target for one in examples]
-        rouges = ([rouge("rouge1", *pair) for pair in zip(side, wanted, strict=True)] for side in texts)
-        changes = [Change("loss", *losses, [one.lengths[1] for one in self.held_out]), Change("rouge1", *rouges)]
-        return changes, list(map(Sample, (one.source for one in examples), *texts))
+        before, after = self._tried(self.untrained()), self._tried(self.trained(result))
+
+        def rouges(attempt: Attempt) -> list[float]:
+            return [rouge("rouge1", text, one.target) for text, one in zip(attempt.texts, examples, strict=True)]
+
+        changes = [
+            Change("loss", before.losses, after.losses, [one.lengths[1] for one in self.held_out]),
+            Change("rouge1", rouges(before), rouges(after)),
+        ]
+        return changes, list(map(Sample, (one.source for one in examples), before.texts, after.texts))
 
     @torch.inference_mode()
-    def _tried(self, model: Any) -> tuple[list[float], list[str]]:
+    def _tried(self, model: Any) -> Attempt:
         """The loss of every example, and greedy outputs for the first few."""
         losses: dict[int, float] = {}
         texts: dict[int, str] = {}
@@ -100,4 +105,4 @@ class SftSeq2Seq(Stage):
                 written = model.generate(**some, num_beams=1, min_length=0, max_new_tokens=self.plan.max_tokens)
                 decoded = self.tokenizer.batch_decode(written, skip_special_tokens=True)
                 texts.update(zip((batch[row] for row in asked), decoded, strict=True))
-        return [losses[place] for place in sorted(losses)], [texts[place] for place in sorted(texts)]
+        return Attempt([losses[place] for place in sorted(losses)], [texts[place] for place in sorted(texts)])

@@ -45,6 +45,15 @@ class Change:
 
 
 @dataclass(frozen=True)
+class Attempt:
+    """One model on the held-out examples: the loss of each, and what it wrote for the first few."""
+
+    losses: Sequence[float]
+    texts: Sequence[str]
+    stops: Sequence[float] = ()
+
+
+@dataclass(frozen=True)
 class Sample:
     prompt: str
     before: str

@@ -40,7 +40,7 @@ def prepare_backend(
     name = f"{model.name} + {adapter.name}" if adapter else model.name
     if settings.backend != "transformers" and not (settings.backend == "auto" and _only_torch_has_gpu()):
         try:
-            lora = adapter and Lora(str(fetch_adapter(adapter, model, report)), template_of(adapter))
+            lora = Lora(str(fetch_adapter(adapter, model, report)), template_of(adapter)) if adapter else None
             file = fetch_gguf(model, settings.weights, report)
             return partial(_on_llamacpp, name, file, lora, settings, report, in_helper)
         except UnconvertibleError as error:

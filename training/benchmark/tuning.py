@@ -5,6 +5,7 @@ import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import datasets
 import transformers
@@ -30,7 +31,7 @@ def measure_tuning(model: str, data: str, steps: int, report: Reporter) -> Measu
     with tempfile.TemporaryDirectory() as folder:
         ours = sum(log["seconds"] for log in train(stage, Schedule.of(stage), Path(folder)))
         # TRL's defaults are for a GPU. Recomputing activations would only slow it here.
-        hardware = {"use_cpu": not on_gpu(), "bf16": in_bf16(), "activation_checkpointing": False}
+        hardware: dict[str, Any] = {"use_cpu": not on_gpu(), "bf16": in_bf16(), "activation_checkpointing": False}
         config = SFTConfig(folder, num_train_epochs=1, save_strategy="no", disable_tqdm=True, **hardware)
         rows = datasets.Dataset.from_list([{"messages": as_dicts(one.example.messages)} for one in drawn])
         peer = SFTTrainer(stage.trainable(), config, train_dataset=rows, processing_class=stage.tokenizer)
