@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import cycle
 from threading import Event
-from typing import Self
+from typing import Protocol, Self
 
 from chatbot.backends.loading import open_backend
 from chatbot.backends.protocol import Backend, Completion, Request
@@ -16,9 +16,18 @@ from chatbot.models.fetching import fetch_source
 from chatbot.models.names import resolve
 from chatbot.policy.reader import Reader
 from chatbot.progress import Progress, Reporter, unreported
-from chatbot.seq2seq import Seq2Seq, fetch_converted, is_seq2seq
+from chatbot.seq2seq import Rewriter, Seq2Seq, fetch_converted, is_seq2seq
 from chatbot.settings import Settings
 from pragmatics import Role, Utterance
+
+
+class Selector(Protocol):
+    """A model that picks a summary's sentences: `usual` of them, unless a length is asked for."""
+
+    @property
+    def usual(self) -> int: ...
+
+    def rank(self, sentences: Sequence[str]) -> list[int]: ...
 
 
 class Engines:
@@ -58,12 +67,20 @@ class Engines:
             raise GriceError(f"{name} is an adapter for {named.name}. Merge the two with peft, and give that folder.")
         return found
 
-    def seq2seq(self, name: str) -> Seq2Seq:
+    def seq2seq(self, name: str) -> Rewriter:
         if name not in self._seq2seqs:
             folders = fetch_converted(CachedModel(self.settings.cache, self.full_name(name)), self.report)
             self.report(Progress("Loading"))
             self._seq2seqs[name] = Seq2Seq(*folders, self.settings.threads)
         return self._seq2seqs[name]
+
+    def selector(self, name: str) -> Selector | None:
+        """The chatbot has none of its own."""
+        return None
+
+    def notes(self) -> list[str]:
+        """What the models have to say of the work so far."""
+        return []
 
     def chat(self, name: str) -> Backend:
         if self._lent and name == self.settings.model:

@@ -3,10 +3,10 @@
 import json
 import shutil
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import psutil
 
@@ -35,6 +35,23 @@ class Search:
     length_penalty: float = 1.0
     no_repeat_ngram_size: int = 0
     best: int = 1
+
+
+@runtime_checkable
+class Rewriter(Protocol):
+    """What summaries and translations ask of a model that is not for chat. See `Seq2Seq`."""
+
+    window: int
+    generation: dict[str, Any]
+    tasks: Mapping[str, Mapping[str, Any]]
+
+    def task(self, name: str) -> dict[str, Any]: ...
+
+    def tokens(self, text: str) -> list[str]: ...
+
+    def knows(self, text: str) -> bool: ...
+
+    def generate(self, texts: Sequence[str], search: Search, label: str, report: Reporter) -> list[list[str]]: ...
 
 
 def read_json(folder: Path, name: str) -> dict[str, Any]:
@@ -87,6 +104,7 @@ class Seq2Seq:
         self.source = source
         self.config = read_json(source, "config.json")
         self.generation = self.config | read_json(source, "generation_config.json")
+        self.tasks: Mapping[str, Mapping[str, Any]] = self.config.get("task_specific_params") or {}
         self.window: int = self.config.get("max_position_embeddings") or self.config.get("n_positions") or 512
         self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(source)
         cores = threads or psutil.cpu_count(logical=False) or 1
@@ -94,7 +112,7 @@ class Seq2Seq:
 
     def task(self, name: str) -> dict[str, Any]:
         """The checkpoint's own prefix and search for a task, if it has any."""
-        return dict((self.config.get("task_specific_params") or {}).get(name, {}))
+        return dict(self.tasks.get(name, {}))
 
     def tokens(self, text: str) -> list[str]:
         return list(self.tokenizer.convert_ids_to_tokens(self.tokenizer.encode(text, split_special_tokens=True)))

@@ -106,7 +106,7 @@ class Rule:
         return result.lower() if self.pattern.startswith("(?i)") else result
 
 
-def _one_of(choices: Iterable[str]) -> Rule:
+def one_of(choices: Iterable[str]) -> Rule:
     return Rule(str, "one of " + ", ".join(choices), pattern="(?i)" + "|".join(map(re.escape, choices)))
 
 
@@ -117,8 +117,8 @@ CONTEXT = Rule(int, "a whole number from 256", least=256, most=2**24)
 RULES = {
     "model": NAME,
     "adapter": TEXT,
-    "backend": _one_of(BACKENDS),
-    "weights": _one_of(WEIGHTS),
+    "backend": one_of(BACKENDS),
+    "weights": one_of(WEIGHTS),
     "context": CONTEXT,
     "max_tokens": Rule(int, "a whole number from 1", least=1),
     "temperature": Rule(float, "a number from 0 to 2", most=2),

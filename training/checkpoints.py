@@ -46,10 +46,10 @@ def load_checkpoint(path: Path, optimizer: torch.optim.Optimizer) -> int:
     for key in sorted(tensors):
         number, name = key.split(".")
         parameter, tensor = parameters[int(number)], tensors[key].clone()
-        if name != "step":
+        if name != "step" or optimizer.defaults.get("fused"):  # other optimizers count on the CPU
             tensor = tensor.to(parameter.device)
-            if isinstance(parameter, DTensor):
-                tensor = distribute_tensor(tensor, parameter.device_mesh, parameter.placements)
+        if name != "step" and isinstance(parameter, DTensor):
+            tensor = distribute_tensor(tensor, parameter.device_mesh, parameter.placements)
         if name == "value":
             parameter.data.copy_(tensor)
         else:

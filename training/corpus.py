@@ -49,6 +49,15 @@ def read_corpus(plan: Plan) -> Corpus:
     return divide(plan, training, held, warnings)
 
 
+def read_texts(source: str) -> list[str]:
+    """All the plain text that there is to train on."""
+    plan = Plan("pretrain", source)
+    rows = _rows(plan, source, "train") or _rows(plan, source, "all") or []
+    if not (texts := list(map(str, _checked(plan, rows, [])))):
+        raise GriceError(f"{source} has no text to train on. Give a text file, or a folder of them.")
+    return texts
+
+
 def divide(plan: Plan, training: Sequence[Example], held: Sequence[Example], warnings: Sequence[str] = ()) -> Corpus:
     """With nothing `held`, a tenth of the openings are held out, each with all its examples."""
     warnings = [*warnings, *_length_bias(training)]

@@ -2,14 +2,16 @@
 
 import time
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import psutil
 import torch
 import transformers
 
-from training.stage import Stage
 from training.weights import in_bf16, on_gpu
+
+if TYPE_CHECKING:
+    from training.stage import Stage
 
 GIGABYTE = 10**9
 LIBRARIES = 1.0 * GIGABYTE
@@ -34,7 +36,7 @@ def _count_parameters(config: Any) -> int:
         return int(transformers.AutoModel.from_config(config).num_parameters())
 
 
-def estimate_costs(stage: Stage, share: int) -> Costs:
+def estimate_costs(stage: "Stage", share: int) -> Costs:
     """For one process, whose `share` of a step is so many examples."""
     config, full = stage.config.get_text_config(), stage.plan.full
     parameters, size = _count_parameters(stage.config), 2 if in_bf16() else 4

@@ -17,6 +17,7 @@ TEXT = ("text", "content", "document", "article", "body")
 DOCUMENT = ("document", "documents", "article", "dialogue", "text", "source")
 SUMMARY = ("summaries", "summary", "highlights")
 CHOSEN, REJECTED = ("chosen", "preferred", "better"), ("rejected", "worse")
+SUMMARIZATION = "summarization"
 TURN_LABEL = re.compile(r"\n\n(Human|Assistant): ")  # the transcripts of Anthropic's preference data
 
 
@@ -51,12 +52,28 @@ class Rewrite:
     target: str
     languages: tuple[str, str] | None = None
 
+    @property
+    def task(self) -> str:
+        """Its name in a checkpoint's configuration."""
+        return "translation_{}_to_{}".format(*self.languages) if self.languages else SUMMARIZATION
 
-Example = str | Dialogue | Pair | Rewrite
+
+@dataclass(frozen=True)
+class LabelledText:
+    """`field` is the one that the label was read from."""
+
+    text: str
+    label: str
+    field: str
+
+
+Example = str | Dialogue | Pair | Rewrite | LabelledText
 
 
 def opening_of(example: Example) -> str:
     """Examples that share it are not independent: they are held out together, and resampled together."""
+    if isinstance(example, LabelledText):
+        return example.text
     if isinstance(example, str | Rewrite):
         return example if isinstance(example, str) else example.source
     return next(one.content for one in example.prompt if one.role is Role.USER).casefold()

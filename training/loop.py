@@ -24,7 +24,7 @@ from chatbot.errors import GriceError
 from chatbot.progress import Progress
 from training.batches import batches, steps_in_epoch
 from training.checkpoints import load_checkpoint, save_checkpoint, steps_taken
-from training.costs import Costs, estimate_costs
+from training.costs import Costs
 from training.stage import Log, Stage
 from training.weights import in_bf16, on_gpu
 
@@ -49,10 +49,11 @@ class Schedule:
     def of(cls, stage: Stage) -> Self:
         plan, workers = stage.plan, processes().num_processes
         share = math.ceil(min(plan.batch, len(stage.training)) / workers)
-        steps = plan.max_steps or math.ceil(plan.epochs * steps_in_epoch(len(stage.training), share * workers))
+        epoch = steps_in_epoch(len(stage.training), share * workers)
+        steps = plan.max_steps or math.ceil(plan.epochs * epoch) or stage.usual_steps(epoch)
         decays = plan.decay or not plan.max_steps
         warmup = min(stage.warmup, 1 + steps // 5) if decays else stage.warmup
-        return cls(steps, share * workers, stage.learning_rate, warmup, decays, estimate_costs(stage, share))
+        return cls(steps, share * workers, stage.learning_rate, warmup, decays, stage.costs(share))
 
     def rate(self, taken: int) -> float:
         return self.peak_rate * min(1, (taken + 1) / self.warmup) * (1 - taken / self.steps if self.decays else 1)

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from chatbot.errors import GriceError
-from chatbot.settings import DEFAULT_MODEL, NAME, SWITCH, Rule
+from chatbot.settings import DEFAULT_MODEL, NAME, SWITCH, Rule, one_of
+from training.baselines.catalog import REWRITERS
 
 STAGES = ("pretrain", "sft", "reward", "rlhf", "dpo")
 
 
 @dataclass(frozen=True)
 class Plan:
-    """See OPTIONS. A `learning_rate` of zero leaves it to the stage."""
+    """See OPTIONS. Zero `epochs`, or a `learning_rate` of zero, leaves that to the stage."""
 
     stage: str
     data: str
@@ -21,7 +22,7 @@ class Plan:
     held_out: str = ""
     held_out_size: int = 200
     skip_bad: bool = False
-    epochs: float = 1
+    epochs: float = 0
     max_steps: int = 0
     decay: bool = False
     batch: int = 8
@@ -40,6 +41,8 @@ class Plan:
     maxim_weight: float = 0.25
     source: str = ""
     target: str = ""
+    arch: str = ""
+    vectors: str = ""
 
 
 DEFAULTS: Mapping[str, Mapping[str, Any]] = {
@@ -47,7 +50,9 @@ DEFAULTS: Mapping[str, Mapping[str, Any]] = {
     "reward": {"held_out_size": 1000},
     "rlhf": {"batch": 4, "beta": 0.05, "max_tokens": 128, "held_out_size": 64},
     "dpo": {"max_tokens": 128},
+    "classifier": {"batch": 64, "max_length": 8192, "held_out_size": 10**6},
 }
+FROM_NOTHING = {"model": "", "full": True, "batch": 32}  # for a classic network
 
 
 @dataclass(frozen=True)
@@ -72,7 +77,7 @@ OPTIONS = {
     "held_out": Option(NAME, "Measure on this file, instead of the data's validation split."),
     "held_out_size": Option(_whole(1, 10**6), "The most examples to measure on."),
     "skip_bad": Option(SWITCH, "Leave out bad rows, instead of stopping at them."),
-    "epochs": Option(_number(0.001, 1000), "Passes over the data, in which the learning rate falls to zero."),
+    "epochs": Option(_number(0.001, 1000), "Passes over the data, in which the rate falls to zero. Usually 1."),
     "max_steps": Option(_whole(1, 10**7), "Take this many steps instead, at a level rate, so that a run can go on."),
     "decay": Option(SWITCH, "Let the rate fall to zero over --max-steps."),
     "batch": Option(_whole(1, 4096), "Examples in a step, over all processes."),
@@ -83,8 +88,10 @@ OPTIONS = {
     "seed": Option(_whole(0, 2**31), "For the first weights, the order of the data, and sampling."),
     "save_every": Option(_number(0, 86_400), "Seconds between checkpoints."),
     "layers": Option(_whole(1, 128), "Of a new model.", ("pretrain",)),
-    "width": Option(_whole(32, 16_384), "Of a new model: a multiple of 32.", ("pretrain",)),
-    "vocabulary": Option(_whole(300, 2**18), "The most tokens in a new model's tokenizer.", ("pretrain",)),
+    "width": Option(_whole(32, 16_384), "Of a new model: a multiple of 32.", ("pretrain", "sft")),
+    "vocabulary": Option(_whole(300, 2**18), "The most tokens that a new model knows.", ("pretrain", "sft")),
+    "arch": Option(one_of(REWRITERS), f"Train a classic network from nothing: {', '.join(REWRITERS)}.", ("sft",)),
+    "vectors": Option(NAME, "Word vectors for that network to start from.", ("sft",)),
     "beta": Option(_number(0.0001, 10), "How hard it is held to the model that it starts from.", ("rlhf", "dpo")),
     "samples": Option(_whole(2, 64), "Replies to each prompt.", ("rlhf",)),
     "max_tokens": Option(_whole(1, 8192), "The longest reply that is written.", ("sft", "rlhf", "dpo")),
@@ -100,7 +107,11 @@ def default_of(stage: str, name: str) -> Any:
 
 def make_plan(stage: str, given: Mapping[str, Any]) -> Plan:
     """From values that have passed their rules."""
-    plan = Plan(stage, **{**DEFAULTS.get(stage, {}), **given})
+    plan = Plan(stage, **{**(FROM_NOTHING if "arch" in given else {}), **DEFAULTS.get(stage, {}), **given})
+    if plan.arch and plan.model:
+        raise GriceError("--arch trains a network from nothing. Leave out either that or --model.")
+    if plan.vectors and not plan.arch:
+        raise GriceError("Word vectors are for a classic network to start from. Choose one with --arch.")
     if "epochs" in given and "max_steps" in given:
         raise GriceError("A run's length is given both in epochs and in steps. Keep one.")
     if stage == "rlhf" and not plan.reward_model and plan.maxim_weight < 1:

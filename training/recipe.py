@@ -55,7 +55,9 @@ def read_recipe(name: str, out: Path, changes: Sequence[str], everywhere: Mappin
 def _beside(file: Path, table: dict[str, Any]) -> dict[str, Any]:
     """A path in a recipe is read from the recipe's own folder."""
     paths = {
-        key: file.parent / str(table[key]) for key in ("data", "held_out", "model", "reward_model") if key in table
+        key: file.parent / str(table[key])
+        for key in ("data", "held_out", "model", "reward_model", "vectors")
+        if key in table
     }
     return table | {key: str(path) for key, path in paths.items() if path.exists()}
 

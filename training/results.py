@@ -7,11 +7,11 @@ from typing import Any
 
 import jinja2
 import numpy as np
-from matplotlib.figure import Figure as Plot
 
 from training.evaluation.harness import interval
 from training.evaluation.metrics import Ratio
 from training.evaluation.trial import Figure
+from training.plots import plotting
 from training.stage import Change, Log
 
 SMOOTHED = 1 / 20  # of the steps, in a curve's running mean
@@ -51,15 +51,13 @@ def _perplexity(loss: float) -> float:
 
 
 def plot_curves(history: Sequence[Log], names: Sequence[str], file: Path) -> None:
-    plot = Plot((3.2 * len(names), 2.4), 100, layout="constrained")
     steps, span = [log["step"] for log in history], max(1, round(SMOOTHED * len(history)))
-    for name, axes in zip(names, plot.subplots(1, len(names), squeeze=False)[0], strict=True):
-        values = [log[name] for log in history]
-        axes.plot(steps, values, color="C0", alpha=0.25, marker="." if len(steps) == 1 else None)
-        axes.plot(steps[span - 1 :], np.convolve(values, np.ones(span) / span, "valid"), color="C0")
-        axes.set(title=name, xlabel="step")
-        axes.spines[["top", "right"]].set_visible(False)
-    plot.savefig(file)
+    with plotting(file, (3.2 * len(names), 2.4)) as plot:
+        for name, axes in zip(names, plot.subplots(1, len(names), squeeze=False)[0], strict=True):
+            values = [log[name] for log in history]
+            axes.plot(steps, values, color="C0", alpha=0.25, marker="." if len(steps) == 1 else None)
+            axes.plot(steps[span - 1 :], np.convolve(values, np.ones(span) / span, "valid"), color="C0")
+            axes.set(title=name, xlabel="step")
 
 
 def write_card(out: Path, metrics: Mapping[str, Any], plan: Mapping[str, Any]) -> None:

@@ -78,9 +78,7 @@ class Rlhf(Stage):
         asked = [one.example for one in self.encoded]
         self.rewards(asked[:1], [Reply([], "Hello.", True)])  # a bad reward model fails before the first step
 
-        def reward(
-            prompts: list[str], completions: list[str], completion_ids: list[list[int]], **_: Any
-        ) -> Any:
+        def reward(prompts: list[str], completions: list[str], completion_ids: list[list[int]], **_: Any) -> Any:
             pairs = zip(completion_ids, completions, strict=True)
             replies = [Reply(tokens, text.strip(), tokens[-1] in trainer.eos_token_ids) for tokens, text in pairs]
             self._replies = gather_object([one.text for one in replies])

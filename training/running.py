@@ -1,6 +1,7 @@
 """One stage from start to end: check, train, save, and measure what was saved."""
 
 import gc
+import pkgutil
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import asdict
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from chatbot.errors import GriceError
 from chatbot.models.names import is_reward_model
 from chatbot.progress import Progress, Reporter
+from training.baselines.catalog import SELECTOR
 from training.corpus import Corpus
 from training.examples import Rewrite
 from training.plan import Plan
@@ -31,19 +33,12 @@ def open_stage(plan: Plan, corpus: Corpus, report: Reporter) -> "Stage":
     import transformers
 
     from chatbot.seq2seq import ARCHITECTURES
-    from training.dpo import Dpo
-    from training.pretrain import Pretrain
-    from training.reward import Reward
-    from training.rlhf import Rlhf
-    from training.sft import Sft
-    from training.sft_seq2seq import SftSeq2Seq
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     datasets.disable_progress_bars()
     rewrites = isinstance(corpus.training[0], Rewrite)
-    kinds = {"pretrain": Pretrain, "sft": SftSeq2Seq if rewrites else Sft, "reward": Reward, "rlhf": Rlhf, "dpo": Dpo}
-    stage: Stage = kinds[plan.stage](plan, corpus, report)
+    stage: Stage = pkgutil.resolve_name(f"training.{_kind(plan, rewrites)}")(plan, corpus, report)
     if plan.model and rewrites != (stage.config.model_type in ARCHITECTURES):
         raise GriceError(
             f"The rows are summaries or translations, and {plan.model} is not BART, T5 or Marian. "
@@ -54,6 +49,17 @@ def open_stage(plan: Plan, corpus: Corpus, report: Reporter) -> "Stage":
     if plan.model and stage.start.adapter and is_reward_model(stage.start.adapter) and plan.stage != "reward":
         raise GriceError(f"{plan.model} is a reward model. Give it with --reward-model, and a chat model with --model.")
     return stage
+
+
+def _kind(plan: Plan, rewrites: bool) -> str:
+    """The stage's module and class. Only that one is imported."""
+    if plan.stage == "classifier":
+        return "baselines.classifying:Classifying"
+    if plan.arch and not rewrites:
+        raise GriceError(f"{plan.arch} learns only from summaries or translations. See docs/baselines.md.")
+    if plan.arch:
+        return "baselines.selecting:Selecting" if plan.arch == SELECTOR else "baselines.rewriting:Rewriting"
+    return "sft_seq2seq:SftSeq2Seq" if rewrites else f"{plan.stage}:{plan.stage.title()}"
 
 
 def preview(plan: Plan, corpus: Corpus, report: Reporter) -> dict[str, Any]:
@@ -101,20 +107,20 @@ def run_stage(
         (out / METRICS_FILE).unlink(missing_ok=True)
         history = train(stage, schedule, out)
         gc.collect()
-        return _finish(stage, history, out, recorded) if main else None
+        return _finish(stage, history, out, recorded, schedule.costs.parameters) if main else None
 
 
 def _recorded(plan: Plan, corpus: Corpus) -> dict[str, Any]:
     """All that decides the weights. At a level rate the number of steps does not, so such a run can be extended."""
     free = ["save_every", "held_out", "skip_bad", *["max_steps"] * (not plan.decay)]
     recorded = {name: value for name, value in asdict(plan).items() if name not in free}
-    for name in ("model", "reward_model"):
+    for name in ("model", "reward_model", "vectors"):
         if recorded[name] and (folder := Path(recorded[name]).expanduser().resolve()).is_dir():
             recorded[name] = [folder.name, (read_metrics(folder) or {}).get("steps")]
     return {"format": FORMAT} | recorded | {"level": bool(plan.max_steps), "data": digest(*corpus.training)}
 
 
-def _finish(stage: "Stage", history: list[Any], out: Path, recorded: dict[str, Any]) -> dict[str, Any]:
+def _finish(stage: "Stage", history: list[Any], out: Path, recorded: dict[str, Any], parameters: int) -> dict[str, Any]:
     from training.loop import processes
     from training.results import plot_curves, summarize_changes, write_card
     from training.weights import Weights, in_bf16
@@ -126,6 +132,8 @@ def _finish(stage: "Stage", history: list[Any], out: Path, recorded: dict[str, A
     metrics = {
         "stage": plan.stage,
         "model": plan.model,
+        "arch": plan.arch or None,
+        "parameters": parameters,
         "base_model": stage.start.name if plan.model else None,
         "adapter": adapter,
         "data": plan.data,
@@ -138,11 +146,11 @@ def _finish(stage: "Stage", history: list[Any], out: Path, recorded: dict[str, A
         "warnings": stage.warnings,
         "seconds": round(seconds, 1),
         "tokens_per_s": None if plan.stage == "rlhf" else round(tokens / seconds, 1),
-        "device": f"{processes().device.type} in {'bfloat16' if in_bf16() else 'float32'}",
+        "device": f"{processes().device.type} in {'bfloat16' if in_bf16() and not plan.arch else 'float32'}",
         "processes": processes().num_processes,
         "seed": plan.seed,
         "versions": versions("trl", "accelerate"),
-    }
+    } | stage.facts
     plot_curves(history, stage.curves, out / "curves.png")
     write_card(out, metrics, recorded)
     write_metrics(out, metrics)

@@ -14,12 +14,11 @@ from chatbot.progress import counting
 from chatbot.translation.languages import language_name
 from training.decoding import READ_TOKENS, inputs_of, padded
 from training.examples import Rewrite
+from training.rewrites import SHORTEST, overlap_change
 from training.sft import MOST_WRITTEN
 from training.stage import Attempt, Change, Encoded, Sample, Stage
 from training.tokens import IGNORED
 from training.weights import Weights, placed
-
-SHORTEST = 0.05  # the quantile of the summaries' lengths below which the saved model will not stop
 
 
 class SftSeq2Seq(Stage):
@@ -34,9 +33,8 @@ class SftSeq2Seq(Stage):
         """Its name and settings in a checkpoint's configuration. T5 is told its task by a prefix."""
         first = self.corpus.training[0]
         assert isinstance(first, Rewrite)
-        name, prefix = "summarization", "summarize: "
+        name, prefix = first.task, "summarize: "
         if first.languages:
-            name = "translation_{}_to_{}".format(*first.languages)
             prefix = "translate {} to {}: ".format(*map(language_name, first.languages))
         own = (getattr(self.config, "task_specific_params", None) or {}).get(name, {})
         return name, {"prefix": prefix if "t5" in self.config.model_type else ""} | own
@@ -73,17 +71,11 @@ class SftSeq2Seq(Stage):
         self.tokenizer.save_pretrained(out)
 
     def measure(self, result: Weights) -> tuple[list[Change], list[Sample]]:
-        from training.evaluation.overlap import rouge
-
         examples = [one.example for one in self.held_out[:MOST_WRITTEN]]
         before, after = self._tried(self.untrained()), self._tried(self.trained(result))
-
-        def rouges(attempt: Attempt) -> list[float]:
-            return [rouge("rouge1", text, one.target) for text, one in zip(attempt.texts, examples, strict=True)]
-
         changes = [
             Change("loss", before.losses, after.losses, [one.lengths[1] for one in self.held_out]),
-            Change("rouge1", rouges(before), rouges(after)),
+            overlap_change(examples, before.texts, after.texts),
         ]
         return changes, list(map(Sample, (one.source for one in examples), before.texts, after.texts))
 

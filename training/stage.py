@@ -14,6 +14,7 @@ from transformers import AutoModelForCausalLM
 from chatbot.errors import GriceError
 from chatbot.progress import Reporter, counting
 from training.corpus import Corpus
+from training.costs import Costs, estimate_costs
 from training.examples import opening_of
 from training.plan import Plan
 from training.tokens import IGNORED, DialogueEncoder
@@ -70,6 +71,7 @@ class Stage(ABC):
     def __init__(self, plan: Plan, corpus: Corpus, report: Reporter) -> None:
         self.plan, self.corpus, self.report = plan, corpus, report
         self.warnings = list(corpus.warnings)
+        self.facts: dict[str, Any] = {}  # its own fields of metrics.json
 
     @cached_property
     def start(self) -> Weights:
@@ -94,6 +96,13 @@ class Stage(ABC):
     @property
     def learning_rate(self) -> float:
         return self.plan.learning_rate or (self.full_rate if self.plan.full else self.lora_rate)
+
+    def usual_steps(self, epoch: int) -> int:
+        """If no length is asked for, given the steps in an epoch."""
+        return epoch
+
+    def costs(self, share: int) -> Costs:
+        return estimate_costs(self, share)
 
     @cached_property
     def encoded(self) -> list[Encoded]:

@@ -10,7 +10,7 @@ from chatbot.backends.protocol import Backend
 from chatbot.errors import GriceError, UnconvertibleError
 from chatbot.models.cache import CachedModel
 from chatbot.models.fetching import fetch_adapter, fetch_gguf, fetch_source
-from chatbot.models.names import chosen_model, is_reward_model, template_of
+from chatbot.models.names import BASELINE, chosen_model, is_reward_model, model_type, template_of
 from chatbot.progress import Progress, Reporter, unreported
 from chatbot.settings import Settings
 
@@ -35,6 +35,8 @@ def prepare_backend(
         return lambda: endpoint
     if adapter and is_reward_model(adapter):
         raise GriceError(f"{adapter} is a reward model, which only scores replies. Give a chat model.")
+    if model_type(Path(named.name)) == BASELINE:
+        raise GriceError(f"{named.name} cannot chat. Give it to the command grice summarize, translate or eval.")
 
     model = CachedModel(settings.cache, named.name)
     name = f"{model.name} + {adapter.name}" if adapter else model.name

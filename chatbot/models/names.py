@@ -12,6 +12,7 @@ from chatbot.models.cache import cached_models
 from chatbot.settings import DEFAULT_MODEL, Endpoint, Settings
 
 SUGGESTED = (DEFAULT_MODEL, "HuggingFaceTB/SmolLM2-360M-Instruct", "HuggingFaceTB/SmolLM2-135M-Instruct")
+BASELINE = "grice-baseline"  # the model type of a classic network
 # owner/repository, then a GGUF file in it as /path.gguf or :Q4_K_M.
 HUB_NAME = re.compile(r"(?P<repository>\w[\w.-]*(/\w[\w.-]*)?+)(?<!\.gguf)([:/](?P<file>.+))?", re.ASCII)
 
@@ -86,6 +87,10 @@ def base_of(adapter: Path) -> str:
     """The model that an adapter says it was trained on, if it names one."""
     base = _field(adapter / "adapter_config.json", "base_model_name_or_path")
     return "" if base and Path(base).resolve() == adapter else base
+
+
+def model_type(folder: Path) -> str:
+    return _field(folder / "config.json", "model_type")
 
 
 def is_reward_model(adapter: Path) -> bool:

@@ -9,7 +9,7 @@ from chatbot.engines import Engines
 from chatbot.errors import GriceError
 from chatbot.progress import Progress
 from chatbot.prose import count_words, sentences
-from chatbot.seq2seq import Search, Seq2Seq
+from chatbot.seq2seq import Rewriter, Search
 from chatbot.summarization.extractive import conclusion, in_order, term_weights
 from chatbot.summarization.selection import Candidate, Objective, choose, repeats
 from chatbot.summarization.source import WORDING, Sentence, joined
@@ -85,7 +85,7 @@ def _parts(text: Sequence[Sentence], size: Callable[[str], int], room: int, part
     return list(map(joined, runs))
 
 
-def own_search(model: Seq2Seq) -> tuple[str, Search]:
+def own_search(model: Rewriter) -> tuple[str, Search]:
     """The prefix and the search with which a checkpoint summarizes."""
     own = {key: value for key, value in (model.generation | model.task("summarization")).items() if value is not None}
     return own.get("prefix", ""), Search(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from chatbot.documents import readable, text_column
-from chatbot.engines import Engines
+from chatbot.engines import Engines, Selector
 from chatbot.errors import GriceError
 from chatbot.messages import Attachment
 from chatbot.progress import Progress, counting
@@ -95,6 +95,10 @@ def summarize(engines: Engines, documents: Sequence[Attachment], wanted: Wanted)
     usual = min(LONGEST_SUMMARY, round(3 * math.sqrt(source.words)))
     budget = min(source.words // 2, wanted.words or max(usual, min(one.words for one in statements(sentences))))
     notes = []
+    if wanted.model and (selector := engines.selector(wanted.model)):
+        if not (picked := _pick(selector, sentences, budget, None if wanted.words else selector.usual)):
+            raise NoRoomError(_no_room(source, sentences, budget))
+        return Summary(picked, Method.EXTRACTIVE, source, engines.full_name(wanted.model))
     if method is Method.ABSTRACTIVE:
         model = wanted.model or (engines.settings.model if source.is_dialogue else ARTICLE_MODEL)
         if not wanted.words and model == ARTICLE_MODEL:
@@ -150,6 +154,15 @@ def _no_room(source: Source, sentences: Sequence[Sentence], budget: int) -> str:
     return f"No sentence is as short as {budget} words. Allow at least {shortest}."
 
 
+def _pick(selector: Selector, sentences: Sequence[Sentence], budget: int, most: int | None) -> list[Point]:
+    places: list[int] = []
+    for place in selector.rank([one.quoted for one in sentences]):
+        if sentences[place].words <= budget and len(places) != most:
+            places.append(place)
+            budget -= sentences[place].words
+    return [Point(sentences[place].quoted, [sentences[place]]) for place in sorted(places)]
+
+
 def _abstract(
     engines: Engines, source: Source, read: Sequence[Sentence], model: str, budget: int, query: str
 ) -> Summary:
@@ -169,7 +182,7 @@ def _abstract(
         else:
             points.append(Point(nearest.text, [nearest], "replaced"))
             spare -= extra
-    return Summary(points, Method.ABSTRACTIVE, source, engines.full_name(model), notes)
+    return Summary(points, Method.ABSTRACTIVE, source, engines.full_name(model), [*notes, *engines.notes()])
 
 
 def _may_replace(nearest: Sentence, claim: str, claims: Sequence[str], points: Sequence[Point]) -> bool:

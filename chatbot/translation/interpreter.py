@@ -8,7 +8,7 @@ from functools import lru_cache
 from chatbot.engines import Engines
 from chatbot.progress import Progress
 from chatbot.prose import count_words
-from chatbot.seq2seq import Search, Seq2Seq
+from chatbot.seq2seq import Rewriter, Search
 from chatbot.translation.languages import TABLE, language_name
 from chatbot.translation.masks import Masked, mask
 from chatbot.translation.quality import NUMBERS_LOST, Estimate, estimate
@@ -105,7 +105,7 @@ class Interpreter:
         return (said if '"' in text else said.strip('"')) if ended else ""
 
 
-def prefix_of(model: Seq2Seq, leg: Leg) -> str:
+def prefix_of(model: Rewriter, leg: Leg) -> str:
     return str(leg.prefix or model.task(f"translation_{leg.source}_to_{leg.target}").get("prefix", ""))
 
 

@@ -8,7 +8,9 @@ from dataclasses import dataclass, replace
 from chatbot.errors import GriceError
 from pragmatics.labels import Unit
 from pragmatics.sentences import passages
+from training.corpus import Corpus
 from training.data import Row, read_split
+from training.examples import LabelledText
 
 TEXT_FIELDS = ("text", "content", "sentence", "utterance", "message", "query")
 LABEL_FIELDS = ("label", "act", "intent", "category", "class")
@@ -37,6 +39,9 @@ class Label:
 class Example:
     units: Sequence[Unit]
     labels: Sequence[Label]
+
+    def text_of(self, label: Label) -> str:
+        return " ".join(str(unit.text) for unit in self.units[label.start : label.stop])
 
     def pieces(self, size: int) -> Iterator["Example"]:
         """A long dialogue as several of about `size` units, cut only between labels."""
@@ -111,6 +116,16 @@ def read_examples(
     if len(label_sets(training)[heads[0]]) < 2:
         raise GriceError(f"Every row of {source} has the same {heads[0]}. A classifier needs at least two.")
     return heads, *((training, validation) if validation else _hold_out(training, seed))
+
+
+def read_labelled(source: str, label: str | None, seed: int) -> Corpus:
+    """The same examples, held out alike, for a network that reads each text or message alone."""
+    _, training, held = read_examples(source, label, (), seed)
+    return Corpus(labelled_texts(training), labelled_texts(held))
+
+
+def labelled_texts(examples: Iterable[Example]) -> list[LabelledText]:
+    return [LabelledText(one.text_of(label), label.name, label.head) for one in examples for label in one.labels]
 
 
 def _one_spelling(examples: list[Example]) -> list[Example]:

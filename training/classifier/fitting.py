@@ -15,6 +15,7 @@ from torch import Tensor
 from chatbot.progress import Progress, Reporter
 from pragmatics.classifier import Heads
 from pragmatics.encoders import Encoder
+from training.calibration import best_temperature
 from training.checkpoints import load_checkpoint, save_checkpoint
 from training.classifier.examples import Example
 
@@ -180,11 +181,5 @@ def tune_heads(heads: Heads, training: Embedded, validation: Embedded, schedule:
 @torch.no_grad()
 def calibrate(heads: Heads, validation: Embedded) -> None:
     """Give each head the temperature that makes the validation labels likeliest."""
-    candidates = [round(1.05**power, 3) for power in range(-10, 30)]
-    temperatures = {}
-    for head, (logits, targets) in pooled_logits(
-        heads, validation.examples, torch.cat(list(validation.vectors))
-    ).items():
-        losses = {one: float(torch.nn.functional.cross_entropy(logits / one, targets)) for one in candidates}
-        temperatures[head] = min(candidates, key=losses.__getitem__)
-    heads.spec = replace(heads.spec, temperatures=temperatures)
+    pooled = pooled_logits(heads, validation.examples, torch.cat(list(validation.vectors)))
+    heads.spec = replace(heads.spec, temperatures={head: best_temperature(*pair) for head, pair in pooled.items()})

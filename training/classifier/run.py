@@ -35,6 +35,7 @@ class Plan:
     context: Context = Context.NONE
     schedule: Schedule = field(default_factory=Schedule)
     ablate: bool = False
+    source: str = ""  # where the data was read from
 
 
 def train_classifier(
@@ -42,6 +43,7 @@ def train_classifier(
 ) -> dict[str, Any]:
     """Returns what it writes to metrics.json."""
     recorded = asdict(plan) | {"data": digest(training, validation)}
+    del recorded["source"]
     check_folder(out, recorded, resume)
     if finished := read_metrics(out):
         return finished
@@ -65,7 +67,9 @@ def _train(
     heads = Heads(spec, encoder.width).to(encoder.model.device)
     steps = fitting.tune_adapter(encoder, heads, training, schedule, out / CHECKPOINT_FILE, report)
 
+    reading = time.monotonic()
     held = fitting.embed_all(encoder, validation, report)
+    reading = time.monotonic() - reading
     ablations = {}
     if schedule.head_epochs:
         pieces = [piece for example in training for piece in example.pieces(HEAD_PIECE_UNITS)]
@@ -82,6 +86,10 @@ def _train(
     counts = [Counter(_main_labels(examples, plan.heads[0])) for examples in (training, validation)]
     metrics = {
         "stage": "classifier",
+        "base_model": plan.encoder,
+        "data": plan.source,
+        "parameters": sum(one.numel() for part in (encoder.model, heads) for one in part.parameters()),
+        "examples_per_s": round(counts[1].total() / reading, 1),
         "label": plan.heads[0],
         "n_train": counts[0].total(),
         "n_validation": counts[1].total(),

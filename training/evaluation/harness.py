@@ -19,24 +19,30 @@ def run_task(task: str, trial: Trial) -> tuple[dict[str, Any], Outcome]:
     outcome: Outcome = importlib.import_module(f"training.evaluation.tasks.{task}").run(trial)
     if not outcome.examples:
         raise GriceError(f"No row of {trial.data} has a label that {task} measures. See docs/evaluation.md.")
-    figures = {figure.name: figure for figure in outcome.figures if figure.references}
     summary = {
         "task": task,
         "data": trial.data,
         "split": trial.split,
         "model": outcome.model or (trial.model and str(trial.model)),
         "n": len(outcome.examples),
+        **report_figures(outcome.figures, trial.seed),
+        "seed": trial.seed,
+        "versions": versions("evaluate", "scikit-learn"),
+    }
+    return summary, outcome
+
+
+def report_figures(found: Sequence[Figure], seed: int) -> dict[str, Any]:
+    figures = {figure.name: figure for figure in found if figure.references}
+    return {
         "metrics": {name: _value(figure, figure.predictions) for name, figure in figures.items()},
-        "intervals": {name: interval(figure, trial.seed) for name, figure in figures.items()},
+        "intervals": {name: interval(figure, seed) for name, figure in figures.items()},
         "baselines": {
             name: {baseline: _value(figure, predictions) for baseline, predictions in figure.baselines.items()}
             for name, figure in figures.items()
         },
         "counts": {name: len(figure.references) for name, figure in figures.items()},
-        "seed": trial.seed,
-        "versions": versions("evaluate", "scikit-learn"),
     }
-    return summary, outcome
 
 
 def _value(figure: Figure, predictions: Sequence[Any]) -> float | None:

@@ -16,6 +16,7 @@ from sacrebleu.metrics.chrf import CHRF
 
 from chatbot.prose import UNSPACED, sentences
 from training.evaluation.metrics import Measure, Values
+from training.evaluation.trial import Figure
 
 ROUGES = ("rouge1", "rouge2", "rougeL", "rougeLsum", "rougeW", "rougeS")
 RUN_POWER = 1.2  # ROUGE-W values a run of k words at k to this power
@@ -102,3 +103,11 @@ class Chrf(CorpusMeasure):
 
     def __init__(self) -> None:
         super().__init__(CHRF())
+
+
+def translation_figures(
+    outputs: Sequence[str], references: Sequence[str], baselines: dict[str, list[str]]
+) -> list[Figure]:
+    text = "".join(references)
+    unspaced = len(regex.findall(f"[{UNSPACED}]", text)) > len(text) / 2
+    return [Figure(one.key, one, outputs, references, baselines) for one in (Chrf(), Bleu(unspaced=unspaced))]

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
+from chatbot.errors import GriceError
 from chatbot.prose import count_words
-from chatbot.seq2seq import Search, Seq2Seq
+from chatbot.seq2seq import Rewriter, Search, Seq2Seq
 from training.evaluation.metrics import Ratio
 from training.evaluation.trial import Figure
 
@@ -47,10 +48,12 @@ def lexrank(sentences: Sequence[str], words: int) -> str:
 class Race:
     """The same texts and search in CTranslate2 and in transformers' float32, taking turns."""
 
-    def __init__(self, model: Seq2Seq) -> None:
+    def __init__(self, model: Rewriter) -> None:
         import torch
         from transformers import AutoModelForSeq2SeqLM
 
+        if not isinstance(model, Seq2Seq):
+            raise GriceError("transformers cannot run that model. Leave out --against transformers.")
         self._model = model
         self._peer = AutoModelForSeq2SeqLM.from_pretrained(model.source, dtype=torch.float32, use_safetensors=True)
         self._seconds: list[tuple[float, float]] = []

@@ -18,7 +18,10 @@ from training.data import Row, read_split, split_of
 from training.evaluation.metrics import Measure
 
 SETS = Path(__file__).with_name("sets")
-COLUMNS = ("text", "label", "response", "answer", "premise", "better", "reference", "summary", "en", "chosen")
+COLUMNS = (
+    *("text", "label", "response", "answer", "premise", "better", "reference", "summary", "en", "chosen"),
+    *("word1", "word_1", "d"),
+)
 GROUP_FIELDS = ("context_id", "question", "paradigm")
 
 
@@ -31,7 +34,7 @@ class Trial:
     limit: int | None = None
     seed: int = 0
     report: Reporter = unreported
-    chat_model: str | None = None  # or the model that summarizes, translates or gives rewards
+    chat_model: str | None = None  # or the model that summarizes, translates or gives rewards or vectors
     outputs: Path | None = None
     method: Method = Method.AUTO
     words: int | None = None
@@ -93,3 +96,4 @@ class Outcome:
     examples: Sequence[Mapping[str, Any]]
     figures: Sequence[Figure]
     model: str | None = None  # if the task chose it
+    seconds: float | None = None  # that the model took over the examples

@@ -22,6 +22,7 @@ from tui.cli.output import notice
 from tui.cli.summarize import summarize
 from tui.cli.train import train
 from tui.cli.translate import translate
+from tui.cli.words import words
 
 INTERRUPTED, BROKEN_PIPE = 130, 141  # as a shell reports these signals
 
@@ -78,7 +79,7 @@ def grice(ctx: click.Context, /, resume: bool, chat: str | None, private: bool, 
     ctx.exit(app.return_code or 0)
 
 
-for command in (analyze, ask, bench, chats, completion, evaluate, feedback, models, summarize, train, translate):
+for command in (analyze, ask, bench, chats, completion, evaluate, feedback, models, summarize, train, translate, words):
     grice.add_command(command)
 
 

@@ -9,22 +9,21 @@ import click
 from chatbot.atomic import replacing
 from chatbot.errors import GriceError
 from training.evaluation.tasks import TASKS
-from tui.cli.options import json_option, method_option, words_option
+from tui.cli.options import IMAGE, NEW_FILE, json_option, method_option, words_option
 from tui.cli.output import progress_bar, write_json, write_table
 from tui.wording import to_json
 
 
 @click.command("eval")
-@click.argument("task", type=click.Choice(TASKS, case_sensitive=False), metavar="TASK")
+@click.argument("task", type=click.Choice([*TASKS, "compare"], case_sensitive=False), metavar="TASK")
+@click.argument("runs", metavar="[RUN]...", nargs=-1)
 @click.option("--data", help="A file, a folder of splits, a set on the Hub, typed-chat, maxim-pairs or cooperation.")
 @click.option("--split", type=click.Choice(["train", "validation", "test", "all"]), help="By default, the test split.")
 @click.option("--model", help="A training run, instead of the shipped weights; for a task that writes, a model.")
 @click.option("--label", metavar="FIELD", help="The field with the right answer, if it has an unusual name.")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Use N rows, drawn at random.")
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="For --limit and the intervals.")
-@click.option(
-    "--examples", type=click.Path(dir_okay=False, path_type=Path), help="Write each example's result to this new file."
-)
+@click.option("--examples", type=NEW_FILE, help="Write each example's result to this new file.")
 @click.option(
     "--outputs", type=click.Path(dir_okay=False, path_type=Path), help="Score these lines against those of --data."
 )
@@ -33,9 +32,21 @@ from tui.wording import to_json
 @click.option("--from", "source", metavar="LANG", help="For translate. By default, English.")
 @click.option("--to", "target", metavar="LANG", help="For translate.")
 @click.option("--against", multiple=True, type=click.Choice(["lexrank", "transformers"]), help="Add a slow baseline.")
+@click.option("--image", type=IMAGE, help="For compare: save the plot, as PNG, SVG or PDF.")
 @json_option
-def evaluate(task: str, examples: Path | None, as_json: bool, **options: Any) -> None:
+def evaluate(
+    task: str, runs: tuple[str, ...], examples: Path | None, image: Path | None, as_json: bool, **options: Any
+) -> None:
     """Measure a model beside its baselines, with 95% intervals."""
+    if task == "compare":
+        from tui.cli.compare import compare
+
+        if not runs or examples or options["model"] or options["outputs"] or options["against"]:
+            raise click.UsageError("Give the runs, and perhaps data: grice eval compare RUN... [--data D]")
+        compare(list(dict.fromkeys(runs)), options, image, as_json)
+        return
+    if runs or image:
+        raise click.UsageError("Runs and --image are for the task compare. Give one model with --model.")
     if task == "cooperation":
         options["data"] = options["data"] or task
     if not options["data"]:
@@ -44,13 +55,11 @@ def evaluate(task: str, examples: Path | None, as_json: bool, **options: Any) ->
         raise click.UsageError("--outputs is for the tasks summarize and translate.")
     if "lexrank" in options["against"] and not find_spec("sumy"):
         raise GriceError("LexRank needs sumy. Install it with: pip install sumy")
-    if task in ("cooperation", "reward", "summarize", "translate"):
+    if task in ("cooperation", "reward", "summarize", "translate", "vectors"):
         options |= {"chat_model": options["model"], "model": None}
     elif options["model"]:
         folder = click.Path(exists=True, file_okay=False, path_type=Path)
         options["model"] = folder.convert(options["model"], None, click.get_current_context())
-    if examples and (examples.exists() or not examples.parent.is_dir()):
-        raise GriceError(f"{examples} exists already, or its folder does not. Choose another --examples.")
     from training.evaluation.harness import run_task
     from training.evaluation.trial import Trial
 
@@ -70,7 +79,7 @@ def evaluate(task: str, examples: Path | None, as_json: bool, **options: Any) ->
     write_table(("measure, and its baselines", "value", "95% interval", "n"), rows)
 
 
-evaluate.help = f"{evaluate.help}\n\nTASK is one of: {', '.join(TASKS)}."
+evaluate.help = f"{evaluate.help}\n\nTASK is one of: {', '.join(TASKS)}; or compare, with several RUNs."
 
 
 def _figure(value: float | None) -> str:

@@ -1,6 +1,7 @@
 """Options that several commands share, and what the shell offers for them."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -61,6 +62,23 @@ def _setting(*names: str, **details: Any) -> Callable[[Command], Command]:
     return click.option(*names, callback=_checked, **details)
 
 
+class NewFile(click.Path):
+    """A file to be written, which is refused before the work if it cannot be, or would replace another."""
+
+    def __init__(self, *suffixes: str) -> None:
+        super().__init__(dir_okay=False, path_type=Path)
+        self._suffixes = suffixes
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        file = Path(str(super().convert(value, param, ctx)))
+        if self._suffixes and file.suffix.lower() not in self._suffixes:
+            self.fail(f"{file} must end in {' or '.join(self._suffixes)}.", param, ctx)
+        if file.exists() or not file.parent.is_dir():
+            raise GriceError(f"{file} exists already, or its folder does not. Choose another name.")
+        return file
+
+
+NEW_FILE, IMAGE = NewFile(), NewFile(".png", ".svg", ".pdf")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, an object a line.")
 yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask first. In a script it never asks.")
 model_option = _setting(

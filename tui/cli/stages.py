@@ -11,7 +11,7 @@ from chatbot.errors import GriceError
 from training.plan import OPTIONS, Plan, default_of, make_plan
 from tui.cli.options import json_option, read_flag
 from tui.cli.output import notice, progress_bar, write, write_json, write_table
-from tui.wording import file_size
+from tui.wording import duration, file_size
 
 ABOUT = {
     "pretrain": "Pretrain on plain text: a new tokenizer and a small model, or more for the one in --model.",
@@ -117,7 +117,7 @@ def _show_metrics(metrics: Mapping[str, Any], out: Path, as_json: bool) -> None:
     if as_json:
         write_json(metrics)
     else:
-        write(f"{metrics['stage']}: {metrics['steps']:,} steps in {_duration(metrics['seconds'])}. Saved in {out}.")
+        write(f"{metrics['stage']}: {metrics['steps']:,} steps in {duration(metrics['seconds'])}. Saved in {out}.")
         rows = []
         for name, one in metrics["held_out"].items():
             change = " to ".join(f"{end:+.3f}" for end in one["change_interval"] or [])
@@ -140,13 +140,7 @@ def _show_preview(plan: Plan, corpus: Any, as_json: bool) -> None:
     write("".join(f"⟦{run['text']}⟧" if run["loss"] else run["text"] for run in found["example"]).rstrip() + "\n")
     write(f"Examples: {found['n_train']:,} to train on, and {found['n_held_out']:,} held out.")
     write(f"Too long: {found['too_long']:,}, at over {found['max_length']:,} tokens.")
-    write(f"Time: roughly {_duration(found['estimated_seconds'])} for {found['steps']:,} steps, before measuring.")
+    write(f"Time: roughly {duration(found['estimated_seconds'])} for {found['steps']:,} steps, before measuring.")
     write(f"Memory: roughly {file_size(found['estimated_memory_bytes'])} of {file_size(found['memory_bytes'])}.")
     for warning in found["warnings"]:
         notice(warning)
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 120:
-        return f"{max(1, seconds):.0f} s"
-    return f"{seconds / 60:.0f} minutes" if seconds < 7200 else f"{seconds / 3600:,.1f} hours"

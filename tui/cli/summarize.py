@@ -33,11 +33,11 @@ def summarize(
     if options["model"] and options["method"] not in (Method.AUTO, Method.ABSTRACTIVE):
         raise click.UsageError("--model is for the abstractive method. The others use no model.")
     documents, old = [read_input(file) for file in dict.fromkeys(files or ["-"])], list(map(read_input, since))
-    from chatbot.engines import Engines
     from chatbot.summarization import summarizer
     from chatbot.summarization.account import account, summary_record
+    from training.baselines.engines import RunEngines
 
-    with progress_bar() as report, Engines(load_settings(), report) as engines:
+    with progress_bar() as report, RunEngines(load_settings(), report) as engines:
         summary = summarizer.summarize(engines, documents, summarizer.Wanted(since=old, **options))
     if as_json:
         write_json(summary_record(summary))

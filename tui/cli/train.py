@@ -6,11 +6,12 @@ from typing import Any
 
 import click
 
-from pragmatics.downloads import SENTENCE_ENCODER
 from training.plan import STAGES
+from training.vectors.plan import METHODS, VectorPlan
+from tui.cli.classifier import classifier
 from tui.cli.options import json_option
 from tui.cli.output import progress_bar, write, write_json
-from tui.cli.stages import out_option, stage_command, train_all
+from tui.cli.stages import given, out_option, stage_command, train_all
 
 SHIPPED = ("acts", "needs", "wording", "inference", "relation", "tone", "blends")
 
@@ -23,64 +24,37 @@ def train() -> None:
 for stage in STAGES:
     train.add_command(stage_command(stage))
 train.add_command(train_all)
+train.add_command(classifier)
 
 
 @train.command()
-@click.option("--data", required=True, help="A file, a folder of splits, or a data set on the Hub.")
+@click.option("--data", required=True, help="A text file, a folder of them, or a data set with a text field.")
 @out_option
-@click.option("--model", default=SENTENCE_ENCODER, show_default=True, help="The encoder: a Hub name or a folder.")
-@click.option("--label", metavar="FIELD", help="The field to predict. By default: label, act or intent.")
-@click.option("--also", metavar="FIELD", multiple=True, help="Learn this field too, as an auxiliary task.")
-@click.option(
-    "--context",
-    type=click.Choice(["none", "earlier", "whole"]),
-    help="Which other messages of a dialogue are seen. By default, the earlier ones.",
-)
-@click.option("--epochs", type=click.FloatRange(0, 1000, min_open=True), help="Passes over the data. Default: 2.")
-@click.option("--max-steps", type=click.IntRange(1, 10**7), help="Take this many steps, instead of whole epochs.")
-@click.option("--batch", type=click.IntRange(1), help="Texts or messages in a step. Default: 32.")
-@click.option("--seed", type=click.IntRange(0, 2**32), help="Default: 0.")
-@click.option("--ablate", is_flag=True, help="Also train the heads without context, speakers and each --also.")
-@click.option("--resume", is_flag=True, help="Carry on with the run in --out.")
+@click.option("--method", type=click.Choice(list(METHODS), case_sensitive=False), default="skipgram", show_default=True)
+@click.option("--dimensions", type=click.IntRange(2, 4096), help="Default: 100.")
+@click.option("--window", type=click.IntRange(1, 100), help="The words seen on each side. Default: 5.")
+@click.option("--min-count", type=click.IntRange(1), help="Leave out rarer words. Default: 5.")
+@click.option("--epochs", type=click.IntRange(1, 10**4), help="Passes over the text. By default it follows the method.")
+@click.option("--max-steps", type=click.IntRange(1), help="Take no more passes than this.")
+@click.option("--learning-rate", type=click.FloatRange(1e-6, 0.5), help="By default it follows the method.")
+@click.option("--sample", type=click.FloatRange(0, 0.01), help="In word2vec, thin commoner words. Default: 0.0001.")
+@click.option("--seed", type=click.IntRange(0, 2**31), help="Default: 0.")
+@click.option("--resume", is_flag=True, help="Start again in --out, if the run there did not finish.")
 @json_option
-def classifier(
-    data: str,
-    out: Path,
-    model: str,
-    label: str | None,
-    also: tuple[str, ...],
-    context: str | None,
-    ablate: bool,
-    resume: bool,
-    as_json: bool,
-    **changes: Any,
+def vectors(
+    data: str, out: Path, method: str, max_steps: int | None, resume: bool, as_json: bool, **changes: Any
 ) -> None:
-    """Train a classifier on labelled texts or dialogues, with any labels.
+    """Learn word vectors from plain text. Explore them with grice words."""
+    from training.vectors.run import train_vectors
 
-    A row is a `text` and its label, or `messages` that each have `role`, `content` and a label.
-    """
-    from chatbot.analysis import fetch_encoders
-    from pragmatics.labels import Context
-    from training.classifier.examples import read_examples
-    from training.classifier.fitting import Schedule
-    from training.classifier.run import Plan, train_classifier
-
-    schedule = replace(Schedule(), **{name: value for name, value in changes.items() if value is not None})
-    heads, training, validation = read_examples(data, label, also, schedule.seed)
-    dialogues = any(unit.speaker for example in training for unit in example.units)
-    plan = Plan(heads, model, Context(context or ("earlier" if dialogues else "none")), schedule, ablate)
+    plan = replace(VectorPlan(method, *METHODS[method]), **given(changes))
+    plan = replace(plan, epochs=min(plan.epochs, max_steps or plan.epochs))
     with progress_bar() as report:
-        fetch_encoders(report, [model])
-        metrics = train_classifier(plan, training, validation, out, resume, report)
+        metrics = train_vectors(plan, data, out, resume, report)
     if as_json:
         write_json(metrics)
         return
-    write(
-        f"Accuracy {metrics['accuracy']:.1%} on {metrics['n_validation']:,} held-out examples "
-        f"(always the commonest label: {metrics['majority_accuracy']:.1%}). Saved in {out}."
-    )
-    for name, accuracy in metrics["ablations"].items():
-        write(f"  {name}: {accuracy:.1%}")
+    write(f"Vectors for {metrics['words']:,} words, from a text of {metrics['tokens']:,}. Saved in {out}.")
 
 
 @train.command()

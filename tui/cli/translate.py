@@ -1,10 +1,13 @@
 """grice translate: a document in another language."""
 
+from pathlib import Path
+
 import click
 
 from chatbot.settings import load_settings
+from training.baselines.catalog import ATTENDING, architecture_of
 from tui.cli.inputs import read_input
-from tui.cli.options import complete_model, json_option, run_option
+from tui.cli.options import IMAGE, complete_model, json_option, run_option
 from tui.cli.output import notice, progress_bar, write, write_json
 
 
@@ -16,9 +19,16 @@ from tui.cli.output import notice, progress_bar, write, write_json
     "-m", "--model", shell_complete=complete_model, help="A Marian, T5 or chat model, instead of the usual one."
 )
 @run_option
+@click.option("--attention", type=IMAGE, help="Plot where a classic network looks, in the first sentence.")
 @json_option
 def translate(
-    file: str, target: str, source: str | None, model: str | None, adapter: str | None, as_json: bool
+    file: str,
+    target: str,
+    source: str | None,
+    model: str | None,
+    adapter: str | None,
+    attention: Path | None,
+    as_json: bool,
 ) -> None:
     """Translate a text, Markdown, HTML, PDF or Word file, or standard input.
 
@@ -27,13 +37,17 @@ def translate(
     from chatbot.documents import readable
     from chatbot.translation.languages import find_language
 
+    if attention and architecture_of(adapter or model) not in ATTENDING:
+        raise click.UsageError("--attention needs a --model from grice train sft --arch attention.")
     target, source = find_language(target), source and find_language(source)
     text = readable(read_input(file)).text
-    from chatbot.engines import Engines
     from chatbot.translation import translator
+    from training.baselines.engines import RunEngines
 
-    with progress_bar() as report, Engines(load_settings(), report) as engines:
+    with progress_bar() as report, RunEngines(load_settings(), report) as engines:
         translation = translator.translate(engines, text, target, source, adapter or model)
+        if attention:
+            engines.plot_attention(attention)
     if as_json:
         write_json(translation.record())
         return

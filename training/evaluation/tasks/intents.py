@@ -3,7 +3,8 @@
 import re
 
 from pragmatics import Intent
-from training.evaluation.labelling import is_run, measure_run, measure_turns
+from training.evaluation.classifiers import is_run, measure_run
+from training.evaluation.labelling import measure_turns
 from training.evaluation.trial import Outcome, Trial
 
 RULES = {

@@ -1,5 +1,6 @@
 """Sarcasm: F1 of the sarcastic class."""
 
+from training.evaluation.classifiers import is_run, measure_run
 from training.evaluation.metrics import F1, Auroc
 from training.evaluation.tones import tones_of
 from training.evaluation.trial import Figure, Outcome, Trial
@@ -8,6 +9,8 @@ SARCASTIC = ("sarcastic", "irony", "1", "true", "yes")
 
 
 def run(trial: Trial) -> Outcome:
+    if is_run(trial.model):
+        return measure_run(trial, SARCASTIC)
     records = tones_of(trial, trial.sample(trial.rows()))
     references = [record["reference"] in SARCASTIC for record in records]
     verdicts, chances = (

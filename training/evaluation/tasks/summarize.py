@@ -13,6 +13,7 @@ from chatbot.summarization.checking import SUPPORTED, Checker
 from chatbot.summarization.extractive import lead
 from chatbot.summarization.source import Source
 from chatbot.summarization.summarizer import LEAD_SENTENCES, NoRoomError, Wanted, summarize
+from training.baselines.engines import RunEngines
 from training.data import Row
 from training.evaluation.metrics import Mean
 from training.evaluation.outputs import OUTPUT, has_output, rows_of, texts_of
@@ -37,7 +38,7 @@ class Result:
 def run(trial: Trial) -> Outcome:
     rows = rows_of(trial)
     references = [texts_of(row, *filter(None, [trial.label]), *REFERENCE) for row in rows]
-    with Engines(
+    with RunEngines(
         load_settings(), lambda progress: trial.report(progress) if progress.total > 10**6 else None
     ) as engines:
         race = Race(engines.seq2seq(trial.chat_model or ARTICLE_MODEL)) if "transformers" in trial.against else None

@@ -1,19 +1,18 @@
 """Translations against references: chrF and BLEU, with post-editing and without."""
 
-import re
 from collections.abc import Sequence
 
 from chatbot import GriceError, load_settings
 from chatbot.engines import Engines
-from chatbot.prose import UNSPACED
 from chatbot.seq2seq import Search
 from chatbot.translation.interpreter import BEAMS, NOT_TRANSLATED, prefix_of
 from chatbot.translation.languages import ENGLISH, find_language
 from chatbot.translation.translator import Translation, translate
+from training.baselines.engines import RunEngines
 from training.data import Row
 from training.evaluation.metrics import Mean
 from training.evaluation.outputs import OUTPUT, has_output, rows_of, texts_of
-from training.evaluation.overlap import Bleu, Chrf
+from training.evaluation.overlap import translation_figures
 from training.evaluation.peers import Race
 from training.evaluation.trial import Figure, Outcome, Trial
 
@@ -26,12 +25,12 @@ def run(trial: Trial) -> Outcome:
         outputs = [row.text(*OUTPUT) for row in rows]
         references = [texts_of(row, trial.label or "reference", "references", "target")[0] for row in rows]
         examples = [{"id": row.find("id"), "translation": output} for row, output in zip(rows, outputs, strict=True)]
-        return Outcome(examples, _overlaps(outputs, references, {}))
+        return Outcome(examples, translation_figures(outputs, references, {}))
     if not trial.target:
         raise GriceError("The rows have no outputs, so Grice is to translate them. Say into what with --to.")
     source, target = find_language(trial.source or ENGLISH), find_language(trial.target)
     texts, references = ([_side(row, *side) for row in rows] for side in ((source, "source"), (target, "reference")))
-    with Engines(load_settings(), trial.report) as engines:
+    with RunEngines(load_settings(), trial.report) as engines:
         whole = translate(engines, "\n\n".join(texts), target, source, trial.chat_model)
         outputs = whole.text.split("\n\n")
         unedited = list(outputs)
@@ -45,7 +44,7 @@ def run(trial: Trial) -> Outcome:
         for text, output, first, reference in zip(texts, outputs, unedited, references, strict=True)
     ]
     return Outcome(
-        examples, _overlaps(outputs, references, {"no post-editing": unedited} | bare) + figures, whole.model
+        examples, translation_figures(outputs, references, {"no post-editing": unedited} | bare) + figures, whole.model
     )
 
 
@@ -70,9 +69,3 @@ def _bare(
     heats = [race.run(prompts[start : start + RACED], search) for start in range(0, len(prompts), RACED)]
     ours, theirs = ([text for heat in heats for text in heat[side]] for side in (0, 1))
     return {"the bare model": ours, "transformers": theirs}, [race.figure()]
-
-
-def _overlaps(outputs: Sequence[str], references: Sequence[str], baselines: dict[str, list[str]]) -> list[Figure]:
-    text = "".join(references)
-    unspaced = len(re.findall(f"[{UNSPACED}]", text)) > len(text) / 2
-    return [Figure(one.key, one, outputs, references, baselines) for one in (Chrf(), Bleu(unspaced=unspaced))]

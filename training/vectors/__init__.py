@@ -1,0 +1,1 @@
+"""Word vectors: four ways to learn them, their file formats, and what can be asked of them."""

@@ -1,0 +1,119 @@
+"""grice train classifier: a transformer or a classic network, on labelled texts."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pragmatics.downloads import SENTENCE_ENCODER
+from training.baselines.catalog import CLASSIFIERS
+from training.plan import make_plan
+from tui.cli.options import json_option
+from tui.cli.output import notice, progress_bar, write, write_json
+from tui.cli.stages import given, out_option, resumable
+
+TRANSFORMER = "transformer"
+
+
+@click.command()
+@click.option("--data", required=True, help="A file, a folder of splits, or a data set on the Hub.")
+@out_option
+@click.option(
+    "--arch",
+    type=click.Choice([TRANSFORMER, *CLASSIFIERS], case_sensitive=False),
+    default=TRANSFORMER,
+    show_default=True,
+    help="All but the transformer start from nothing, and read each message alone.",
+)
+@click.option("--model", help=f"The transformer: a Hub name or a folder. Default: {SENTENCE_ENCODER}.")
+@click.option("--vectors", help="Word vectors for another --arch to start from.")
+@click.option("--label", metavar="FIELD", help="The field to predict. By default: label, act or intent.")
+@click.option("--also", metavar="FIELD", multiple=True, help="Learn this field too, as an auxiliary task.")
+@click.option(
+    "--context",
+    type=click.Choice(["none", "earlier", "whole"]),
+    help="Which other messages of a dialogue are seen. By default, the earlier ones.",
+)
+@click.option("--epochs", type=click.FloatRange(0, 1000, min_open=True), help="Passes over the data. Usually 2.")
+@click.option("--max-steps", type=click.IntRange(1, 10**7), help="Take this many steps, instead of whole epochs.")
+@click.option("--batch", type=click.IntRange(1), help="Texts or messages in a step. Usually 32.")
+@click.option("--learning-rate", type=click.FloatRange(1e-8, 100), help="By default it follows --arch.")
+@click.option("--seed", type=click.IntRange(0, 2**32), help="Default: 0.")
+@click.option("--ablate", is_flag=True, help="Also train the heads without context, speakers and each --also.")
+@click.option("--resume", is_flag=True, help="Carry on with the run in --out.")
+@json_option
+def classifier(
+    data: str,
+    out: Path,
+    arch: str,
+    model: str | None,
+    vectors: str | None,
+    label: str | None,
+    also: tuple[str, ...],
+    context: str | None,
+    ablate: bool,
+    resume: bool,
+    as_json: bool,
+    **changes: Any,
+) -> None:
+    """Train a classifier on labelled texts or dialogues, with any labels.
+
+    A row is a `text` and its label, or `messages` that each have `role`, `content` and a label.
+    """
+    if arch == TRANSFORMER and vectors:
+        raise click.UsageError("The transformer has its own word vectors. For --vectors, choose another --arch.")
+    if arch != TRANSFORMER and (model or also or ablate or context not in (None, "none")):
+        raise click.UsageError("--model, --also, --context and --ablate are for the transformer alone.")
+    with resumable(out, "Add --resume"):
+        if arch == TRANSFORMER:
+            metrics = _transformer(data, label, also, model or SENTENCE_ENCODER, context, ablate, changes, out, resume)
+        else:
+            metrics = _classic(label, given(changes | {"data": data, "arch": arch, "vectors": vectors}), out, resume)
+    if not metrics:
+        return
+    if as_json:
+        write_json(metrics)
+        return
+    write(
+        f"Accuracy {metrics['accuracy']:.1%} on {metrics['n_validation']:,} held-out examples "
+        f"(always the commonest label: {metrics['majority_accuracy']:.1%}). Saved in {out}."
+    )
+    for name, accuracy in metrics.get("ablations", {}).items():
+        write(f"  {name}: {accuracy:.1%}")
+
+
+def _transformer(
+    data: str,
+    label: str | None,
+    also: tuple[str, ...],
+    model: str,
+    context: str | None,
+    ablate: bool,
+    changes: dict[str, Any],
+    out: Path,
+    resume: bool,
+) -> dict[str, Any] | None:
+    from chatbot.analysis import fetch_encoders
+    from pragmatics.labels import Context
+    from training.classifier.examples import read_examples
+    from training.classifier.fitting import Schedule
+    from training.classifier.run import Plan, train_classifier
+
+    schedule = replace(Schedule(), **given(changes))
+    heads, training, validation = read_examples(data, label, also, schedule.seed)
+    dialogues = any(unit.speaker for example in training for unit in example.units)
+    plan = Plan(heads, model, Context(context or ("earlier" if dialogues else "none")), schedule, ablate, data)
+    with progress_bar() as report:
+        fetch_encoders(report, [model])
+        return train_classifier(plan, training, validation, out, resume, report)
+
+
+def _classic(label: str | None, options: dict[str, Any], out: Path, resume: bool) -> dict[str, Any] | None:
+    from training.classifier.examples import read_labelled
+    from training.running import run_stage
+
+    plan = make_plan("classifier", options)
+    corpus = read_labelled(plan.data, label, plan.seed)
+    with progress_bar() as report:
+        return run_stage(plan, corpus, out, resume, report, notice)
