@@ -110,8 +110,8 @@ def make_plan(stage: str, given: Mapping[str, Any]) -> Plan:
     plan = Plan(stage, **{**(FROM_NOTHING if "arch" in given else {}), **DEFAULTS.get(stage, {}), **given})
     if plan.arch and plan.model:
         raise GriceError("--arch trains a network from nothing. Leave out either that or --model.")
-    if plan.vectors and not plan.arch:
-        raise GriceError("Word vectors are for a classic network to start from. Choose one with --arch.")
+    if stage == "sft" and not plan.arch and (unused := given.keys() & {"vectors", "width", "vocabulary"}):
+        raise GriceError(f"In sft, --{min(unused)} is for a classic network. Choose one with --arch, or leave it out.")
     if "epochs" in given and "max_steps" in given:
         raise GriceError("A run's length is given both in epochs and in steps. Keep one.")
     if stage == "rlhf" and not plan.reward_model and plan.maxim_weight < 1:

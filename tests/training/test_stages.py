@@ -153,17 +153,17 @@ def test_the_maxims_are_mixed_in_by_their_weight(smoke):
 @pytest.mark.parametrize(
     ("kind", "row", "command"),
     [
-        ("Bart", {"document": "the cat sat on the mat", "summary": "a dog ran"}, ["summarize"]),
-        ("Marian", {"en": "the cat sat on the mat", "de": "a dog ran"}, ["translate", "--from", "en", "--to", "de"]),
+        ("Bart", {"document": "the cat sat on the mat", "summary": "a dog"}, ["summarize"]),
+        ("Marian", {"en": "the cat sat on the mat", "de": "a dog"}, ["translate", "--from", "en", "--to", "de"]),
     ],
 )
 def test_bart_and_marian_learn_and_are_then_used(tmp_path, rows, kind, row, command):
     model = make_seq2seq(tmp_path / "model", kind)
     options = ("--model", model, "--epochs", 120, "--learning-rate", 5e-3, "--max-tokens", 24)
     (metrics,) = records("train", "sft", "--data", rows(row), "--out", tmp_path / "run", "--full", *options)
-    assert metrics["samples"][0]["after"] == "a dog ran"
+    assert metrics["samples"][0]["after"] == "a dog"
     (used,) = records(*command, "--adapter", tmp_path / "run", stdin="the cat sat on the mat")
-    assert "a dog ran" in (used.get("summary"), used.get("translation"))
+    assert "a dog" in (used.get("summary"), used.get("translation"))
     assert used["model"] == str(tmp_path / "run")
     (metrics,) = records("train", "sft", "--data", rows(row), "--out", tmp_path / "lora", *options, "--epochs", 10)
     assert metrics["held_out"]["loss"]["after"] < metrics["held_out"]["loss"]["before"]

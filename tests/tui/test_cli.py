@@ -185,7 +185,16 @@ def test_the_shell_completes_commands_models_and_chats(endpoint):
 def test_starting_imports_nothing_heavy():
     code = "import sys, tui.cli, tui.app; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"torch", "transformers", "numpy", "huggingface_hub", "httpx2", "xllamacpp"} & set(modules)
+    assert not {
+        "torch",
+        "transformers",
+        "numpy",
+        "huggingface_hub",
+        "httpx2",
+        "xllamacpp",
+        "gensim",
+        "matplotlib",
+    } & set(modules)
 
 
 def test_the_question_is_saved_though_the_model_fails_to_load(tmp_path):

@@ -22,6 +22,7 @@ from training.stage import Change, Encoded, Sample
 from training.weights import Weights
 
 MOST_FEATURES = 50_000  # words, and as many pairs of them
+MOST_GIVEN = 20_000  # words taken from vectors
 ENOUGH_STEPS, FEWEST_EPOCHS = 1500, 2
 BATCH_TOKENS = 8192
 
@@ -62,15 +63,13 @@ class Classifying(BaselineStage[ClassicClassifier]):
 
     @cached_property
     def _words(self) -> list[str]:
-        """A word that was seen only once is kept if there is a vector for it."""
-        texts = [lowered(one.text) for one in self._examples]
-        vectors = self.vectors
-        rare = [one for one in commonest(texts, MOST_FEATURES, 1) if vectors.find(one) is not None] if vectors else []
-        return Vocabulary([*commonest(texts, MOST_FEATURES), *rare]).entries
+        """With vectors, it knows their commonest words too, though training may never show it them."""
+        given = [word for word in self.vectors.words[:MOST_GIVEN] if word == word.lower()] if self.vectors else []
+        return Vocabulary([*commonest([lowered(one.text) for one in self._examples], MOST_FEATURES), *given]).entries
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        pairs = (bigrams(lowered(one.text)) for one in self._examples if self.architecture.linear)
+        pairs = [bigrams(lowered(one.text)) for one in self._examples if self.architecture.linear]
         return Vocabulary([*self._words, *commonest(pairs, MOST_FEATURES)])
 
     def shape(self) -> Shape:

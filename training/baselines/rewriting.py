@@ -16,7 +16,7 @@ from training.baselines.beam import beam_search
 from training.baselines.catalog import ATTENDING, Shape
 from training.baselines.model import Baseline
 from training.baselines.stage import BaselineStage
-from training.baselines.vocabulary import END, LEAST_COUNT, SPECIAL, START, Vocabulary, commonest
+from training.baselines.vocabulary import END, SPECIAL, START, Vocabulary, commonest
 from training.examples import Rewrite
 from training.plots import plotting
 from training.rewrites import SHORTEST, overlap_change
@@ -26,7 +26,6 @@ from training.words import text_of, tokens_of
 
 ATTENTION_FILE = "attention.png"
 MOST_PLOTTED = 150  # tokens of a source
-FEW_EXAMPLES = 500  # in fewer, most words occur once, and all are kept
 
 
 def closed(text: str) -> list[str]:
@@ -58,7 +57,8 @@ class RecurrentModel(Baseline):
         if any(len(closed(text)) > self.window for text in texts):
             raise GriceError(f"A text is too long for the model's {self.window:,} tokens. Break it up.")
         self.asked += texts
-        search = replace(search, max_length=min(search.max_length, self.search.max_length))
+        # Only its best is offered, so that no post-editing hides what the network itself would say.
+        search = replace(search, max_length=min(search.max_length, self.search.max_length), best=1)
         return [list(map(text_of, self._write(closed(text), search))) for text in counting(label, texts, report)]
 
     @property
@@ -81,7 +81,7 @@ class RecurrentModel(Baseline):
         shown, title = source[:MOST_PLOTTED], f"the first {MOST_PLOTTED} tokens" * (len(source) > MOST_PLOTTED)
         with plotting(file, (2 + 0.2 * len(shown), 1.7 + 0.2 * len(written))) as plot:
             axes = plot.subplots()
-            axes.imshow(state["attention"][0, :, :MOST_PLOTTED], cmap="Blues", vmin=0, vmax=1, aspect="auto")
+            axes.imshow(state["attention"][0, :, :MOST_PLOTTED].numpy(), cmap="Blues", vmin=0, vmax=1, aspect="auto")
             axes.set_xticks(range(len(shown)), shown, rotation=90)
             axes.set_yticks(range(len(written) + 1), [*written, SPECIAL[END]])
             axes.set_title(title)
@@ -95,7 +95,7 @@ class Rewriting(BaselineStage[RecurrentModel]):
         return [one for one in self.corpus.training if isinstance(one, Rewrite)]
 
     def words(self, texts: Sequence[str]) -> list[str]:
-        return commonest(map(tokens_of, texts), self.plan.vocabulary, LEAST_COUNT if len(texts) > FEW_EXAMPLES else 1)
+        return commonest(list(map(tokens_of, texts)), self.plan.vocabulary)
 
     @cached_property
     def _written(self) -> Vocabulary:

@@ -79,7 +79,7 @@ class Selecting(BaselineStage[SentenceSelector]):
         examples = [one for one in self.corpus.training if isinstance(one, Rewrite)]
         if examples[0].languages:
             raise GriceError("summarunner picks sentences, so it cannot translate. Choose another --arch.")
-        return Vocabulary(commonest((lowered(one.source) for one in examples), self.plan.vocabulary))
+        return Vocabulary(commonest([lowered(one.source) for one in examples], self.plan.vocabulary))
 
     def shape(self) -> Shape:
         usual = max(1, round(statistics.mean(sum(one.record["target"]) for one in self.training)))

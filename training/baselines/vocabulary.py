@@ -8,7 +8,7 @@ from training.words import tokens_of
 
 SPECIAL = ("<pad>", "<unk>", "<s>", "</s>")  # no token is spelt like these
 PAD, UNKNOWN, START, END = range(len(SPECIAL))
-LEAST_COUNT = 2  # the rarer words teach a network what an unknown one is like
+FEW_TEXTS = 100  # in fewer, most words occur once, and all are kept
 
 
 class Vocabulary:
@@ -34,8 +34,10 @@ class Vocabulary:
         return [token for token in dict.fromkeys(tokens) if token not in self._numbers]
 
 
-def commonest(texts: Iterable[Iterable[str]], most: int, least: int = LEAST_COUNT) -> list[str]:
-    counts = Counter(token for tokens in texts for token in tokens)
+def commonest(texts: Sequence[Iterable[str]], most: int) -> list[str]:
+    """Those that only one text has are left out, to teach a network what an unknown word is like."""
+    counts = Counter(token for tokens in texts for token in dict.fromkeys(tokens))
+    least = 1 if len(texts) < FEW_TEXTS else 2
     return [token for token, count in counts.most_common(most) if count >= least]
 
 
