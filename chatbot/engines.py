@@ -78,8 +78,8 @@ class Engines:
         """The chatbot has none of its own."""
         return None
 
-    def notes(self) -> list[str]:
-        """What the models have to say of the work so far."""
+    def notes(self, text: str) -> list[str]:
+        """What the models have to say of their work on this text."""
         return []
 
     def chat(self, name: str) -> Backend:

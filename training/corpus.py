@@ -11,7 +11,7 @@ from chatbot.errors import GriceError
 from chatbot.files import check_size, decode
 from chatbot.transcripts import shapes
 from training import examples
-from training.data import DATA_LIMIT, Row, read_split
+from training.data import DATA_LIMIT, SUFFIXES, Row, read_split, unzipped
 from training.examples import Example, Pair, opening_of
 from training.plan import Plan
 
@@ -49,11 +49,16 @@ def read_corpus(plan: Plan) -> Corpus:
     return divide(plan, training, held, warnings)
 
 
-def read_texts(source: str) -> list[str]:
-    """All the plain text that there is to train on."""
+def read_texts(source: str, field: str | None = None) -> list[str]:
+    """All the plain text that there is to train on. `field` may be a language's, within a translation."""
     plan = Plan("pretrain", source)
-    rows = _rows(plan, source, "train") or _rows(plan, source, "all") or []
-    if not (texts := list(map(str, _checked(plan, rows, [])))):
+    if field:
+        rows = read_split(source, "train", [field]) or read_split(source, "all", [field]) or []
+        texts = [examples.sides_of(row).text(field) for row in rows]
+    else:
+        rows = _rows(plan, source, "train") or _rows(plan, source, "all") or []
+        texts = list(map(str, _checked(plan, rows, [])))
+    if not texts:
         raise GriceError(f"{source} has no text to train on. Give a text file, or a folder of them.")
     return texts
 
@@ -77,7 +82,7 @@ def divide(plan: Plan, training: Sequence[Example], held: Sequence[Example], war
 
 def _rows(plan: Plan, source: str, split: str) -> list[Row] | None:
     path = Path(source).expanduser()
-    if plan.stage == "pretrain" and path.is_file() and path.suffix.lower() in TEXT_SUFFIXES:
+    if plan.stage == "pretrain" and path.is_file() and not re.search(SUFFIXES + "$", path.name, re.I):
         return _texts([path], source) if split == "all" else None
     rows = read_split(source, split, COLUMNS.get(plan.stage, examples.CHOSEN))
     if rows is None and plan.stage == "pretrain" and split == "all" and path.is_dir():
@@ -88,7 +93,7 @@ def _rows(plan: Plan, source: str, split: str) -> list[Row] | None:
 
 def _texts(files: Sequence[Path], name: str) -> list[Row]:
     check_size(sum(file.stat().st_size for file in files), name, DATA_LIMIT)
-    return [Row({"text": decode(file.read_bytes(), str(file))}, str(file)) for file in files]
+    return [Row({"text": decode(unzipped(file), str(file))}, str(file)) for file in files]
 
 
 def _checked(plan: Plan, rows: Sequence[Row], warnings: list[str]) -> Iterator[Example]:

@@ -17,7 +17,7 @@ from chatbot.transcripts.transcript import MalformedError, read_content
 
 DATA_LIMIT = 500 * MEGABYTE
 SPLIT_NAMES = {"train": "train", "validation": "validation|valid|val|dev", "test": "test", "all": "all"}
-SUFFIXES = r"\.(jsonl|json|csv|tsv|parquet)(\.gz)?"
+SUFFIXES = r"\.(jsonl|ndjson|json|csv|tsv|parquet)(\.gz)?"
 HUB_SET = re.compile(r"(?P<path>[\w-][\w.-]*/[\w.-]+)(?::(?P<subset>[\w.-]+))?")
 
 
@@ -83,15 +83,19 @@ def read_rows(path: Path, columns: Collection[str]) -> list[Row]:
         except pyarrow.ArrowInvalid as error:
             raise GriceError(f"{path} is not a whole Parquet file. Save it again.") from error
     else:
-        try:
-            with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
-                data = read_bytes(stream, str(path), DATA_LIMIT)  # type: ignore[arg-type]
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise GriceError(f"{path} is not a whole gzip file. Compress it again.") from error
-        rows = list(_parse(decode(data, str(path)), str(path), columns))
+        rows = list(_parse(decode(unzipped(path), str(path)), str(path), columns))
     if not rows:
         raise GriceError(f"{path} has no rows. Give a file with examples in it.")
     return rows
+
+
+def unzipped(path: Path, limit: int = DATA_LIMIT) -> bytes:
+    """A file's contents, gzipped or not."""
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
+            return read_bytes(stream, str(path), limit)  # type: ignore[arg-type]
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise GriceError(f"{path} is not a whole gzip file. Compress it again.") from error
 
 
 def _parse(text: str, name: str, columns: Collection[str]) -> Iterator[Row]:

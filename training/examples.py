@@ -116,7 +116,7 @@ def supervised_of(row: Row, source: str, target: str) -> Dialogue | Rewrite:
         return dialogue_of(row)
     if shapes.named(row.fields, SUMMARY):
         return Rewrite(_filled(row, *DOCUMENT), _filled(row, *SUMMARY))
-    sides = Row.of(pair, row.place) if isinstance(pair := row.fields.get("translation"), dict) else row
+    sides = sides_of(row)
     named = [code for code in TABLE["languages"] if code != "id" and shapes.named(sides.fields, _names(code))]
     if not target and len(named) < 2 and not shapes.named(row.fields, ("target", "translation")):
         return dialogue_of(row)
@@ -126,6 +126,11 @@ def supervised_of(row: Row, source: str, target: str) -> Dialogue | Rewrite:
         raise row.fault("its languages are not clear without --from and --to")
     texts = _filled(sides, *_names(first), "source"), _filled(sides, *_names(others[0]), "target", "translation")
     return Rewrite(*texts, (first, others[0]))
+
+
+def sides_of(row: Row) -> Row:
+    """A translation's texts by language, which the Hub's sets keep in a field of their own."""
+    return Row.of(pair, row.place) if isinstance(pair := row.fields.get("translation"), dict) else row
 
 
 def _names(code: str) -> tuple[str, str]:

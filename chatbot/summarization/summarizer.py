@@ -96,7 +96,8 @@ def summarize(engines: Engines, documents: Sequence[Attachment], wanted: Wanted)
     budget = min(source.words // 2, wanted.words or max(usual, min(one.words for one in statements(sentences))))
     notes = []
     if wanted.model and (selector := engines.selector(wanted.model)):
-        if not (picked := _pick(selector, sentences, budget, None if wanted.words else selector.usual)):
+        budget, most = (budget, None) if wanted.words else (source.words // 2, selector.usual)
+        if not (picked := _pick(selector, sentences, budget, most)):
             raise NoRoomError(_no_room(source, sentences, budget))
         return Summary(picked, Method.EXTRACTIVE, source, engines.full_name(wanted.model))
     if method is Method.ABSTRACTIVE:
@@ -182,7 +183,8 @@ def _abstract(
         else:
             points.append(Point(nearest.text, [nearest], "replaced"))
             spare -= extra
-    return Summary(points, Method.ABSTRACTIVE, source, engines.full_name(model), [*notes, *engines.notes()])
+    notes += engines.notes(" ".join(one.quoted for one in read))
+    return Summary(points, Method.ABSTRACTIVE, source, engines.full_name(model), notes)
 
 
 def _may_replace(nearest: Sentence, claim: str, claims: Sequence[str], points: Sequence[Point]) -> bool:

@@ -111,7 +111,7 @@ def translate(
     notes = [
         f"{short_name(name)} would do better. Get it with: grice models fetch {name}" for name in router.missed[-1:]
     ]
-    return Translation("".join(parts) + text[place:], source, target, legs, lines, [*notes, *engines.notes()])
+    return Translation("".join(parts) + text[place:], source, target, legs, lines, [*notes, *engines.notes(text)])
 
 
 def _along(interpreter: Interpreter, leg: Leg, lines: Sequence[Line], number: int, legs: int) -> Iterator[Line]:

@@ -86,6 +86,7 @@ def test_runs_are_compared_as_recorded_or_on_other_data(tmp_path, order):
     assert [line.split("\t")[0] for line in result.stdout.splitlines()] == ["softmax", "ffnn", "· the commonest label"]
     assert "•ffnn" in result.stderr
     assert "<svg" in (tmp_path / "plot.svg").read_text()
+    assert "learnt from" in run("eval", "compare", *runs, "--data", order).stderr
     assert "not a finished run" in failure("eval", "compare", runs[0], tmp_path)
     assert "cannot chat" in failure("ask", "hello", "--model", runs[0])
     assert "is a classifier" in failure("translate", "--to", "de", "--model", runs[0], stdin="The cat sat down.")

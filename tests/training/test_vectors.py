@@ -1,5 +1,6 @@
 """Word vectors: the four methods, the file formats, and grice words."""
 
+import gzip
 import itertools
 import random
 import tracemalloc
@@ -20,7 +21,7 @@ from training.vectors.plan import METHODS
 from training.vectors.sentences import Sentences
 from training.vectors.svd import ppmi
 from training.vectors.table import WordVectors
-from training.words import text_of, tokens_of, words_of
+from training.words import pieces_of, text_of, words_of
 from tui.scatter import scatter
 
 TOPICS = [
@@ -92,7 +93,33 @@ def test_memory_follows_the_pairs_and_not_the_vocabulary_squared():
 
 def test_words_are_found_in_any_script():
     assert words_of("Don’t re-read 3.5, आज बारिश! 東京") == ["don't", "re-read", "3.5", "आज", "बारिश", "東", "京"]
-    assert text_of(tokens_of(text := "Ann (aged 9) paid $3.50, didn't she?")) == text
+
+
+@given(st.text("aé3 .,'\"„“$/@(-<s>"))
+def test_a_text_can_be_put_together_from_its_pieces(text):
+    assert text_of(pieces_of(text)) == " ".join(text.split())
+
+
+def test_a_corpus_may_have_any_name_or_be_one_side_of_a_translation(tmp_path, rows):
+    (tmp_path / "text8.gz").write_bytes(gzip.compress(b"one two " * 9))
+    pairs = rows(*[{"translation": {"en": "one two", "de": "eins zwei"}}] * 9)
+    for word, *data in (("one", tmp_path / "text8.gz"), ("eins", pairs, "--field", "de")):
+        records("train", "vectors", "--method", "svd", "--out", tmp_path / word, "--data", *data)
+        assert read_vectors(tmp_path / word).words[0] == word
+
+
+def test_text_is_read_as_text_though_it_is_called_binary(tmp_path, royals):
+    (tmp_path / "v.bin").write_text("5 3\n" + ROYALS, "utf-8")
+    assert read_vectors(tmp_path / "v.bin").words == read_vectors(royals).words
+
+
+def test_the_classic_sets_are_read_as_they_were_published(tmp_path, royals):
+    for text, measure in (
+        (": family\nman king woman queen\n", "accuracy"),
+        ("# A\nking\tqueen\t9\nman café 1", "spearman"),
+    ):
+        (tmp_path / "set.txt").write_text(text, "utf-8")
+        assert records("eval", "vectors", "--data", tmp_path / "set.txt", "--model", royals)[0]["metrics"][measure] == 1
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from chatbot.engines import Engines, Selector
 from chatbot.errors import GriceError
 from chatbot.seq2seq import Rewriter
 from training.baselines.catalog import CLASSIFIERS, POINTING, SELECTOR, architecture_of, is_baseline
-from training.words import tokens_of
+from training.words import WORD, tokens_of
 
 if TYPE_CHECKING:
     from training.baselines.rewriting import RecurrentModel
@@ -44,13 +44,14 @@ class RunEngines(Engines):
 
         return SentenceSelector.load(Path(name).expanduser())
 
-    def notes(self) -> list[str]:
+    def notes(self, text: str) -> list[str]:
         notes = []
         for model in self._recurrent.values():
-            if unknown := model.vocabulary.unknown(token for text in model.asked for token in tokens_of(text)):
+            if unknown := model.vocabulary.unknown(filter(WORD.fullmatch, tokens_of(text))):
                 more = f" and {len(unknown) - NAMED:,} more" * (len(unknown) > NAMED)
                 fate = "at best copied" if model.shape.arch in POINTING else "lost"
                 notes.append(f"Outside the model's vocabulary, and so {fate}: {', '.join(unknown[:NAMED])}{more}.")
+            notes += ["The model did not come to an end by itself, and was cut short."] * model.cut
         return notes
 
     def plot_attention(self, file: Path) -> None:

@@ -22,24 +22,26 @@ from training.plots import plotting
 from training.rewrites import SHORTEST, overlap_change
 from training.stage import Change, Encoded, Sample
 from training.weights import Weights
-from training.words import text_of, tokens_of
+from training.words import pieces_of, text_of
 
 ATTENTION_FILE = "attention.png"
+LONGEST = 3  # times the source. An output that long is going round in circles.
 MOST_PLOTTED = 150  # tokens of a source
 
 
 def closed(text: str) -> list[str]:
-    return [*tokens_of(text), SPECIAL[END]]
+    return [*pieces_of(text), SPECIAL[END]]
 
 
 class RecurrentModel(Baseline):
-    """It keeps what it was `asked`, so that a command can then say which words it did not know."""
+    """It keeps what it was `asked`, and whether it had to be `cut` short, so that a command can then say so."""
 
     def __init__(self, shape: Shape, vocabulary: Vocabulary) -> None:
         super().__init__(shape, vocabulary)
         self.window, self.tasks = shape.window, shape.task_specific_params
         self.generation: dict[str, Any] = {}
         self.asked: list[str] = []
+        self.cut = False
 
     def task(self, name: str) -> dict[str, Any]:
         if name not in self.tasks:
@@ -58,18 +60,20 @@ class RecurrentModel(Baseline):
             raise GriceError(f"A text is too long for the model's {self.window:,} tokens. Break it up.")
         self.asked += texts
         # Only its best is offered, so that no post-editing hides what the network itself would say.
-        search = replace(search, max_length=min(search.max_length, self.search.max_length), best=1)
+        search = replace(search, best=1)
         return [list(map(text_of, self._write(closed(text), search))) for text in counting(label, texts, report)]
 
     @property
     def search(self) -> Search:
-        """With the lengths of the outputs that it learnt from."""
+        """For summaries, with the lengths of those that it learnt from."""
         return Search(**next(iter(self.tasks.values())))
 
     def _write(self, source: Sequence[str], search: Search) -> list[list[str]]:
         spelt = [*self.vocabulary.entries, *self.vocabulary.unknown(source)]
+        search = replace(search, max_length=min(search.max_length, LONGEST * (len(source) + search.min_length)))
         found = beam_search(self.network, torch.tensor(self.vocabulary.extended(source, source)), search)
-        return [[spelt[number] for number in one.words] for one in found] or [[]]
+        self.cut |= len(found[0].words) == search.max_length
+        return [[spelt[number] for number in one.words] for one in found]
 
     @torch.inference_mode()
     def plot_attention(self, text: str, file: Path) -> None:
@@ -82,8 +86,8 @@ class RecurrentModel(Baseline):
         with plotting(file, (2 + 0.2 * len(shown), 1.7 + 0.2 * len(written))) as plot:
             axes = plot.subplots()
             axes.imshow(state["attention"][0, :, :MOST_PLOTTED].numpy(), cmap="Blues", vmin=0, vmax=1, aspect="auto")
-            axes.set_xticks(range(len(shown)), shown, rotation=90)
-            axes.set_yticks(range(len(written) + 1), [*written, SPECIAL[END]])
+            axes.set_xticks(range(len(shown)), map(str.strip, shown), rotation=90)
+            axes.set_yticks(range(len(written) + 1), [*map(str.strip, written), SPECIAL[END]])
             axes.set_title(title)
 
 
@@ -95,7 +99,7 @@ class Rewriting(BaselineStage[RecurrentModel]):
         return [one for one in self.corpus.training if isinstance(one, Rewrite)]
 
     def words(self, texts: Sequence[str]) -> list[str]:
-        return commonest(list(map(tokens_of, texts)), self.plan.vocabulary)
+        return commonest(list(map(pieces_of, texts)), self.plan.vocabulary)
 
     @cached_property
     def _written(self) -> Vocabulary:
@@ -109,7 +113,7 @@ class Rewriting(BaselineStage[RecurrentModel]):
         lengths = [one.lengths[1] for one in self.training]
         search = {"min_length": max(1, int(np.quantile(lengths, SHORTEST)) - 1), "max_length": max(lengths) + 1}
         sizes = len(self.vocabulary), len(self.vocabulary), self.embedding_width(self.plan.width), self.plan.width
-        task = {self.examples[0].task: search | {"min_length": 1} if self.examples[0].languages else search}
+        task = {self.examples[0].task: {} if self.examples[0].languages else search}
         return Shape(self.plan.arch, *sizes, len(self._written), self.max_length, task_specific_params=task)
 
     def encode_one(self, example: Rewrite) -> Encoded:
@@ -122,7 +126,7 @@ class Rewriting(BaselineStage[RecurrentModel]):
 
     def shown(self, encoded: Encoded) -> Sequence[tuple[str, bool]]:
         source, target = (
-            " ".join(self.vocabulary.entries[number] for number in self.vocabulary.numbers(closed(text)))
+            " ".join(self.vocabulary.entries[number].strip() for number in self.vocabulary.numbers(closed(text)))
             for text in (encoded.example.source, encoded.example.target)
         )
         return [(source + "\n", False), (target, True)]

@@ -17,7 +17,7 @@ from training.evaluation.metrics import Mean, Ratio
 from training.evaluation.overlap import rouge, translation_figures
 from training.evaluation.trial import Figure, Outcome, Trial
 from training.examples import Rewrite, supervised_of
-from training.words import tokens_of, words_of
+from training.words import pieces_of, words_of
 
 LEAD = 3
 
@@ -87,7 +87,7 @@ def _figures(examples: Sequence[Rewrite], outputs: Sequence[str], model: object)
     if isinstance(model, RecurrentModel):
         # Of the words that a reference takes from its source, and that the model cannot write, those that it gave.
         own = set(model.vocabulary.entries[: model.shape.written])
-        needed = [set(tokens_of(one.source)) & set(tokens_of(one.target)) - own for one in examples]
-        copied = [len(words & set(tokens_of(text))) for words, text in zip(needed, outputs, strict=True)]
+        needed = [set(pieces_of(one.source)) & set(pieces_of(one.target)) - own for one in examples]
+        copied = [len(words & set(pieces_of(text))) for words, text in zip(needed, outputs, strict=True)]
         figures.append(Figure("copied", Ratio(), copied, list(map(len, needed))))
     return figures

@@ -72,7 +72,7 @@ def as_recorded(runs: Sequence[str]) -> tuple[list[Rung], list[str]]:
     plans = [json.loads((Path(run).expanduser() / PLAN_FILE).read_bytes()) for run in runs]
     alike = len({(facts.get("data"), rung.n) for (facts, _), rung in zip(found, rungs, strict=True)}) == 1
     alike &= len({plan["data"] for plan in plans if "arch" in plan}) <= 1
-    return rungs, ["These runs held out different examples. For a fair comparison, give --data."] * (not alike)
+    return rungs, ["These runs held out different examples. To be fair, give --data that none has seen."] * (not alike)
 
 
 def _held_out(run: str) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -84,8 +84,8 @@ def _held_out(run: str) -> tuple[dict[str, Any], dict[str, Any]]:
     return facts, {"accuracy": {"after": round(facts["accuracy"], 4), "n": facts["n_validation"], "baselines": usual}}
 
 
-def measured(runs: Sequence[str], trial: "Trial") -> list[Rung]:
-    """Now, one after another, on the same rows."""
+def measured(runs: Sequence[str], trial: "Trial") -> tuple[list[Rung], list[str]]:
+    """Now, one after another, on the same rows, with any warning."""
     from training.evaluation.harness import report_figures
 
     rungs = []
@@ -94,7 +94,10 @@ def measured(runs: Sequence[str], trial: "Trial") -> list[Rung]:
         del figures["counts"]
         speed = round(len(outcome.examples) / outcome.seconds, 1) if outcome.seconds else None
         rungs.append(_rung(run, examples_per_s=speed, n=len(outcome.examples), **figures))
-    return rungs
+    learnt = {Path((read_metrics(Path(run).expanduser()) or {}).get("data") or run).resolve() for run in runs}
+    whole = trial.split in ("train", "all")
+    seen = Path(trial.data).resolve() in learnt and (whole or trial.read(trial.split or "test") is None)
+    return rungs, ["These are rows that the runs learnt from, so the figures flatter. Leave out --data."] * seen
 
 
 def _outcomes(runs: Sequence[str], trial: "Trial") -> list["Outcome"]:
@@ -105,9 +108,9 @@ def _outcomes(runs: Sequence[str], trial: "Trial") -> list["Outcome"]:
     paths = [Path(run).expanduser() for run in runs]
     kinds = {(is_run(path), path.is_file() or (path / VECTORS_FILE).exists()) for path in paths}
     if len(kinds) > 1:
-        raise GriceError(
-            "These are not all finished runs of one task. Compare classifiers with classifiers, and so on."
-        )
+        odd = next((run for run, path in zip(runs, paths, strict=True) if not path.exists()), None)
+        fault = f"There is no run {odd}" if odd else "These are not all finished runs of one task"
+        raise GriceError(f"{fault}. Compare classifiers with classifiers, and so on.")
     ((classifiers, words),) = kinds
     if words:
         return [vectors.run(replace(trial, chat_model=run)) for run in runs]

@@ -44,7 +44,7 @@ class Trial:
 
     def read(self, split: str) -> list[Row] | None:
         built_in = not Path(self.data).exists() and self.data in {one.name for one in SETS.iterdir() if one.is_dir()}
-        return read_split(str(SETS / self.data) if built_in else self.data, split, [*COLUMNS, self.label or "label"])
+        return read_split(str(SETS / self.data) if built_in else self.data, split, [self.label or "text", *COLUMNS])
 
     def rows(self, default_split: str | None = None) -> list[Row]:
         """The split asked for, or else the test one. A set with no splits is used whole, unless one is asked for."""

@@ -2,13 +2,15 @@
 
 import gzip
 import re
+import zlib
 from pathlib import Path
 
 import numpy as np
 
 from chatbot.atomic import replacing
 from chatbot.errors import GriceError
-from chatbot.files import MEGABYTE, decode, read_bytes
+from chatbot.files import MEGABYTE, decode
+from training.data import unzipped
 from training.vectors.table import WordVectors
 
 VECTORS_FILE = "vectors.txt"  # in a run
@@ -24,23 +26,29 @@ def read_vectors(source: str | Path) -> WordVectors:
     if not file.exists():
         raise GriceError(f"{source} holds no word vectors. Give a run of grice train vectors, or a file of them.")
     try:
-        if _is_binary(file):
+        if is_binary(file) and not _starts_as_text(file):
             return _binary(file, str(source))
-        with gzip.open(file) if file.suffix.lower() == ".gz" else file.open("rb") as stream:
-            return _text(decode(read_bytes(stream, str(file), TEXT_LIMIT), str(file)), str(source))  # type: ignore[arg-type]
-    except (ValueError, EOFError, gzip.BadGzipFile) as error:
+    except (ValueError, EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise GriceError(f"{file} is not a whole file of word vectors. Save it again.") from error
+    return _text(decode(unzipped(file, TEXT_LIMIT), str(file)), str(source))
 
 
-def _is_binary(file: Path) -> bool:
+def is_binary(file: Path) -> bool:
     return file.name.lower().removesuffix(".gz").endswith(".bin")
+
+
+def _starts_as_text(file: Path) -> bool:
+    """word2vec's own program writes text unless it is told not to, whatever the file's name."""
+    with gzip.open(file) if file.suffix.lower() == ".gz" else file.open("rb") as stream:
+        return bool(re.match(rb"(\d+ \d+\s+)?\S+( [-+.e\d]+){2,} ?\r?\n", stream.read(MEGABYTE)))
 
 
 def _binary(file: Path, name: str) -> WordVectors:
     from gensim.models import KeyedVectors
 
-    read = KeyedVectors.load_word2vec_format(str(file.resolve()), binary=True)
-    return WordVectors(read.index_to_key, read.vectors, name)
+    read = KeyedVectors.load_word2vec_format(str(file.resolve()), binary=True, unicode_errors="replace")
+    words = list(filter(None, read.index_to_key))  # a word that is given twice leaves a gap at the end
+    return WordVectors(words, read.vectors[: len(words)], name)
 
 
 def _text(text: str, name: str) -> WordVectors:
@@ -67,7 +75,7 @@ def _text(text: str, name: str) -> WordVectors:
 
 
 def write_vectors(table: WordVectors, file: Path, form: str = "word2vec") -> None:
-    binary, gzipped = _is_binary(file), file.suffix.lower() == ".gz"
+    binary, gzipped = is_binary(file), file.suffix.lower() == ".gz"
     with replacing(file) as scratch, gzip.open(scratch, "wb") if gzipped else scratch.open("wb") as stream:
         if form != "glove":
             stream.write(b"%d %d\n" % table.vectors.shape)

@@ -5,7 +5,6 @@ XᵀY = UΣVᵀ. Being orthogonal, it keeps every distance within the language.
 """
 
 import random
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -36,16 +35,14 @@ class Mapping:
 
 
 def read_dictionary(path: Path) -> list[Entry]:
-    """A word and its translation on each line. A title may stand above them."""
+    """The first two words or cells of each line. A title or a header then only makes a pair that nothing knows."""
     with path.open("rb") as stream:
-        lines = read_text(stream, str(path)).split("\n")
-    entries: list[Entry] = []
-    for number, line in enumerate(lines, 1):
-        cells = re.split(r"[\t,;|=]" if re.search(r"[\t,;|=]", line) else r"\s", line)
-        if len(words := [word for cell in cells if (word := cell.strip(' "'))]) == 2:
-            entries.append((words[0], words[1]))
-        elif words and entries:
-            raise GriceError(f"{path}, line {number}: it is not a word and its translation. Correct it, or remove it.")
+        text = read_text(stream, str(path))
+    separator = max("\t,;|=", key=text.count)
+    lines = [line for line in text.split("\n") if line.strip()]
+    rows = (line.split(separator if 2 * text.count(separator) >= len(lines) else None) for line in lines)
+    cleaned = ([word for cell in cells if (word := cell.strip(' "'))] for cells in rows)
+    entries = [(words[0], words[1]) for words in cleaned if len(words) > 1]
     if not entries:
         raise GriceError(f"{path} has no pairs of words. Put a word and its translation on each line.")
     return entries

@@ -8,7 +8,7 @@ METHODS = {"skipgram": (10, 0.025), "cbow": (20, 0.05), "glove": (60, 0.05), "sv
 
 @dataclass(frozen=True)
 class VectorPlan:
-    """`window` is the words seen on each side. A word that is a greater share of the text than `sample` is thinned."""
+    """`window` is the words seen on each side. word2vec thins a word that is more of the text than `sample`."""
 
     method: str
     epochs: int
@@ -16,5 +16,5 @@ class VectorPlan:
     dimensions: int = 100
     window: int = 5
     min_count: int = 5
-    sample: float = 1e-4
+    sample: float | None = None
     seed: int = 0

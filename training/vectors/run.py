@@ -16,9 +16,11 @@ from training.vectors.sentences import Sentences
 from training.vectors.table import WordVectors
 
 
-def train_vectors(plan: VectorPlan, data: str, out: Path, resume: bool, report: Reporter) -> dict[str, Any]:
+def train_vectors(
+    plan: VectorPlan, data: str, field: str | None, out: Path, resume: bool, report: Reporter
+) -> dict[str, Any]:
     """Returns what it writes to metrics.json. There is no checkpoint: a run that was stopped starts again."""
-    texts = read_texts(data)
+    texts = read_texts(data, field)
     recorded = {"stage": "vectors"} | asdict(plan) | {"data": digest(*texts)}
     check_folder(out, recorded, resume)
     if finished := read_metrics(out):

@@ -7,15 +7,18 @@ from typing import Any
 from numpy.typing import NDArray
 
 from chatbot.errors import GriceError
+from chatbot.prose import UNSPACED
 from pragmatics.labels import WINDOW
 from training.vectors.table import unit
 
 
 def find_uses(word: str, sentences: Sequence[str]) -> list[tuple[int, int]]:
     """Where each first has the word, or else a longer form of it, such as its plural."""
-    spans = []
+    spans, spelt = [], re.escape(word.strip())
+    unspaced = re.search(f"[{UNSPACED}]", word)
+    patterns = [spelt] if unspaced else [rf"(?<!\w){spelt}(?!\w)", rf"(?<!\w){spelt}\w{{1,3}}\b"]
     for sentence in sentences:
-        uses = (re.search(rf"(?i)(?<!\w){re.escape(word.strip())}{end}", sentence) for end in (r"(?!\w)", r"\w{1,3}\b"))
+        uses = (re.search(pattern, sentence, re.I) for pattern in patterns)
         if not (word.strip() and (use := next(filter(None, uses), None))):
             raise GriceError(
                 f"“{sentence}” does not have the word “{word}”. Give the word, then sentences that use it."

@@ -54,7 +54,8 @@ class WordVectors:
         return found
 
     def neighbours(self, word: str, count: int) -> list[tuple[str, float]]:
-        place = self.place(word)
+        if not self.vectors[place := self.place(word)].any():
+            raise GriceError(f"“{word}” was never seen beside another word, so it has no neighbours. Try another.")
         return self.nearest(self.units[[place]], count, [[place]])[0]
 
     def similarity(self, one: str, other: str) -> float:

@@ -17,7 +17,7 @@ from chatbot.progress import Progress, Reporter
 from training.vectors.plan import VectorPlan
 from training.vectors.sentences import Sentences
 
-FEW_WORDS = 1_000_000  # a text shorter than this is thinned less, or little of it would be left
+SAMPLE, FEW_WORDS = 1e-4, 1_000_000  # a text shorter than this is thinned less, or little of it would be left
 
 
 def word2vec(sentences: Sentences, plan: VectorPlan, report: Reporter) -> NDArray[Any]:
@@ -30,13 +30,14 @@ def word2vec(sentences: Sentences, plan: VectorPlan, report: Reporter) -> NDArra
             report(Progress("Training", self.done, plan.epochs, f"pass {self.done + 1} of {plan.epochs}"))
             self.done += 1
 
+    usual = min(0.01, SAMPLE * max(1, FEW_WORDS / sentences.counts.sum()))
     model = Word2Vec(
         sentences,
         vector_size=plan.dimensions,
         alpha=plan.learning_rate,
         window=plan.window,
         min_count=1,
-        sample=min(0.01, plan.sample * max(1, FEW_WORDS / sentences.counts.sum())),
+        sample=usual if plan.sample is None else plan.sample,
         seed=plan.seed,
         workers=1,
         sg=int(plan.method == "skipgram"),

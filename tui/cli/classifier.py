@@ -35,9 +35,9 @@ TRANSFORMER = "transformer"
     type=click.Choice(["none", "earlier", "whole"]),
     help="Which other messages of a dialogue are seen. By default, the earlier ones.",
 )
-@click.option("--epochs", type=click.FloatRange(0, 1000, min_open=True), help="Passes over the data. Usually 2.")
+@click.option("--epochs", type=click.FloatRange(0, 1000, min_open=True), help="Default: 2, or up to 6 with --arch.")
 @click.option("--max-steps", type=click.IntRange(1, 10**7), help="Take this many steps, instead of whole epochs.")
-@click.option("--batch", type=click.IntRange(1), help="Texts or messages in a step. Usually 32.")
+@click.option("--batch", type=click.IntRange(1), help="Texts or messages in a step. Default: 32, or 64 with --arch.")
 @click.option("--learning-rate", type=click.FloatRange(1e-8, 100), help="By default it follows --arch.")
 @click.option("--seed", type=click.IntRange(0, 2**32), help="Default: 0.")
 @click.option("--ablate", is_flag=True, help="Also train the heads without context, speakers and each --also.")

@@ -19,12 +19,11 @@ COSTS = {"parameters": "larger", "examples_per_s": "faster"}
 
 
 def compare(runs: Sequence[str], options: Mapping[str, Any], image: Path | None, as_json: bool) -> None:
-    warnings: list[str] = []
     if options["data"]:
         from training.evaluation.trial import Trial
 
         with progress_bar() as report:
-            rungs = ladder.measured(runs, Trial(**options, report=report))
+            rungs, warnings = ladder.measured(runs, Trial(**options, report=report))
     else:
         rungs, warnings = ladder.as_recorded(runs)
     if image:
@@ -46,13 +45,13 @@ def _table(rungs: Sequence[Rung]) -> None:
         first, *others = (_figure(rung.metrics.get(name)) for name in names)
         ends = rung.intervals.get(names[0])
         speed = f"{rung.examples_per_s:,.{int(rung.examples_per_s < 10)}f}/s" if rung.examples_per_s else ""
-        size = f"{rung.parameters / 1e6:,.2f}M" if rung.parameters else ""
+        size = f"{rung.parameters:,}" if rung.parameters else ""
         margin = f" ±{_figure((ends[1] - ends[0]) / 2, rung.metrics[names[0]])}" if ends else ""
         rows.append((label, first + margin, *others, size, speed, duration(rung.training_s) if rung.training_s else ""))
     for baseline in rungs[0].baselines.get(names[0], ()):
         figures = (_figure(rungs[0].baselines.get(name, {}).get(baseline)) for name in names)
         rows.append((f"· {baseline}", *figures, "", "", ""))
-    write_table(("run", *names, "size", "speed", "training"), rows)
+    write_table(("run", *names, "parameters", "speed", "training"), rows)
 
 
 def _figure(value: float | None, like: float | None = None) -> str:
@@ -65,7 +64,7 @@ def _plot(rungs: Sequence[Rung]) -> None:
     panels = []
     for cost, more in COSTS.items():
         if points := {label: (math.log(x), y) for label, (x, y) in ladder.points_of(rungs, cost).items()}:
-            lines = scatter(points, width, max(PLOT_HEIGHT, len(points)))
+            lines = scatter(points, width, max(PLOT_HEIGHT, len(rungs)))
             panels.append([f"↑ {quality}".ljust(width), *lines, f"{more} →".rjust(width)])
     text = "\n".join("  ".join(parts).rstrip() for parts in zip(*panels, strict=True))
     write(f"\n{text}") if sys.stdout.isatty() else print(text, file=sys.stderr)

@@ -6,6 +6,7 @@ import click
 
 from chatbot.settings import load_settings
 from chatbot.summarization.methods import Method
+from training.baselines.catalog import SELECTOR, architecture_of
 from tui.cli.inputs import read_input
 from tui.cli.options import complete_model, json_option, method_option, run_option, words_option
 from tui.cli.output import notice, progress_bar, write, write_json
@@ -30,8 +31,9 @@ def summarize(
     The summary goes to standard output. How it was made, its sources and any doubts go to standard error.
     """
     options["model"] = adapter or options["model"]
-    if options["model"] and options["method"] not in (Method.AUTO, Method.ABSTRACTIVE):
-        raise click.UsageError("--model is for the abstractive method. The others use no model.")
+    own = Method.EXTRACTIVE if architecture_of(options["model"]) == SELECTOR else Method.ABSTRACTIVE
+    if options["model"] and options["method"] not in (Method.AUTO, own):
+        raise click.UsageError(f"That --model is for the {own} method. Leave out either it or --method.")
     documents, old = [read_input(file) for file in dict.fromkeys(files or ["-"])], list(map(read_input, since))
     from chatbot.summarization import summarizer
     from chatbot.summarization.account import account, summary_record

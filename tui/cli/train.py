@@ -29,6 +29,7 @@ train.add_command(classifier)
 
 @train.command()
 @click.option("--data", required=True, help="A text file, a folder of them, or a data set with a text field.")
+@click.option("--field", help="The field with the text, if it has another name, such as a language's code.")
 @out_option
 @click.option("--method", type=click.Choice(list(METHODS), case_sensitive=False), default="skipgram", show_default=True)
 @click.option("--dimensions", type=click.IntRange(2, 4096), help="Default: 100.")
@@ -37,20 +38,30 @@ train.add_command(classifier)
 @click.option("--epochs", type=click.IntRange(1, 10**4), help="Passes over the text. By default it follows the method.")
 @click.option("--max-steps", type=click.IntRange(1), help="Take no more passes than this.")
 @click.option("--learning-rate", type=click.FloatRange(1e-6, 0.5), help="By default it follows the method.")
-@click.option("--sample", type=click.FloatRange(0, 0.01), help="In word2vec, thin commoner words. Default: 0.0001.")
+@click.option("--sample", type=click.FloatRange(0, 0.01), help="In word2vec, thin commoner words. Usually 0.0001.")
 @click.option("--seed", type=click.IntRange(0, 2**31), help="Default: 0.")
 @click.option("--resume", is_flag=True, help="Start again in --out, if the run there did not finish.")
 @json_option
 def vectors(
-    data: str, out: Path, method: str, max_steps: int | None, resume: bool, as_json: bool, **changes: Any
+    data: str,
+    field: str | None,
+    out: Path,
+    method: str,
+    max_steps: int | None,
+    resume: bool,
+    as_json: bool,
+    **changes: Any,
 ) -> None:
     """Learn word vectors from plain text. Explore them with grice words."""
     from training.vectors.run import train_vectors
 
+    unused = {"glove": {"sample"}, "svd": {"sample", "learning_rate"}}.get(method, set()) & given(changes).keys()
+    if unused:
+        raise click.UsageError(f"{method} has no use for --{min(unused).replace('_', '-')}.")
     plan = replace(VectorPlan(method, *METHODS[method]), **given(changes))
     plan = replace(plan, epochs=min(plan.epochs, max_steps or plan.epochs))
     with progress_bar() as report:
-        metrics = train_vectors(plan, data, out, resume, report)
+        metrics = train_vectors(plan, data, field, out, resume, report)
     if as_json:
         write_json(metrics)
         return

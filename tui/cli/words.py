@@ -177,8 +177,8 @@ def map_words(
 )
 def export(file: Path, model: str, form: str) -> None:
     """Write the vectors to a new FILE."""
-    from training.vectors.formats import write_vectors
+    from training.vectors.formats import is_binary, write_vectors
 
-    if file.suffix.lower() == ".bin" and form == "glove":
+    if is_binary(file) and form == "glove":
         raise click.UsageError("GloVe's format is text. Give a name that does not end in .bin.")
     write_vectors(_read(model), file, form)

@@ -15,6 +15,7 @@ from training.evaluation.outputs import OUTPUT, has_output, rows_of, texts_of
 from training.evaluation.overlap import translation_figures
 from training.evaluation.peers import Race
 from training.evaluation.trial import Figure, Outcome, Trial
+from training.examples import sides_of
 
 RACED = 8  # sentences at a time
 
@@ -49,8 +50,7 @@ def run(trial: Trial) -> Outcome:
 
 
 def _side(row: Row, code: str, name: str) -> str:
-    pair = row.fields.get("translation")
-    return " ".join(texts_of(Row.of(pair, row.place) if isinstance(pair, dict) else row, code, name)[0].split())
+    return " ".join(texts_of(sides_of(row), code, name)[0].split())
 
 
 def _bare(

@@ -1,12 +1,15 @@
 """Word vectors, on pairs that people rated or on analogies. Only rows whose words are all known are scored."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from chatbot.errors import GriceError
-from training.data import Row
+from chatbot.files import decode
+from training.data import Row, unzipped
 from training.evaluation.metrics import Accuracy, Mean, Spearman
 from training.evaluation.trial import Figure, Outcome, Trial
 from training.vectors.formats import read_vectors
@@ -20,7 +23,7 @@ SCORE = ("score", "similarity", "simlex999", "human_(mean)")
 def run(trial: Trial) -> Outcome:
     if not trial.chat_model:
         raise GriceError("This task measures word vectors. Give a run of grice train vectors, or a file, with --model.")
-    rows = trial.sample(trial.rows())
+    rows = trial.sample(_listed(Path(trial.data).expanduser()) or replace(trial, label=trial.label or "score").rows())
     analogies = "d" in rows[0].fields
     asked = [[row.text(*names) for names in (ANALOGY if analogies else PAIR)] for row in rows]
     ratings = [] if analogies else [_rating(row, trial.label) for row in rows]
@@ -38,6 +41,18 @@ def run(trial: Trial) -> Outcome:
     answers = dict(zip(kept, ours, strict=True))
     examples = [{"words": words, "answer": answers.get(place)} for place, words in enumerate(asked)]
     return Outcome(examples, [figure, Figure("coverage", Mean(), known, known)], trial.chat_model)
+
+
+def _listed(path: Path) -> list[Row]:
+    """From a plain list, as the classic sets were published: a pair and its rating, or an analogy, on each line."""
+    if not (path.is_file() and path.suffix.lower() in (".txt", ".tsv")):
+        return []
+    lines = enumerate(map(str.split, decode(unzipped(path), str(path)).split("\n")), 1)
+    listed = [(number, cells) for number, cells in lines if cells and cells[0][0] not in "#:"]
+    fields = {3: ("word1", "word2", "score"), 4: tuple("abcd")}.get(len(listed[0][1]) if listed else 0, ())
+    if any(len(cells) != len(fields) or cells[0].lower() == "word1" or cells == [*"abcd"] for _, cells in listed):
+        return []
+    return [Row(dict(zip(fields, cells, strict=True)), f"{path}, line {number}") for number, cells in listed]
 
 
 def _rating(row: Row, label: str | None) -> float:
