@@ -55,7 +55,7 @@ def choose_window(
     starts = sorted({0, len(history), *(place for place, message in enumerate(history) if message.role is Role.USER)})
 
     def prompt(start: int, asked: bool) -> list[Utterance]:
-        return _utterances(system, history[start:], question.full_text if asked else "")
+        return alternating(system, history[start:], question.full_text if asked else "")
 
     @functools.cache
     def size(start: int, asked: bool) -> int:
@@ -94,7 +94,7 @@ def _last_start(backend: Backend, history: Sequence[Message]) -> int:
     return 0
 
 
-def _utterances(system: str, history: Sequence[Message], question: str) -> list[Utterance]:
+def alternating(system: str, history: Sequence[Message], question: str) -> list[Utterance]:
     """Strictly alternating turns, as many templates demand, whatever was stopped, failed or imported."""
     refused = {message.parent_id for message in history if message.finish_reason is FinishReason.TOO_LONG}
     spoken = [(m.role, m.full_text) for m in history if m.role is not Role.SYSTEM and m.id not in refused]

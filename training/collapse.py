@@ -1,5 +1,6 @@
 """Tell from the replies of an RLHF run when it has found a way to please the reward without answering."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from statistics import mean
@@ -7,7 +8,8 @@ from statistics import mean
 from training.drift import phrases
 from training.stage import Log
 
-WINDOW = 3  # the latest steps are compared with as many first ones
+# The latest steps are compared with as many first ones. Fewer replies than this would differ by chance.
+FEWEST_STEPS, FEWEST_REPLIES = 3, 48
 # These are wide margins, not fitted ones: sound runs stay well inside them.
 RARE, STOCK = 0.3, 0.85  # of the replies that hold a phrase, at first and now
 FALL = {"diversity": 0.5, "length": 0.2}  # the share of each that must be left
@@ -15,9 +17,10 @@ MOST_KL = 1.5  # nats a token
 
 
 def find_collapse(history: Sequence[Log]) -> str | None:
-    if len(history) < 2 * WINDOW:
+    window = max(FEWEST_STEPS, math.ceil(FEWEST_REPLIES / len(history[0]["replies"]))) if history else FEWEST_STEPS
+    if len(history) < 2 * window:
         return None
-    first, latest = history[:WINDOW], history[-WINDOW:]
+    first, latest = history[:window], history[-window:]
     before, now = _shares(first), _shares(latest)
     if stock := [phrase for phrase, share in now.items() if share >= STOCK and before.get(phrase, 0) <= RARE]:
         phrase = max(stock, key=lambda phrase: (len(phrase), now[phrase], phrase))

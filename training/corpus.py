@@ -2,7 +2,8 @@
 
 import random
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,7 @@ from chatbot.errors import GriceError
 from chatbot.files import check_size, decode
 from chatbot.transcripts import shapes
 from training import examples
-from training.data import DATA_LIMIT, SUFFIXES, Row, read_split, unzipped
+from training.data import DATA_LIMIT, SPLIT_NAMES, SUFFIXES, Faults, Row, noting, read_split, unzipped
 from training.examples import Example, Pair, opening_of
 from training.plan import Plan
 
@@ -36,8 +37,9 @@ def read_corpus(plan: Plan) -> Corpus:
     warnings: list[str] = []
 
     def read(source: str, *splits: str) -> list[Example]:
-        rows = next(filter(None, (_rows(plan, source, split) for split in splits)), [])
-        return list(_checked(plan, rows, warnings))
+        unread: list[str] = []
+        rows = next(filter(None, (_rows(plan, source, split, unread) for split in splits)), [])
+        return list(_checked(plan, rows, warnings, unread))
 
     if not (training := read(plan.data, "train", "all")):
         raise GriceError(f"{plan.data} has nothing to train on. Give a file, or a folder that has a train.jsonl.")
@@ -66,12 +68,19 @@ def read_texts(source: str, field: str | None = None) -> list[str]:
 def divide(plan: Plan, training: Sequence[Example], held: Sequence[Example], warnings: Sequence[str] = ()) -> Corpus:
     """With nothing `held`, a tenth of the openings are held out, each with all its examples."""
     warnings = [*warnings, *_length_bias(training)]
-    openings = list(dict.fromkeys(map(opening_of, training)))
     if held:
-        return Corpus(training, held, warnings)
-    if len(openings) >= FEWEST_TO_SPLIT:
-        chosen = set(random.Random(0).sample(openings, min(plan.held_out_size, round(HELD_OUT * len(openings)))))
-        sides = ([one for one in training if (opening_of(one) in chosen) is side] for side in (False, True))
+        same = ["The held-out examples are the training ones, so the figures flatter."] * (list(held) == list(training))
+        return Corpus(training, held, [*warnings, *same])
+    openings, crowd = Counter(map(opening_of, training)), max(FEWEST_TO_SPLIT, HELD_OUT * len(training))
+
+    def group_of(one: Example) -> Hashable:
+        """An opening that a crowd share, such as "Hi", does not make them alike."""
+        return getattr(one, "prompt", one) if openings[opening_of(one)] > crowd else opening_of(one)
+
+    groups = [group for group, size in Counter(map(group_of, training)).items() if size <= crowd]
+    if len(groups) >= FEWEST_TO_SPLIT:
+        chosen = set(random.Random(0).sample(groups, min(plan.held_out_size, round(HELD_OUT * len(groups)))))
+        sides = ([one for one in training if (group_of(one) in chosen) is side] for side in (False, True))
         return Corpus(next(sides), next(sides), warnings)
     if plan.stage == "pretrain":
         cut = [(text, round(len(text) * (1 - HELD_OUT))) for text in openings]
@@ -80,15 +89,25 @@ def divide(plan: Plan, training: Sequence[Example], held: Sequence[Example], war
     return Corpus(training, training, [*warnings, few])
 
 
-def _rows(plan: Plan, source: str, split: str) -> list[Row] | None:
+def _rows(plan: Plan, source: str, split: str, faults: Faults = None) -> list[Row] | None:
     path = Path(source).expanduser()
     if plan.stage == "pretrain" and path.is_file() and not re.search(SUFFIXES + "$", path.name, re.I):
         return _texts([path], source) if split == "all" else None
-    rows = read_split(source, split, COLUMNS.get(plan.stage, examples.CHOSEN))
-    if rows is None and plan.stage == "pretrain" and split == "all" and path.is_dir():
-        files = (file for file in path.rglob("*") if file.suffix.lower() in TEXT_SUFFIXES and file.is_file())
-        return _texts(sorted(file for file in files if not re.search(r"(^|/)\.", str(file.relative_to(path)))), source)
-    return rows
+    languages = [name for one in (plan.source, plan.target) if one for name in examples.language_fields(one)]
+    rows = read_split(source, split, [*COLUMNS.get(plan.stage, examples.CHOSEN), *languages], faults)
+    if rows is not None or plan.stage != "pretrain" or not path.is_dir():
+        return rows
+    splits = {
+        name: [
+            file for file in path.iterdir() if re.fullmatch(rf"(\w+\.)?({names})\.(txt|tokens|raw)", file.name, re.I)
+        ]
+        for name, names in SPLIT_NAMES.items()
+    }
+    if splits["train"] and (splits["validation"] or splits["test"]):
+        return _texts(sorted(splits[split]), source)
+    files = (file for file in path.rglob("*") if file.suffix.lower() in TEXT_SUFFIXES and file.is_file())
+    shown = (file for file in files if not re.search(r"(^|/)\.", str(file.relative_to(path))))
+    return _texts(sorted(shown), source) if split == "all" else None
 
 
 def _texts(files: Sequence[Path], name: str) -> list[Row]:
@@ -96,25 +115,23 @@ def _texts(files: Sequence[Path], name: str) -> list[Row]:
     return [Row({"text": decode(unzipped(file), str(file))}, str(file)) for file in files]
 
 
-def _checked(plan: Plan, rows: Sequence[Row], warnings: list[str]) -> Iterator[Example]:
+def _checked(plan: Plan, rows: Sequence[Row], warnings: list[str], unread: Sequence[str] = ()) -> Iterator[Example]:
     readers: dict[str, Callable[[Row], Example]] = {
         "pretrain": examples.text_of,
         "sft": partial(examples.supervised_of, source=plan.source, target=plan.target),
         "rlhf": examples.prompt_of,
     }
-    faults = []
+    faults, total = list(unread), len(rows) + len(unread)
     for row in rows:
         if plan.stage == "pretrain" and shapes.named(row.fields, examples.TEXT) and not row.find(*examples.TEXT):
             continue  # corpora keep their blank lines
-        try:
+        with noting(faults):
             yield readers.get(plan.stage, examples.pair_of)(row)
-        except GriceError as error:
-            faults.append(str(error))
-    if faults and (not plan.skip_bad or len(faults) == len(rows)):
-        more = f" {len(faults):,} of the {len(rows):,} rows are bad; --skip-bad leaves such rows out."
-        raise GriceError(faults[0] + more * (1 < len(faults) < len(rows)))
+    if faults and (not plan.skip_bad or len(faults) == total):
+        more = f" {len(faults):,} of the {total:,} rows are bad; --skip-bad leaves such rows out."
+        raise GriceError(faults[0] + more * (1 < len(faults) < total))
     if faults:
-        warnings.append(f"Left out {len(faults):,} of {len(rows):,} rows as bad. The first is {faults[0]}")
+        warnings.append(f"Left out {len(faults):,} of {total:,} rows as bad. The first is {faults[0]}")
 
 
 def longer_wins(pair: Pair) -> float:

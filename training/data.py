@@ -6,6 +6,7 @@ import json
 import re
 import zlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ DATA_LIMIT = 500 * MEGABYTE
 SPLIT_NAMES = {"train": "train", "validation": "validation|valid|val|dev", "test": "test", "all": "all"}
 SUFFIXES = r"\.(jsonl|ndjson|json|csv|tsv|parquet)(\.gz)?"
 HUB_SET = re.compile(r"(?P<path>[\w-][\w.-]*/[\w.-]+)(?::(?P<subset>[\w.-]+))?")
+Faults = list[str] | None
 
 
 @dataclass(frozen=True)
@@ -56,25 +58,26 @@ class Row:
         return [Row.of(record, self.place) for record in records]
 
 
-def read_split(source: str, split: str, columns: Collection[str]) -> list[Row] | None:
+def read_split(source: str, split: str, columns: Collection[str], faults: Faults = None) -> list[Row] | None:
     """None if the source has no such split. A lone file is the split "all".
 
-    A table's header is the first row with one of `columns` in it.
+    A table's header is the first row with one of `columns` in it. Given a list of `faults`, a line that cannot be read
+    is noted there, and does not stop the rest.
     """
     path = Path(source).expanduser()
     if path.is_dir():
         files = [file for file in path.iterdir() if re.fullmatch(f"({SPLIT_NAMES[split]}){SUFFIXES}", file.name, re.I)]
         if len(files) > 1:
             raise GriceError(f"{source} has several files for the {split} split. Keep one, or name the file.")
-        return read_rows(files[0], columns) if files else None
+        return read_rows(files[0], columns, faults) if files else None
     if path.exists():
-        return read_rows(path, columns) if split == "all" else None
+        return read_rows(path, columns, faults) if split == "all" else None
     if (name := HUB_SET.fullmatch(source)) and not re.search(SUFFIXES + "$", source) and not path.parent.exists():
         return _from_hub(name["path"], name["subset"], split)
     raise GriceError(f"There is no file or folder {source}. Check the path; a set on the Hub is OWNER/NAME[:SUBSET].")
 
 
-def read_rows(path: Path, columns: Collection[str]) -> list[Row]:
+def read_rows(path: Path, columns: Collection[str], faults: Faults = None) -> list[Row]:
     if path.suffix.lower() == ".parquet":
         import pyarrow.parquet
 
@@ -83,9 +86,9 @@ def read_rows(path: Path, columns: Collection[str]) -> list[Row]:
         except pyarrow.ArrowInvalid as error:
             raise GriceError(f"{path} is not a whole Parquet file. Save it again.") from error
     else:
-        rows = list(_parse(decode(unzipped(path), str(path)), str(path), columns))
+        rows = list(_parse(decode(unzipped(path), str(path)), str(path), columns, faults))
     if not rows:
-        raise GriceError(f"{path} has no rows. Give a file with examples in it.")
+        raise GriceError(faults[0] if faults else f"{path} has no rows. Give a file with examples in it.")
     return rows
 
 
@@ -98,19 +101,31 @@ def unzipped(path: Path, limit: int = DATA_LIMIT) -> bytes:
         raise GriceError(f"{path} is not a whole gzip file. Compress it again.") from error
 
 
-def _parse(text: str, name: str, columns: Collection[str]) -> Iterator[Row]:
+@contextmanager
+def noting(faults: Faults) -> Iterator[None]:
+    try:
+        yield
+    except GriceError as error:
+        if faults is None:
+            raise
+        faults.append(str(error))
+
+
+def _parse(text: str, name: str, columns: Collection[str], faults: Faults) -> Iterator[Row]:
     if text.lstrip().startswith("["):
         yield from _numbered(_json(text, name), name)
     elif text.lstrip().startswith("{") or not text.strip():
         for number, line in enumerate(text.split("\n"), 1):
             if line.strip():
-                yield Row.of(_json(line, f"{name}, line {number}"), f"{name}, line {number}")
+                with noting(faults):
+                    yield Row.of(_json(line, f"{name}, line {number}"), f"{name}, line {number}")
     elif table := _table(text, set(map(heading, columns))):
         for row in table:
             found = Row(row.cells, f"{name}, line {row.line}")
-            if row.fault:
-                raise found.fault(row.fault)
-            yield found
+            with noting(faults):
+                if row.fault:
+                    raise found.fault(row.fault)
+                yield found
     else:
         raise GriceError(f"{name} is neither JSON nor a table with a column called {next(iter(columns))}. Add one.")
 

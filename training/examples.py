@@ -18,6 +18,7 @@ DOCUMENT = ("document", "documents", "article", "dialogue", "text", "source")
 SUMMARY = ("summaries", "summary", "highlights")
 CHOSEN, REJECTED = ("chosen", "preferred", "better"), ("rejected", "worse")
 SUMMARIZATION = "summarization"
+MESSAGE_LIST = re.compile(r'(?i)\[\s*\{\s*"(content"|(role|from)"\s*:\s*"(system|user|human|assistant|gpt)")')
 TURN_LABEL = re.compile(r"\n\n(Human|Assistant): ")  # the transcripts of Anthropic's preference data
 
 
@@ -107,7 +108,7 @@ def pair_of(row: Row) -> Pair:
         raise row.fault("its chosen and rejected are not two replies to the same prompt")
     if chosen[-1] == rejected[-1]:
         raise row.fault("its chosen and rejected replies are the same")
-    return Pair(_asked(row, chosen[:-1] or _prompt(row)), chosen[-1].content, rejected[-1].content)
+    return Pair(_asked(row, _with_system(row, chosen[:-1] or _prompt(row))), chosen[-1].content, rejected[-1].content)
 
 
 def supervised_of(row: Row, source: str, target: str) -> Dialogue | Rewrite:
@@ -117,14 +118,17 @@ def supervised_of(row: Row, source: str, target: str) -> Dialogue | Rewrite:
     if shapes.named(row.fields, SUMMARY):
         return Rewrite(_filled(row, *DOCUMENT), _filled(row, *SUMMARY))
     sides = sides_of(row)
-    named = [code for code in TABLE["languages"] if code != "id" and shapes.named(sides.fields, _names(code))]
-    if not target and len(named) < 2 and not shapes.named(row.fields, ("target", "translation")):
+    named = [code for code in TABLE["languages"] if code != "id" and shapes.named(sides.fields, language_fields(code))]
+    if not target and len(named) < 2 and not shapes.named(row.fields, ("source", "translation")):
         return dialogue_of(row)
     first = find_language(source) if source else ENGLISH
     others = [find_language(target)] if target else [code for code in named if code != first]
     if len(others) != 1:
         raise row.fault("its languages are not clear without --from and --to")
-    texts = _filled(sides, *_names(first), "source"), _filled(sides, *_names(others[0]), "target", "translation")
+    texts = (
+        _filled(sides, *language_fields(first), "source"),
+        _filled(sides, *language_fields(others[0]), "target", "translation"),
+    )
     return Rewrite(*texts, (first, others[0]))
 
 
@@ -133,8 +137,8 @@ def sides_of(row: Row) -> Row:
     return Row.of(pair, row.place) if isinstance(pair := row.fields.get("translation"), dict) else row
 
 
-def _names(code: str) -> tuple[str, str]:
-    return code, heading(language_name(code))
+def language_fields(language: str) -> tuple[str, str]:
+    return (code := find_language(language)), heading(language_name(code))
 
 
 def _needed(row: Row, *names: str) -> object:
@@ -151,7 +155,9 @@ def _filled(row: Row, *names: str) -> str:
 
 
 def _conversation(row: Row) -> list[Utterance]:
-    reply = None if shapes.named(row.fields, shapes.MESSAGES) else row.find(*shapes.RESPONSE)
+    reply = None if shapes.named(row.fields, shapes.MESSAGES) else row.find(*shapes.RESPONSE, "target")
+    if isinstance(reply, str):  # and only text, even if it looks like a list of messages
+        reply = [{"type": "text", "text": reply}]
     return _prompt(row) + ([] if reply is None else _messages(row, reply, Role.ASSISTANT))
 
 
@@ -160,23 +166,28 @@ def _prompt(row: Row) -> list[Utterance]:
         messages = _messages(row, _needed(row, *shapes.MESSAGES), Role.USER)
     else:
         messages = _messages(row, _needed(row, *shapes.PROMPT), Role.USER)
-        # Alpaca and Dolly give the text to work on apart from the instruction.
-        if row.find("instruction") and isinstance(extra := row.find("input", "context"), str):
+        # Alpaca, Dolly and sets of questions give the text to work on apart from what is asked.
+        extra = row.find(*["input"] * bool(row.find("instruction")), "context")
+        if isinstance(extra, str) and extra.strip() not in messages[-1].content:
             messages[-1] = Utterance(Role.USER, f"{messages[-1].content}\n\n{extra.strip()}")
+    return _with_system(row, messages)
+
+
+def _with_system(row: Row, messages: list[Utterance]) -> list[Utterance]:
     if isinstance(system := row.find("system", "system_prompt"), str) and messages[0].role is not Role.SYSTEM:
-        messages.insert(0, Utterance(Role.SYSTEM, system.strip()))
+        return [Utterance(Role.SYSTEM, system.strip()), *messages]
     return messages
 
 
 def _messages(row: Row, value: object, role: Role) -> list[Utterance]:
     """From a list of messages, one of them, such a list as JSON in a table's cell, or a text that `role` said."""
-    if isinstance(value, str) and re.match(r'\[\s*\{\s*"(role|from|content|value)"', value):
+    if isinstance(value, str) and MESSAGE_LIST.match(value):
         try:
             value = json.loads(value)
         except ValueError as error:
             raise row.fault("its messages are not valid JSON") from error
     elif isinstance(value, str) and TURN_LABEL.match(value):
-        parts = TURN_LABEL.split(value)[1:]
+        parts = TURN_LABEL.split(value.rstrip().removesuffix("\n\nAssistant:"))[1:]
         value = [{"role": name, "content": said} for name, said in zip(parts[::2], parts[1::2], strict=True)]
     listed = value if isinstance(value, list) else [value]
     try:

@@ -3,17 +3,20 @@
 It is read from the store each time and kept nowhere else. So a deleted chat is not in it, nor ever a private one.
 """
 
+import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from chatbot.backends.prompt import as_dicts
 from chatbot.messages import Chat, FinishReason, Message
 from chatbot.store import Store
 from chatbot.tree import MessageTree
-from chatbot.window import as_seen
+from chatbot.window import alternating, as_seen
 from pragmatics import Role, Utterance
 from training.examples import Dialogue, Pair
+
+MOST_CONTEXT = 2000  # characters
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Feedback:
     worse: str = ""
     label: str = ""
     approved: bool = False  # the better reply is one to imitate, and not just the lesser evil
+    computed: bool = False  # Grice's code wrote the better reply. A model would learn today's date from it for good.
 
 
 def read_feedback(store: Store) -> list[Feedback]:
@@ -36,9 +40,15 @@ def read_feedback(store: Store) -> list[Feedback]:
 
 def _of_chat(chat: Chat, tree: MessageTree) -> Iterator[Feedback]:
     def up_to(message_id: str | None) -> tuple[Utterance, ...]:
-        said = [Utterance(Role.SYSTEM, chat.persona.prompt)]
-        said += [Utterance(one.role, one.full_text.strip()) for one in as_seen(tree.path(message_id))]
-        return tuple(one for one in said if one.content)
+        """The question, after as many whole exchanges as are short enough to train on."""
+        path = as_seen(tree.path(message_id))
+        if not path or path[-1].role is not Role.USER:
+            return ()
+        *earlier, question = alternating("", path[:-1], path[-1].full_text.strip())
+        sizes = itertools.accumulate(len(one.content) for one in reversed(earlier))
+        kept = sum(size <= MOST_CONTEXT for size in sizes) // 2 * 2
+        turns = [Utterance(Role.SYSTEM, chat.persona.prompt), *earlier[len(earlier) - kept :], question]
+        return tuple(one for one in turns if one.content.strip())
 
     edited = {message.edit_of for message in tree}
     for message in tree:
@@ -58,15 +68,19 @@ def _of_chat(chat: Chat, tree: MessageTree) -> Iterator[Feedback]:
             continue
         if message.rating:
             sides = (text, "") if message.rating > 0 else ("", text)
-            yield Feedback(chat.id, "rating", prompt, *sides, approved=_fit(message, edited) and message.rating > 0)
+            liked = message.rating > 0
+            yield Feedback(
+                chat.id, "rating", prompt, *sides, approved=liked and _fit(message, edited), computed=message.computed
+            )
         if message.edit_of and message.rating >= 0:
-            original = tree[message.edit_of].said.strip()
-            yield Feedback(chat.id, "edit", prompt, text, original, approved=_fit(message, edited))
+            original = tree[message.edit_of]
+            text = replace(message, notes=original.notes).said.strip()  # without the footnotes that it began with
+            yield Feedback(chat.id, "edit", prompt, text, original.said.strip(), approved=_fit(message, edited))
         if message.pick and message.repair_of:
             better, worse = (message, tree[message.repair_of])[:: message.pick]
-            yield Feedback(
-                chat.id, "pick", prompt, better.said.strip(), worse.said.strip(), approved=_fit(better, edited)
-            )
+            if better.rating >= worse.rating:  # or the user has thought again
+                sides = better.said.strip(), worse.said.strip()
+                yield Feedback(chat.id, "pick", prompt, *sides, approved=_fit(better, edited), computed=better.computed)
 
 
 def _obeyed(tree: MessageTree, question: Message) -> bool:
@@ -80,7 +94,7 @@ def _fit(reply: Message, edited: set[str | None]) -> bool:
 
 def dialogues(feedback: Sequence[Feedback]) -> list[Dialogue]:
     """Only the reply that the user approved carries loss, not the ones before it."""
-    approved = (one for one in feedback if one.approved)
+    approved = (one for one in feedback if one.approved and not one.computed)
     return list(dict.fromkeys(Dialogue((*one.prompt, Utterance(Role.ASSISTANT, one.better)), 1) for one in approved))
 
 
@@ -93,6 +107,7 @@ def pairs(feedback: Sequence[Feedback]) -> list[Pair]:
     found = (
         Pair(one.prompt, one.better, worse)
         for one in feedback
+        if not one.computed
         for worse in (disliked.get(one.prompt, []) if one.kind == "rating" else [one.worse])
     )
     return list(dict.fromkeys(pair for pair in found if pair.chosen and pair.rejected and pair.chosen != pair.rejected))

@@ -138,7 +138,7 @@ class _Steps(transformers.TrainerCallback):
             return
         step, figures = len(self._history) + 1, self._stage.noted(parts["logs"])
         if not math.isfinite(figures["loss"]):
-            raise GriceError(f"The loss is not a number at step {step}. Start again with a lower --learning-rate.")
+            raise GriceError(f"The loss is not a number at step {step}. Try a lower --learning-rate, in a new --out.")
         tokens = sum(sum(self._stage.training[place].lengths) for place in next(self._left))
         spent = {"tokens": tokens, "seconds": time.monotonic() - self._began, "rate": self._schedule.rate(step - 1)}
         self._history.append({"step": step, **figures, **spent})

@@ -14,7 +14,7 @@ from chatbot.settings import read_options, table_of
 from training.corpus import Corpus
 from training.plan import OPTIONS, STAGES, Plan, make_plan
 from training.running import Warn, run_stage
-from training.runs import check_folder, working_in, write_metrics
+from training.runs import METRICS_FILE, check_folder, read_metrics, working_in, write_metrics
 
 RECIPES = Path(__file__).with_name("recipes")
 # The stages whose output a stage starts from, unless it names a model. The first that the recipe has is taken.
@@ -78,8 +78,11 @@ def run_stages(
     with working_in(out, {"stage": "all"}) if first else nullcontext():
         results = {}
         for plan, corpus in stages:
+            earlier = read_metrics(out / plan.stage)
             with watch() as report:
                 metrics = run_stage(plan, corpus, out / plan.stage, True, report, warn)
+            if first and metrics != earlier:  # what followed from this stage no longer stands
+                (out / METRICS_FILE).unlink(missing_ok=True)
             if metrics:
                 results[plan.stage] = metrics
                 yield metrics

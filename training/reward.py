@@ -51,14 +51,19 @@ def wins(chosen: Sequence[float], rejected: Sequence[float]) -> list[float]:
     return [(1 + (one > other) - (one < other)) / 2 for one, other in zip(chosen, rejected, strict=True)]
 
 
+def find_reward_model(name: str, report: Reporter) -> Weights:
+    weights = Weights.find(name, report)
+    classifier = "SequenceClassification" in str(weights.config.architectures) and weights.config.num_labels == 1
+    if not (is_reward_model(weights.adapter) if weights.adapter else classifier):
+        raise GriceError(f"{name} is not a reward model. Make one with: grice train reward")
+    return weights
+
+
 class RewardModel:
     """A run of this stage, or any model that gives a dialogue one score."""
 
     def __init__(self, name: str, report: Reporter) -> None:
-        weights = Weights.find(name, report)
-        classifier = "SequenceClassification" in str(weights.config.architectures) and weights.config.num_labels == 1
-        if not (is_reward_model(weights.adapter) if weights.adapter else classifier):
-            raise GriceError(f"{name} is not a reward model. Make one with: grice train reward")
+        weights = find_reward_model(name, report)
         self._encoder = DialogueEncoder(weights.name, weights.chat_tokenizer())
         trained = (read_metrics(weights.adapter or weights.folder) or {}).get("max_length")
         self._most = trained or getattr(weights.config, "max_position_embeddings", 2**20) - SPARE_POSITIONS

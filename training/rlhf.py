@@ -11,12 +11,15 @@ from accelerate.utils import gather_object
 from trl import RLOOConfig, RLOOTrainer
 
 from chatbot.analysis import fetch_encoders
+from chatbot.progress import Reporter
 from pragmatics import Analyzer, Role, Utterance
 from training.collapse import find_collapse
+from training.corpus import Corpus
 from training.decoding import Reply
 from training.drift import diversity, measure_drift
 from training.examples import Dialogue
-from training.reward import RewardModel
+from training.plan import Plan
+from training.reward import RewardModel, find_reward_model
 from training.stage import Change, Encoded, Log, Sample, Stage
 from training.weights import Weights
 
@@ -36,6 +39,11 @@ class TokenizedTrainer(RLOOTrainer):
 class Rlhf(Stage):
     lora_rate, passes = 1e-4, 5  # writing a token costs about three of reading one
     curves = ("reward", "kl", "length", "diversity")
+
+    def __init__(self, plan: Plan, corpus: Corpus, report: Reporter) -> None:
+        super().__init__(plan, corpus, report)
+        if plan.maxim_weight < 1:
+            find_reward_model(plan.reward_model, report)
 
     @cached_property
     def _reward_model(self) -> RewardModel:

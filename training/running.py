@@ -16,7 +16,7 @@ from training.corpus import Corpus
 from training.examples import Rewrite
 from training.plan import Plan
 from training.provenance import versions
-from training.runs import METRICS_FILE, check_folder, digest, read_metrics, working_in, write_metrics
+from training.runs import METRICS_FILE, check_folder, digest, identity, read_metrics, working_in, write_metrics
 
 if TYPE_CHECKING:
     from training.stage import Stage
@@ -116,7 +116,7 @@ def _recorded(plan: Plan, corpus: Corpus) -> dict[str, Any]:
     recorded = {name: value for name, value in asdict(plan).items() if name not in free}
     for name in ("model", "reward_model", "vectors"):
         if recorded[name] and (folder := Path(recorded[name]).expanduser().resolve()).is_dir():
-            recorded[name] = [folder.name, (read_metrics(folder) or {}).get("steps")]
+            recorded[name] = identity(folder)
     return {"format": FORMAT} | recorded | {"level": bool(plan.max_steps), "data": digest(*corpus.training)}
 
 

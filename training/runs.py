@@ -19,6 +19,16 @@ def digest(*data: object) -> str:
     return hashlib.sha256(ascii(data).encode()).hexdigest()
 
 
+class OtherRunError(GriceError):
+    """The folder holds a run with other data or options."""
+
+
+def identity(folder: Path) -> list[object]:
+    """Of a model that a run starts from. If that is itself a run, it changes when that is trained again."""
+    plan = (folder / PLAN_FILE).read_bytes() if (folder / PLAN_FILE).exists() else b""
+    return [folder.name, (read_metrics(folder) or {}).get("steps"), digest(plan)[:12]]
+
+
 def check_folder(out: Path, plan: Mapping[str, Any], resume: bool) -> None:
     """Refuse a folder that holds anything but this same run, and that too unless resuming."""
     if not out.exists() or all(file.name == LOCK_FILE or file.suffix == SCRATCH_SUFFIX for file in out.iterdir()):
@@ -29,9 +39,9 @@ def check_folder(out: Path, plan: Mapping[str, Any], resume: bool) -> None:
         raise GriceError(f"{out} is not empty. Choose another --out, or add --resume to carry on with the run there.")
     recorded, wanted = json.loads((out / PLAN_FILE).read_bytes()), json.loads(json.dumps(plan))
     if changed := [name for name in recorded if recorded[name] != wanted.get(name)]:
-        raise GriceError(
+        raise OtherRunError(
             f"The run in {out} had other data or options ({', '.join(changed)}). "
-            "Give the same ones, or choose another --out."
+            "Give the same ones, choose another --out, or delete that folder."
         )
 
 
@@ -49,6 +59,10 @@ def working_in(out: Path, plan: Mapping[str, Any]) -> Iterator[None]:
             scratch.unlink()
         _write(out / PLAN_FILE, plan)
         yield
+    except GriceError:
+        if {file.name for file in out.iterdir()} <= {PLAN_FILE, LOCK_FILE}:  # nothing was learnt, so it may try again
+            (out / PLAN_FILE).unlink()
+        raise
     finally:
         lock.release()
 

@@ -23,7 +23,7 @@ class ModelState:
         self.worker = ModelWorker(settings, prepare, listen, reader)
         self.backend: Backend | None = None
         self.loading: Loading | None = Loading(settings.model, Progress("Loading"))
-        self.last_adapter = ""
+        self.adapted: Settings | None = None  # as they were when an adapter was last on
         self._activities: dict[str, str] = {}
 
     def switch(self, model: str) -> None:

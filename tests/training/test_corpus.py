@@ -160,3 +160,36 @@ def test_mistakes_in_recipes_and_flags(tmp_path):
     assert "laptop" in failure("train", "all", "--recipe", "labtop", "--out", tmp_path / "o")
     for wrong in (["rlhf"], ["sft", "--learning-rate", "nan"], ["sft", "--epochs", 1, "--max-steps", 1]):
         assert run("train", *wrong, "--data", "x", "--out", tmp_path / "o").exit_code == 2
+
+
+def test_a_common_opening_does_not_take_the_data_with_it(rows):
+    hello = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]
+    data = rows(*({"messages": [*hello, USER | {"content": f"Name fruit {number}"}, CHOSEN]} for number in range(100)))
+    corpus = read("sft", data)
+    assert (len(corpus.training), len(corpus.held_out), corpus.warnings) == (90, 10, [])
+
+
+def test_lines_that_cannot_be_read_can_be_skipped_too(tmp_path):
+    (tmp_path / "rows.jsonl").write_text('{"prompt": "a", "response": "b"}\nnull\n{"prompt": "c", "resp')
+    assert "2 of 3 rows" in read("sft", tmp_path / "rows.jsonl", skip_bad=True).warnings[0]
+    assert "line 2" in failure("train", "sft", "--data", tmp_path / "rows.jsonl", "--out", tmp_path / "run")
+
+
+def test_text_files_that_are_named_for_splits_are_splits(tmp_path):
+    for name in ("train", "valid", "test"):
+        (tmp_path / f"ptb.{name}.txt").write_text(name)
+    corpus = read("pretrain", tmp_path)
+    assert (corpus.training, corpus.held_out) == (["train"], ["valid"])
+
+
+@pytest.mark.parametrize(
+    ("row", "said"),
+    [
+        ({"prompt": "Log it", "response": json.dumps([USER])}, ["Log it", json.dumps([USER])]),
+        ({"context": "Ann is 9.", "question": "How old?", "answer": "9"}, ["How old?\n\nAnn is 9.", "9"]),
+        ({"prompt": "\n\nHuman: hi\n\nAssistant:", "response": "Hello"}, ["hi", "Hello"]),
+        ({"input": "2 + 2", "target": "4"}, ["2 + 2", "4"]),
+    ],
+)
+def test_nothing_of_a_row_is_lost_or_misread(rows, row, said):
+    assert [one.content for one in read("sft", rows(row)).training[0].messages] == said

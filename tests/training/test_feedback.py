@@ -3,7 +3,7 @@ import json
 import pytest
 
 from chatbot import Conversation, Draft, Store
-from chatbot.messages import FinishReason
+from chatbot.messages import FinishReason, Move, MoveName, ReplyNotes
 from pragmatics import DialogueAct, Intent
 from tests.support.command import failure, records, run
 from tests.support.scripted import files_holding
@@ -68,3 +68,16 @@ def test_one_command_makes_an_adapter_with_no_private_or_deleted_chat(given, smo
 def test_with_none_it_says_how_to_give_some(tmp_path):
     assert "Rate or edit" in run("feedback").stderr
     assert "Rate or edit" in failure("feedback", "train", "--out", tmp_path / "mine")
+
+
+def test_an_example_is_what_the_model_saw_and_could_have_written(store):
+    chat = Conversation(store)
+    turn(chat, "An old question", "word " * 500)
+    turn(chat, "Far too long", "", finish_reason=FinishReason.TOO_LONG)
+    turn(chat, "Hello", "Hi")
+    turn(chat, "Name a fruit", "Pear", rating=1)
+    turn(
+        chat, "What day is it?", "It is Monday.", rating=1, notes=ReplyNotes((Move(MoveName.DATE, ""),), by_model=False)
+    )
+    (row,) = records("feedback", "export", "sft")
+    assert [one["content"] for one in row["prompt"] if one["role"] != "system"] == ["Hello", "Hi", "Name a fruit"]

@@ -1,6 +1,7 @@
 """The stages, run for real on toy models."""
 
 import json
+import shutil
 from contextlib import closing
 from dataclasses import replace
 
@@ -134,7 +135,8 @@ def test_a_reward_for_one_stock_phrase_collapses_the_run(smoke, tmp_path, monkey
 )
 def test_the_signs_of_collapse(change, sign):
     sound = {"replies": ["A pear.", "A leek."], "diversity": 0.9, "length": 30, "kl": 0.1}
-    found = find_collapse([sound] * 3 + [sound | change] * 3)
+    assert find_collapse([sound] * 3 + [sound | change] * 3) is None  # so few replies prove nothing
+    found = find_collapse([sound] * 24 + [sound | change] * 24)
     assert sign in found if sign else found is None
 
 
@@ -168,3 +170,11 @@ def test_bart_and_marian_learn_and_are_then_used(tmp_path, rows, kind, row, comm
     (metrics,) = records("train", "sft", "--data", rows(row), "--out", tmp_path / "lora", *options, "--epochs", 10)
     assert metrics["held_out"]["loss"]["after"] < metrics["held_out"]["loss"]["before"]
     assert "only from summaries" in failure("train", "dpo", "--data", PAIRS, "--out", tmp_path / "no", "--model", model)
+
+
+def test_a_stage_is_not_skipped_once_the_one_before_it_has_changed(smoke, tmp_path):
+    shutil.copytree(smoke, out := tmp_path / "run")
+    shutil.rmtree(out / "pretrain")
+    changed = ("--set", "pretrain.seed=5", "--set", "pretrain.max_steps=2")
+    assert "other data or options (model)" in run("train", "all", "--recipe", "smoke", "--out", out, *changed).stderr
+    assert not (out / "metrics.json").exists()

@@ -84,20 +84,30 @@ def export(kind: str) -> None:
 def train(out: Path, as_json: bool, model: str | None, **options: Any) -> None:
     """Make an adapter for your chat model: SFT on the replies you approved, then DPO on your preferences."""
     from training.corpus import divide
+    from training.examples import Dialogue, Pair
     from training.feedback import dialogues, pairs
     from training.plan import make_plan
+    from training.runs import OtherRunError
 
     found, settings, chosen = _read(), load_settings(), given(options)
     start, stages = model or settings.adapter or settings.model, []
-    for stage, examples in (("sft", dialogues(found)), ("dpo", pairs(found))):
-        if examples:
+    # One split for both, or SFT would learn the replies on which DPO is measured.
+    both = divide(make_plan("sft", {"data": ""}), [*dialogues(found), *pairs(found)], [])
+    for stage, kind in (("sft", Dialogue), ("dpo", Pair)):
+        if examples := [one for one in both.training if isinstance(one, kind)]:
+            held = [one for one in both.held_out if isinstance(one, kind) and one not in examples]
             usual = {
                 name: value for name, value in PASSES[stage].items() if name != "epochs" or not chosen.get("max_steps")
             }
             plan = make_plan(stage, {"data": "your feedback", "model": start, "max_tokens": 64} | usual | chosen)
-            stages.append((plan, divide(plan, examples, [])))
+            stages.append((plan, divide(plan, examples, held)))
             start = str(out / stage)
     if not stages:
         raise GriceError(f"There is no approved or preferred reply to train on. {NONE_YET}")
-    run_in_turn(stages, out, as_json)
+    try:
+        run_in_turn(stages, out, as_json)
+    except OtherRunError as error:
+        raise GriceError(
+            f"{out} was trained on other feedback or options. Choose a new --out, or delete it."
+        ) from error
     notice(f"Chat with it: grice --model {out}")

@@ -2,6 +2,7 @@
 
 import glob
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -63,13 +64,13 @@ def model(call: Call) -> None:
 def adapter(call: Call) -> None:
     model, wanted = call.screen.model, typed_path(call.argument)
     in_use = chosen_model(model.settings).adapter
-    model.last_adapter = str(in_use or model.last_adapter)
+    model.adapted = model.settings if in_use else model.adapted
     if wanted.lower() == "off" or (in_use and not wanted):
         model.adapt("")
     elif wanted.lower() not in ("", "on"):
         model.adapt(wanted)
-    elif model.last_adapter:
-        model.adapt(model.last_adapter)
+    elif model.adapted:
+        model.worker.load(replace(model.settings, model=model.adapted.model, adapter=model.adapted.adapter))
     else:
         raise GriceError("No adapter has been chosen yet. Give its folder: /adapter DIR")
 
