@@ -53,6 +53,8 @@ class Weights:
 
     @classmethod
     def find(cls, name: str, report: Reporter) -> Self:
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
         settings = load_settings()
         named = resolve(name, settings)
         folder = None if named.endpoint else fetch_source(CachedModel(settings.cache, named.name), report)

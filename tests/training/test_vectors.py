@@ -35,7 +35,8 @@ ROYALS = "man 1 0 0\nwoman 1 1 0\nking 1 0 2\nqueen 1 1 2\ncafé -1 0.5 0\n"
 @pytest.fixture
 def corpus(tmp_path):
     chance = random.Random(0)
-    lines = (" ".join(chance.choices(chance.choice(TOPICS), k=6)).capitalize() + "." for _ in range(1500))
+    mixed = (chance.choices(chance.choice(TOPICS), k=6) + chance.choices(chance.choice(TOPICS)) for _ in range(1500))
+    lines = (" ".join(words).capitalize() + "." for words in mixed)
     (tmp_path / "corpus.txt").write_text("\n".join(lines))
     return tmp_path / "corpus.txt"
 

@@ -1,9 +1,11 @@
 """GloVe (Pennington, Socher and Manning 2014): weighted least squares on the logarithms of co-occurrence counts.
 
-    J = ½ Σ f(X_wc) (v_w · u_c + a_w + b_c − log X_wc)²,   f(x) = min(1, x / 10)^¾,   over the pairs seen
+    J = ½ Σ f(X_wc) (v_w · u_c + a_w + b_c − log X_wc)² + ½ λ (‖V‖² + ‖U‖²),   f(x) = min(1, x / 10)^¾
 
-With E the sparse matrix of weighted errors, ∂J/∂V = E U and ∂J/∂U = Eᵀ V. So a step of Adam takes in every pair at
-once, by three sparse products. A word's vector is v + u, less the mean of them all.
+The sum is over the pairs seen. λ is not in the paper: without it, a rare word's vector just fits its few counts.
+
+With E the sparse matrix of weighted errors, ∂J/∂V = E U + λV and ∂J/∂U = Eᵀ V + λU. So a step of Adam takes in every
+pair at once, by three sparse products. A word's vector is v + u, less the mean of them all.
 """
 
 import warnings
@@ -19,6 +21,7 @@ from training.vectors.plan import VectorPlan
 from training.vectors.sentences import Sentences
 
 FULL_WEIGHT_AT, POWER = 10, 0.75
+SHRINKING = 3  # λ. It was chosen on WikiText-2, by how well the vectors sort 150 model-listed words into 25 topics.
 
 warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
 
@@ -37,12 +40,17 @@ def glove(sentences: Sentences, plan: VectorPlan, report: Reporter) -> NDArray[A
     # Two more columns make the biases part of the product: [v, a, 1] · [u, 1, b].
     chance = torch.Generator().manual_seed(plan.seed)
     words, contexts = torch.randn(2, len(sentences.words), plan.dimensions + 2, generator=chance) / plan.dimensions
+    # The biases start as if words met by chance, which leaves the vectors to explain the rest.
+    words[:, -2] = contexts[:, -1] = torch.from_numpy(counts.sum(1) / counts.sum() ** 0.5).clamp(min=1e-6).log()
+    shrinking = torch.full_like(words[0], min(SHRINKING, float(weights.sum()) / len(words) / 10))
+    shrinking[-2:] = 0
     optimizer = torch.optim.Adam([words, contexts], plan.learning_rate, betas=(0.8, 0.95))
     for done in range(plan.epochs):
         words[:, -1] = contexts[:, -2] = 1
         errors = torch.sparse.sampled_addmm(wanted, words, contexts.T, beta=-1).values()
         weighted = weights * errors
-        words.grad, contexts.grad = sparse(weighted) @ contexts, sparse(weighted[transposed]) @ words
+        words.grad = sparse(weighted) @ contexts + shrinking * words
+        contexts.grad = sparse(weighted[transposed]) @ words + shrinking * contexts
         optimizer.param_groups[0]["lr"] = plan.learning_rate * (1 - done / plan.epochs)
         optimizer.step()
         report(Progress("Training", done + 1, plan.epochs, f"loss {weighted @ errors / weights.sum():.3g}"))

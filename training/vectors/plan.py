@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-# Each method's own passes and rate. They are more than a large corpus needs, since a user's is seldom large.
-METHODS = {"skipgram": (10, 0.025), "cbow": (20, 0.05), "glove": (60, 0.05), "svd": (5, 0.0)}
+# Each method's own passes, rate and window. The passes are more than a large corpus needs, since few are large.
+METHODS = {"skipgram": (10, 0.025, 5), "cbow": (20, 0.05, 5), "glove": (30, 0.1, 10), "svd": (5, 0.0, 5)}
 
 
 @dataclass(frozen=True)
@@ -13,8 +13,8 @@ class VectorPlan:
     method: str
     epochs: int
     learning_rate: float
+    window: int
     dimensions: int = 100
-    window: int = 5
     min_count: int = 5
     sample: float | None = None
     seed: int = 0

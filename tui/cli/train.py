@@ -33,7 +33,7 @@ train.add_command(classifier)
 @out_option
 @click.option("--method", type=click.Choice(list(METHODS), case_sensitive=False), default="skipgram", show_default=True)
 @click.option("--dimensions", type=click.IntRange(2, 4096), help="Default: 100.")
-@click.option("--window", type=click.IntRange(1, 100), help="The words seen on each side. Default: 5.")
+@click.option("--window", type=click.IntRange(1, 100), help="The words seen on each side. Default: 5, or 10 for glove.")
 @click.option("--min-count", type=click.IntRange(1), help="Leave out rarer words. Default: 5.")
 @click.option("--epochs", type=click.IntRange(1, 10**4), help="Passes over the text. By default it follows the method.")
 @click.option("--max-steps", type=click.IntRange(1), help="Take no more passes than this.")
