@@ -8,7 +8,8 @@ chat: .venv/.grice
 	@$(BIN)/grice
 
 test: lint
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m 'not alone' --numprocesses 2 --dist loadgroup
+	$(BIN)/pytest -m alone
 
 lint: .venv/.grice-dev
 	$(BIN)/ruff check .

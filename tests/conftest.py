@@ -17,6 +17,15 @@ hypothesis_settings.register_profile("seeded", derandomize=True, max_examples=60
 hypothesis_settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a file, or the smoke run, go to one process, so that their fixtures are made once."""
+    for item in items:
+        if "small_model" in item.fixturenames:
+            item.add_marker("alone")
+        item.add_marker(pytest.mark.xdist_group("smoke" if "smoke" in item.fixturenames else item.module.__name__))
+
+
 @pytest.fixture(autouse=True)
 def own_folders(tmp_path, monkeypatch):
     for name in [name for name in os.environ if name.startswith("GRICE_")]:

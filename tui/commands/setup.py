@@ -60,7 +60,21 @@ def model(call: Call) -> None:
     call.screen.model.switch(call.argument)
 
 
-@command("adapter", "Switch a trained adapter on or off", "[DIR]", suggest=suggest_files)
+def _runs(screen: "ChatScreen", typed: str) -> list[Suggestion]:
+    """Folders only. One that is a run is an answer, and not just a step on the way to one."""
+    if typed.strip().lower() in ("", "on", "off"):
+        return []
+    folders = [one for one in suggest_files(screen, typed) if not one.complete]
+    if _is_run(os.path.expanduser(typed)):
+        return [Suggestion(typed, typed), *(one for one in folders if one.value != typed + os.sep)]
+    return [replace(one, complete=_is_run(one.value)) for one in folders]
+
+
+def _is_run(folder: str) -> bool:
+    return any(os.path.exists(os.path.join(folder, name)) for name in ("adapter_config.json", "metrics.json"))
+
+
+@command("adapter", "Switch a trained adapter on or off", "[DIR]", suggest=_runs)
 def adapter(call: Call) -> None:
     model, wanted = call.screen.model, typed_path(call.argument)
     in_use = chosen_model(model.settings).adapter
