@@ -17,7 +17,7 @@ GIGABYTE = 10**9
 LIBRARIES = 1.0 * GIGABYTE
 CPU_ACTIVATIONS = 3 * GIGABYTE  # larger passes are no faster on a CPU
 ACTIVATIONS_A_WIDTH = 32  # values that a layer keeps for each token, in widths of the model
-EFFICIENCY = {"cpu": 0.6, "gpu": 0.25}  # of the speed of a large matrix product. The GPU's is a guess.
+EFFICIENCY = {"cpu": 0.45, "gpu": 0.25}  # of the speed of a large matrix product. The GPU's is a guess.
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 from chatbot.atomic import replacing
 
+LABEL_WIDTH, LABEL_HEIGHT = 80, 11  # pixels, roughly
 STYLE = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}  # a word may hold a $
 
 
@@ -26,7 +27,13 @@ def plotting(file: Path, inches: tuple[float, float]) -> Iterator[Figure]:
 
 
 def label_points(axes: Any, points: Mapping[str, tuple[float, float]]) -> None:
+    """A label that would run into a higher one is moved down."""
     axes.scatter(*zip(*points.values(), strict=True), s=16)
-    for label, point in points.items():
-        axes.annotate(label, point, (4, 3), textcoords="offset points", fontsize=9)
     axes.margins(0.15)
+    axes.autoscale_view()
+    taken: list[tuple[float, float]] = []
+    for label, point in sorted(points.items(), key=lambda item: -item[1][1]):
+        x, y = axes.transData.transform(point)
+        lowest = min([y, *(other - LABEL_HEIGHT for beside, other in taken if abs(beside - x) < LABEL_WIDTH)])
+        axes.annotate(label, point, (6, lowest - y - 3), textcoords="offset pixels", fontsize=9)
+        taken.append((x, lowest))

@@ -16,7 +16,7 @@ CONFIG_FILE = "config.json"
 
 @dataclass(frozen=True)
 class Architecture:
-    """`network` is a module here, and a class in it. The rates were chosen on validation splits."""
+    """`network` is a module here, and a class in it. The rates are usual ones, not tuned."""
 
     network: str
     rate: float

@@ -133,6 +133,8 @@ def labels_of(rungs: Sequence[Rung]) -> list[str]:
 
 
 def draw(rungs: Sequence[Rung], file: Path) -> None:
+    from matplotlib.ticker import EngFormatter
+
     from training.plots import label_points, plotting
 
     quality = next(iter(rungs[0].metrics))
@@ -141,12 +143,12 @@ def draw(rungs: Sequence[Rung], file: Path) -> None:
     with plotting(file, (9, 3.4)) as plot:
         for axes, cost in zip(plot.subplots(1, 2, sharey=True), ("parameters", speed), strict=True):
             axes.set(xscale="log", xlabel=titles[cost], ylabel=quality * (cost == "parameters"))
-            axes.xaxis.set_major_formatter("{x:,.0f}")
+            axes.xaxis.set_major_formatter(EngFormatter(sep=""))
             axes.xaxis.set_minor_formatter("")
             if points := points_of(rungs, cost):
-                label_points(axes, points)
                 least, most = (end(x for x, _ in points.values()) for end in (min, max))
                 axes.set_xlim(10 ** math.floor(math.log10(least) - 0.05), 10 ** math.ceil(math.log10(most) + 0.3))
+                label_points(axes, points)
 
 
 def points_of(rungs: Sequence[Rung], cost: str) -> dict[str, tuple[float, float]]:
