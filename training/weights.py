@@ -127,4 +127,10 @@ class Weights:
         return model
 
     def trainable(self, kind: Any, task: str, rank: int, full: bool) -> Any:
-        return self.load(kind, full=True) if full else self.adapted(self.bare(kind)[0], task, rank, set())
+        if not full:
+            return self.adapted(self.bare(kind)[0], task, rank, set())
+        model = self.load(kind, full=True)
+        for name, weights in model.named_parameters():
+            # Marian's positions are computed, and never saved. Loading unfreezes them.
+            weights.requires_grad_(name not in (model._keys_to_ignore_on_save or ()))
+        return model
