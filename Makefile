@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --no-compile --constraint constraints.txt --editable
 
-.PHONY: chat test lint format constraints
+.PHONY: chat test lint format docs constraints
 
 chat: .venv/.grice
 	@$(BIN)/grice
@@ -20,6 +20,9 @@ lint: .venv/.grice-dev
 format: .venv/.grice-dev
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
+
+docs: .venv/.grice-dev
+	$(BIN)/python -m tests.support.reference > docs/commands.md
 
 # Pin what is installed now. The local tag (+cpu) goes, so that each machine gets its own build of torch.
 constraints: .venv/.grice-dev

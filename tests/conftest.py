@@ -1,4 +1,6 @@
+import gc
 import os
+import sys
 from dataclasses import replace
 
 import pytest
@@ -33,6 +35,21 @@ def own_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("GRICE_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("GRICE_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("GRICE_PLAIN", "1")  # the layer takes seconds to load, so the tests of it turn it on
+
+
+@pytest.fixture(autouse=True)
+def own_threads():
+    """A backend sets the threads of the whole process, and two that share a core slow each other many times over."""
+    yield
+    if "torch" in sys.modules and "OMP_NUM_THREADS" in os.environ:
+        sys.modules["torch"].set_num_threads(int(os.environ["OMP_NUM_THREADS"]))
+
+
+@pytest.fixture(autouse=True, scope="module")
+def frozen_libraries():
+    """Or each full collection spends half a second on the libraries' objects."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from chatbot import Settings, load_settings
 from chatbot.settings import ENDPOINT_RULES, RULES
+from tests.support.reference import reference
 from tui.commands.registry import COMMANDS
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -20,6 +21,22 @@ def test_every_setting_and_command_is_described():
     settings, usage = ((DOCS / page).read_text("utf-8") for page in ("settings.md", "usage.md"))
     assert [key for key in RULES | ENDPOINT_RULES if f"| `{key}` |" not in settings] == []
     assert [name for name in COMMANDS if f"`/{name}" not in usage] == []
+
+
+def test_the_command_reference_is_current():
+    assert (DOCS / "commands.md").read_text("utf-8") == reference(), "Run: make docs"
+
+
+def test_every_link_leads_somewhere_and_every_page_is_listed():
+    readme = DOCS.parent / "README.md"
+    for page in [readme, *DOCS.glob("*.md")]:
+        assert page == readme or f"(docs/{page.name})" in readme.read_text("utf-8")
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            target = page.parent / (file or page.name)
+            assert target.exists(), f"{page.name}: {file}"
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8")) if anchor else []
+            anchors = [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+            assert not anchor or anchor in anchors, f"{page.name}: {file}#{anchor}"
 
 
 def test_the_example_settings_load(settings):

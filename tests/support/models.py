@@ -109,7 +109,9 @@ def make_seq2seq(folder, kind):
     sizes = {"layers": 1, "attention_heads": 2, "ffn_dim": 64}
     sizes = {f"{side}_{key}": size for side in ("encoder", "decoder") for key, size in sizes.items()}
     ids = {"pad_token_id": 23, "decoder_start_token_id": 23, "eos_token_id": 0, "forced_eos_token_id": None}
-    config = getattr(transformers, f"{kind}Config")(vocab_size=24, d_model=64, init_std=0.2, **sizes, **ids)
+    config = getattr(transformers, f"{kind}Config")(
+        vocab_size=24, d_model=64, init_std=0.2, dropout=0.0, **sizes, **ids
+    )
     torch.manual_seed(0)
     for one in (transformers.AutoModelForSeq2SeqLM.from_config(config), tokenizer):
         one.save_pretrained(folder)

@@ -161,7 +161,7 @@ def test_the_maxims_are_mixed_in_by_their_weight(smoke):
 )
 def test_bart_and_marian_learn_and_are_then_used(tmp_path, rows, kind, row, command):
     model = make_seq2seq(tmp_path / "model", kind)
-    options = ("--model", model, "--epochs", 60, "--learning-rate", 5e-3, "--max-tokens", 24)
+    options = ("--model", model, "--epochs", 100, "--learning-rate", 3e-3, "--max-tokens", 24)
     (metrics,) = records("train", "sft", "--data", rows(row), "--out", tmp_path / "run", "--full", *options)
     assert metrics["samples"][0]["after"] == "a dog"
     (used,) = records(*command, "--adapter", tmp_path / "run", stdin="the cat sat on the mat")

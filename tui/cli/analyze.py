@@ -40,9 +40,7 @@ class Source:
     "--chat", "chats", metavar="ID", multiple=True, shell_complete=complete_chat, help="A saved chat. Repeatable."
 )
 @click.option("--all-chats", is_flag=True, help="Every saved chat.")
-@click.option(
-    "--html", "--report", "page", type=click.Path(dir_okay=False, path_type=Path), help="Also write a web page."
-)
+@click.option("--html", "page", type=click.Path(dir_okay=False, path_type=Path), help="Also write a web page.")
 @json_option
 def analyze(file: str | None, chats: tuple[str, ...], all_chats: bool, page: Path | None, as_json: bool) -> None:
     """Label each turn, and score each reply on the four maxims.
