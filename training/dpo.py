@@ -6,14 +6,14 @@ from typing import Any
 from trl import DPOConfig, DPOTrainer
 
 from pragmatics import Role, Utterance
-from training.corpus import longer_wins
-from training.decoding import answered, surprisals
-from training.drift import measure_drift
-from training.examples import Dialogue, Pair
+from training.loading.corpus import longer_wins
+from training.loading.examples import Dialogue, Pair
+from training.measuring.decoding import answered, surprisals
+from training.measuring.drift import measure_drift
 from training.reward import wins
+from training.running.stage import Change, Encoded, Log, Sample, Stage
+from training.running.weights import Weights
 from training.sft import MOST_WRITTEN
-from training.stage import Change, Encoded, Log, Sample, Stage
-from training.weights import Weights
 
 SIDES = ("chosen_ids", "rejected_ids")
 

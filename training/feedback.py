@@ -14,7 +14,7 @@ from chatbot.store import Store
 from chatbot.tree import MessageTree
 from chatbot.window import alternating, as_seen
 from pragmatics import Role, Utterance
-from training.examples import Dialogue, Pair
+from training.loading.examples import Dialogue, Pair
 
 MOST_CONTEXT = 2000  # characters
 

@@ -10,11 +10,11 @@ from tokenizers.implementations import ByteLevelBPETokenizer
 
 from chatbot.errors import GriceError
 from chatbot.progress import Progress, counting
-from training.bigrams import bigram_surprisals
-from training.decoding import count_labels, surprisals, write_replies
+from training.measuring.bigrams import bigram_surprisals
+from training.measuring.decoding import count_labels, surprisals, write_replies
+from training.running.stage import Attempt, Change, Encoded, Sample, Stage
+from training.running.weights import Weights, placed
 from training.sft import labelled, next_token_trainer
-from training.stage import Attempt, Change, Encoded, Sample, Stage
-from training.weights import Weights, placed
 
 END = "<|endoftext|>"
 HEAD_SIZE, CONTEXT = 32, 1024

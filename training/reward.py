@@ -13,13 +13,13 @@ from chatbot.errors import GriceError
 from chatbot.models.names import is_reward_model
 from chatbot.progress import Reporter, counting, unreported
 from pragmatics import Role, Utterance
-from training.corpus import longer_wins
-from training.decoding import READ_TOKENS, inputs_of
-from training.examples import Pair
-from training.runs import read_metrics
-from training.stage import Change, Encoded, Log, Sample, Stage
-from training.tokens import DialogueEncoder
-from training.weights import Weights, placed
+from training.loading.corpus import longer_wins
+from training.loading.examples import Pair
+from training.loading.tokens import DialogueEncoder
+from training.measuring.decoding import READ_TOKENS, inputs_of
+from training.running.folder import read_metrics
+from training.running.stage import Change, Encoded, Log, Sample, Stage
+from training.running.weights import Weights, placed
 
 CENTRING = 0.01  # the weight of a pull towards rewards around zero, which the loss itself leaves free
 SPARE_POSITIONS = 2  # RoBERTa counts so many that it cannot use

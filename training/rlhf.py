@@ -13,15 +13,15 @@ from trl import RLOOConfig, RLOOTrainer
 from chatbot.analysis import fetch_encoders
 from chatbot.progress import Reporter
 from pragmatics import Analyzer, Role, Utterance
-from training.collapse import find_collapse
-from training.corpus import Corpus
-from training.decoding import Reply
-from training.drift import diversity, measure_drift
-from training.examples import Dialogue
-from training.plan import Plan
+from training.loading.corpus import Corpus
+from training.loading.examples import Dialogue
+from training.measuring.collapse import find_collapse
+from training.measuring.decoding import Reply
+from training.measuring.drift import diversity, measure_drift
 from training.reward import RewardModel, find_reward_model
-from training.stage import Change, Encoded, Log, Sample, Stage
-from training.weights import Weights
+from training.running.plan import Plan
+from training.running.stage import Change, Encoded, Log, Sample, Stage
+from training.running.weights import Weights
 
 LOG_ODDS = 4  # their slope at a half, which puts a score from 0 to 1 on the reward model's scale
 UNFINISHED = 0.5  # reward models favour length, and without this a model learns never to stop

@@ -7,10 +7,10 @@ from trl import SFTConfig, SFTTrainer
 
 from chatbot.backends.protocol import TOP_K, TOP_P
 from chatbot.settings import Settings
-from training.decoding import Labelled, count_labels, surprisals, token_losses, write_replies
-from training.examples import Dialogue
-from training.stage import Attempt, Change, Encoded, Sample, Stage
-from training.weights import Weights
+from training.loading.examples import Dialogue
+from training.measuring.decoding import Labelled, count_labels, surprisals, token_losses, write_replies
+from training.running.stage import Attempt, Change, Encoded, Sample, Stage
+from training.running.weights import Weights
 
 MOST_WRITTEN = 50  # held-out prompts that are answered
 

@@ -12,13 +12,13 @@ from transformers import AutoModelForSeq2SeqLM
 from chatbot.batching import by_length
 from chatbot.progress import counting
 from chatbot.translation.languages import language_name
-from training.decoding import READ_TOKENS, inputs_of, padded
-from training.examples import Rewrite
-from training.rewrites import SHORTEST, overlap_change
+from training.loading.examples import Rewrite
+from training.loading.tokens import IGNORED
+from training.measuring.decoding import READ_TOKENS, inputs_of, padded
+from training.measuring.rewrites import SHORTEST, overlap_change
+from training.running.stage import Attempt, Change, Encoded, Sample, Stage
+from training.running.weights import Weights, placed
 from training.sft import MOST_WRITTEN
-from training.stage import Attempt, Change, Encoded, Sample, Stage
-from training.tokens import IGNORED
-from training.weights import Weights, placed
 
 
 class SftSeq2Seq(Stage):

@@ -8,7 +8,7 @@ from tests.support.command import records
 from tests.support.models import make_model
 from training.benchmark import app, replies
 from training.benchmark.measure import Measure
-from training.importance import measure_importance
+from training.shipped.importance import measure_importance
 
 
 def test_every_part_runs_on_a_real_model(small_settings, tmp_path, monkeypatch):

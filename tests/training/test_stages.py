@@ -12,13 +12,13 @@ from chatbot import open_backend
 from pragmatics import Role, Utterance
 from tests.support.command import failure, finish, records, run, start
 from tests.support.models import make_seq2seq
-from training.collapse import find_collapse
-from training.corpus import read_corpus
-from training.decoding import Reply
-from training.plan import STAGES, make_plan
+from training.loading.corpus import read_corpus
+from training.measuring.collapse import find_collapse
+from training.measuring.decoding import Reply
 from training.recipe import RECIPES
 from training.reward import Reward, RewardModel, score_tokens
-from training.running import open_stage
+from training.running.plan import STAGES, make_plan
+from training.running.run import open_stage
 
 PAIRS = RECIPES / "smoke" / "pairs.jsonl"
 

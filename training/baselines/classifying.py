@@ -16,10 +16,10 @@ from training.baselines.layers import padded
 from training.baselines.model import Baseline
 from training.baselines.stage import EMBEDDING, FEWEST_STEPS, BaselineStage
 from training.baselines.vocabulary import Vocabulary, bigrams, commonest, lowered
-from training.calibration import best_temperature
-from training.examples import LabelledText
-from training.stage import Change, Encoded, Sample
-from training.weights import Weights
+from training.classifier.calibration import best_temperature
+from training.loading.examples import LabelledText
+from training.running.stage import Change, Encoded, Sample
+from training.running.weights import Weights
 
 MOST_FEATURES = 50_000  # words, and as many pairs of them
 MOST_GIVEN = 20_000  # words taken from vectors

@@ -8,7 +8,7 @@ from chatbot.engines import Engines, Selector
 from chatbot.errors import GriceError
 from chatbot.seq2seq import Rewriter
 from training.baselines.catalog import CLASSIFIERS, POINTING, SELECTOR, architecture_of, is_baseline
-from training.words import WORD, tokens_of
+from training.loading.words import WORD, tokens_of
 
 if TYPE_CHECKING:
     from training.baselines.rewriting import RecurrentModel

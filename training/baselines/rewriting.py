@@ -17,12 +17,12 @@ from training.baselines.catalog import ATTENDING, Shape
 from training.baselines.model import Baseline
 from training.baselines.stage import BaselineStage
 from training.baselines.vocabulary import END, SPECIAL, START, Vocabulary, commonest
-from training.examples import Rewrite
-from training.plots import plotting
-from training.rewrites import SHORTEST, overlap_change
-from training.stage import Change, Encoded, Sample
-from training.weights import Weights
-from training.words import pieces_of, text_of
+from training.loading.examples import Rewrite
+from training.loading.words import pieces_of, text_of
+from training.measuring.plots import plotting
+from training.measuring.rewrites import SHORTEST, overlap_change
+from training.running.stage import Change, Encoded, Sample
+from training.running.weights import Weights
 
 ATTENTION_FILE = "attention.png"
 LONGEST = 3  # times the source. An output that long is going round in circles.

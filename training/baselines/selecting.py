@@ -16,11 +16,11 @@ from training.baselines.catalog import Shape
 from training.baselines.model import Baseline
 from training.baselines.stage import BaselineStage
 from training.baselines.vocabulary import Vocabulary, bigrams, commonest, lowered
-from training.examples import SUMMARIZATION, Rewrite
-from training.rewrites import overlap_change
-from training.stage import Change, Encoded, Sample
-from training.weights import Weights
-from training.words import words_of
+from training.loading.examples import SUMMARIZATION, Rewrite
+from training.loading.words import words_of
+from training.measuring.rewrites import overlap_change
+from training.running.stage import Change, Encoded, Sample
+from training.running.weights import Weights
 
 
 def sentences_of(text: str) -> list[str]:

@@ -15,11 +15,11 @@ from training.baselines.catalog import ARCHITECTURES, Architecture, Shape
 from training.baselines.layers import SPREAD, padded
 from training.baselines.model import Baseline
 from training.baselines.vocabulary import END, Vocabulary
-from training.costs import ACTIVATIONS_A_WIDTH, LIBRARIES, Costs
-from training.stage import Stage
+from training.running.costs import ACTIVATIONS_A_WIDTH, LIBRARIES, Costs
+from training.running.stage import Stage
+from training.running.weights import Weights
 from training.vectors.formats import read_vectors
 from training.vectors.table import WordVectors
-from training.weights import Weights
 
 Model = TypeVar("Model", bound=Baseline)
 Result = TypeVar("Result")

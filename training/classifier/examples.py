@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from chatbot.errors import GriceError
 from pragmatics.labels import Unit
 from pragmatics.sentences import passages
-from training.corpus import Corpus
-from training.data import Row, read_split
-from training.examples import LabelledText
+from training.loading.corpus import Corpus
+from training.loading.examples import LabelledText
+from training.loading.rows import Row, read_split
 
 TEXT_FIELDS = ("text", "content", "sentence", "utterance", "message", "query")
 LABEL_FIELDS = ("label", "act", "intent", "category", "class")

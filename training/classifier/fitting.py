@@ -15,9 +15,9 @@ from torch import Tensor
 from chatbot.progress import Progress, Reporter
 from pragmatics.classifier import Heads
 from pragmatics.encoders import Encoder
-from training.calibration import best_temperature
-from training.checkpoints import load_checkpoint, save_checkpoint
+from training.classifier.calibration import best_temperature
 from training.classifier.examples import Example
+from training.running.checkpoints import load_checkpoint, save_checkpoint
 
 ADAPTER = "default"
 PIECE_UNITS = 16  # a batch holds pieces of several dialogues

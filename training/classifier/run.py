@@ -19,8 +19,8 @@ from pragmatics.labels import Context, Spec
 from training.classifier import fitting
 from training.classifier.examples import Example, label_sets
 from training.classifier.fitting import Embedded, Schedule
-from training.provenance import versions
-from training.runs import check_folder, digest, read_metrics, working_in, write_metrics
+from training.measuring.provenance import versions
+from training.running.folder import check_folder, digest, read_metrics, working_in, write_metrics
 
 ABLATIONS = "ablations"
 CHECKPOINT_FILE = "checkpoint.safetensors"

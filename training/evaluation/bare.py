@@ -16,8 +16,8 @@ from training.baselines.selecting import SentenceSelector, sentences_of
 from training.evaluation.metrics import Mean, Ratio
 from training.evaluation.overlap import rouge, translation_figures
 from training.evaluation.trial import Figure, Outcome, Trial
-from training.examples import Rewrite, supervised_of
-from training.words import pieces_of, words_of
+from training.loading.examples import Rewrite, supervised_of
+from training.loading.words import pieces_of, words_of
 
 LEAD = 3
 

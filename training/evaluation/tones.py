@@ -5,8 +5,8 @@ from typing import Any
 
 from chatbot.analysis import turn_record
 from pragmatics import Role, Utterance
-from training.data import Row
 from training.evaluation.trial import Trial
+from training.loading.rows import Row
 
 
 def tones_of(trial: Trial, rows: Sequence[Row]) -> list[dict[str, Any]]:

@@ -14,8 +14,8 @@ from chatbot.summarization.methods import Method
 from pragmatics.labels import WEIGHTS
 from pragmatics.models import Models
 from pragmatics.pipeline import Pipeline
-from training.data import Row, read_split, split_of
 from training.evaluation.metrics import Measure
+from training.loading.rows import Row, read_split, split_of
 
 SETS = Path(__file__).with_name("sets")
 COLUMNS = (

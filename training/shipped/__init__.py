@@ -1,1 +1,1 @@
-"""The recipe for the weights in `pragmatics/weights`. Each file gathers one adapter's examples."""
+"""How the weights that Grice ships are made: a file for each adapter's examples, and the importance vectors."""

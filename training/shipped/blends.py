@@ -13,7 +13,7 @@ from pragmatics.maxims.evidence import Evidence, weigh
 from pragmatics.maxims.relation import relation_signs
 from pragmatics.models import BLENDS_FILE, Models
 from pragmatics.sentences import segment
-from training.data import split_of
+from training.loading.rows import split_of
 from training.shipped.relation import Reply
 from training.shipped.sources import Gathering, contents
 

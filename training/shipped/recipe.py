@@ -11,7 +11,7 @@ from pragmatics.downloads import ENTAILMENT_MODEL
 from pragmatics.labels import HEADS_FILE, SPEC_FILE, Context
 from training.classifier.fitting import Schedule
 from training.classifier.run import ADAPTER_FILES, Plan, train_classifier
-from training.runs import write_metrics
+from training.running.folder import write_metrics
 from training.shipped import acts, inference, needs, relation, tone, wording
 from training.shipped.blends import fit_blends
 from training.shipped.sources import Gathering

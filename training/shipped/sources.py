@@ -10,7 +10,7 @@ from typing import TypeVar
 from chatbot.errors import GriceError
 from pragmatics.labels import Text, Unit
 from training.classifier.examples import Example, Label
-from training.data import Row, portion, read_rows, read_split, split_of
+from training.loading.rows import Row, portion, read_rows, read_split, split_of
 
 LABELLED = Path(__file__).parents[1] / "labelled"
 HELD_OUT = 0.08

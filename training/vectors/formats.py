@@ -10,7 +10,7 @@ import numpy as np
 from chatbot.atomic import replacing
 from chatbot.errors import GriceError
 from chatbot.files import MEGABYTE, decode
-from training.data import unzipped
+from training.loading.rows import unzipped
 from training.vectors.table import WordVectors
 
 VECTORS_FILE = "vectors.txt"  # in a run

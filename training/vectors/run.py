@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from chatbot.progress import Reporter
-from training.corpus import read_texts
-from training.provenance import versions
-from training.runs import check_folder, digest, read_metrics, working_in, write_metrics
+from training.loading.corpus import read_texts
+from training.measuring.provenance import versions
+from training.running.folder import check_folder, digest, read_metrics, working_in, write_metrics
 from training.vectors.formats import VECTORS_FILE, write_vectors
 from training.vectors.plan import VectorPlan
 from training.vectors.sentences import Sentences

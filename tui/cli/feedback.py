@@ -83,11 +83,11 @@ def export(kind: str) -> None:
 @json_option
 def train(out: Path, as_json: bool, model: str | None, **options: Any) -> None:
     """Make an adapter for your chat model: SFT on the replies you approved, then DPO on your preferences."""
-    from training.corpus import divide
-    from training.examples import Dialogue, Pair
     from training.feedback import dialogues, pairs
-    from training.plan import make_plan
-    from training.runs import OtherRunError
+    from training.loading.corpus import divide
+    from training.loading.examples import Dialogue, Pair
+    from training.running.folder import OtherRunError
+    from training.running.plan import make_plan
 
     found, settings, chosen = _read(), load_settings(), given(options)
     start, stages = model or settings.adapter or settings.model, []

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from chatbot.errors import GriceError
-from training.plan import OPTIONS, Plan, default_of, make_plan
+from training.running.plan import OPTIONS, Plan, default_of, make_plan
 from tui.cli.options import json_option, read_flag
 from tui.cli.output import notice, progress_bar, write, write_json, write_table
 from tui.wording import duration, file_size
@@ -47,8 +47,8 @@ def given(options: Mapping[str, Any]) -> dict[str, Any]:
 
 def stage_command(stage: str) -> click.Command:
     def command(out: Path, resume: bool, dry_run: bool, as_json: bool, **options: Any) -> None:
-        from training.corpus import read_corpus
-        from training.running import run_stage
+        from training.loading.corpus import read_corpus
+        from training.running.run import run_stage
 
         try:
             plan = make_plan(stage, given(options))
@@ -81,7 +81,7 @@ def stage_command(stage: str) -> click.Command:
 @json_option
 def train_all(recipe: str, out: Path, changes: tuple[str, ...], dry_run: bool, as_json: bool, **options: Any) -> None:
     """Run a recipe's stages, each into a folder of OUT. Those that are done are skipped."""
-    from training.corpus import read_corpus
+    from training.loading.corpus import read_corpus
     from training.recipe import read_recipe
 
     stages = [(plan, read_corpus(plan)) for plan in read_recipe(recipe, out, changes, given(options))]
@@ -129,7 +129,7 @@ def _show_metrics(metrics: Mapping[str, Any], out: Path, as_json: bool) -> None:
 
 
 def _show_preview(plan: Plan, corpus: Any, as_json: bool) -> None:
-    from training.running import preview
+    from training.running.run import preview
 
     with progress_bar() as report:
         found = preview(plan, corpus, report)

@@ -2,10 +2,10 @@
 
 from pragmatics import Answer
 from pragmatics.labels import likeliest
-from training.data import Row
 from training.evaluation.labelling import commonest
 from training.evaluation.metrics import Accuracy
 from training.evaluation.trial import Figure, Outcome, Trial, group_of
+from training.loading.rows import Row
 
 CIRCA_ANSWERS = {
     "Yes": "yes",

@@ -2,9 +2,9 @@
 
 from pragmatics.maxims.quality import judge_quality
 from pragmatics.maxims.vocabulary import share_in, stems
-from training.data import Row
 from training.evaluation.replies import evidence_of, measure_maxim
 from training.evaluation.trial import Outcome, Trial
+from training.loading.rows import Row
 
 RATINGS = {"attributable": 1, "hallucination": -1, "contradiction": -1, "error_wrong_grounding": -1}
 

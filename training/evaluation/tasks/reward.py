@@ -1,10 +1,10 @@
 """Does a reward model score the reply that people chose above the one that they rejected?"""
 
 from chatbot.errors import GriceError
-from training.corpus import longer_wins
 from training.evaluation.metrics import Mean
 from training.evaluation.trial import Figure, Outcome, Trial
-from training.examples import opening_of, pair_of
+from training.loading.corpus import longer_wins
+from training.loading.examples import opening_of, pair_of
 
 
 def run(trial: Trial) -> Outcome:

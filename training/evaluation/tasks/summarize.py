@@ -14,13 +14,13 @@ from chatbot.summarization.extractive import lead
 from chatbot.summarization.source import Source
 from chatbot.summarization.summarizer import LEAD_SENTENCES, NoRoomError, Wanted, summarize
 from training.baselines.engines import RunEngines
-from training.data import Row
 from training.evaluation.metrics import Mean
 from training.evaluation.outputs import OUTPUT, has_output, rows_of, texts_of
 from training.evaluation.overlap import ROUGES, mean_rouge
 from training.evaluation.peers import Race, lexrank
 from training.evaluation.trial import Figure, Outcome, Trial
-from training.examples import DOCUMENT
+from training.loading.examples import DOCUMENT
+from training.loading.rows import Row
 
 REFERENCE = ("summaries", "reference", "references", "summary", "highlights")
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from chatbot.errors import GriceError
 from chatbot.files import check_size, decode
 from chatbot.transcripts import shapes
-from training import examples
-from training.data import DATA_LIMIT, SPLIT_NAMES, SUFFIXES, Faults, Row, noting, read_split, unzipped
-from training.examples import Example, Pair, opening_of
-from training.plan import Plan
+from training.loading import examples
+from training.loading.examples import Example, Pair, opening_of
+from training.loading.rows import DATA_LIMIT, SPLIT_NAMES, SUFFIXES, Faults, Row, noting, read_split, unzipped
+from training.running.plan import Plan
 
 TEXT_SUFFIXES = (".txt", ".md", ".markdown", ".rst")
 COLUMNS = {

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from pragmatics.sentences import words
-from training.decoding import Reply, answered, surprisals, write_replies
-from training.examples import Dialogue
-from training.stage import Change, Sample, Stage
+from training.loading.examples import Dialogue
+from training.measuring.decoding import Reply, answered, surprisals, write_replies
+from training.running.stage import Change, Sample, Stage
 
 
 def phrases(text: str, size: int) -> list[tuple[str, ...]]:

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import mean
 
-from training.drift import phrases
-from training.stage import Log
+from training.measuring.drift import phrases
+from training.running.stage import Log
 
 # The latest steps are compared with as many first ones. Fewer replies than this would differ by chance.
 FEWEST_STEPS, FEWEST_REPLIES = 3, 48

@@ -12,7 +12,7 @@ from trl.trainer.utils import pad
 from chatbot.backends.pytorch import end_tokens
 from chatbot.batching import by_length
 from chatbot.progress import Reporter, counting
-from training.tokens import IGNORED
+from training.loading.tokens import IGNORED
 
 READ_TOKENS, WRITTEN_TOKENS = 1024, 8192  # in a batch
 Labelled = tuple[Sequence[int], Sequence[int]]

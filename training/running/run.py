@@ -12,14 +12,22 @@ from chatbot.errors import GriceError
 from chatbot.models.names import is_reward_model
 from chatbot.progress import Progress, Reporter
 from training.baselines.catalog import SELECTOR
-from training.corpus import Corpus
-from training.examples import Rewrite
-from training.plan import Plan
-from training.provenance import versions
-from training.runs import METRICS_FILE, check_folder, digest, identity, read_metrics, working_in, write_metrics
+from training.loading.corpus import Corpus
+from training.loading.examples import Rewrite
+from training.measuring.provenance import versions
+from training.running.folder import (
+    METRICS_FILE,
+    check_folder,
+    digest,
+    identity,
+    read_metrics,
+    working_in,
+    write_metrics,
+)
+from training.running.plan import Plan
 
 if TYPE_CHECKING:
-    from training.stage import Stage
+    from training.running.stage import Stage
 
 FORMAT = 1  # of a run's folder
 SHOWN_SAMPLES = 3
@@ -65,8 +73,8 @@ def _kind(plan: Plan, rewrites: bool) -> str:
 def preview(plan: Plan, corpus: Corpus, report: Reporter) -> dict[str, Any]:
     """What a run would do. It loads no weights and writes nothing."""
     stage = open_stage(plan, corpus, report)
-    from training.costs import flops_here, memory_here
-    from training.loop import Schedule, processes
+    from training.running.costs import flops_here, memory_here
+    from training.running.loop import Schedule, processes
 
     schedule, held_out = Schedule.of(stage), stage.held_out
     tokens = sum(sum(one.lengths) for one in stage.training) * schedule.steps * schedule.batch // len(stage.training)
@@ -96,7 +104,7 @@ def run_stage(
     if (done := read_metrics(out)) and (done["stopped"] or done["steps"] >= plan.max_steps):
         return done
     stage = open_stage(plan, corpus, report)
-    from training.loop import Schedule, processes, train
+    from training.running.loop import Schedule, processes, train
 
     schedule, main = Schedule.of(stage), processes().is_main_process
     stage.held_out  # noqa: B018  a fault in it should not wait for the end of training
@@ -121,9 +129,9 @@ def _recorded(plan: Plan, corpus: Corpus) -> dict[str, Any]:
 
 
 def _finish(stage: "Stage", history: list[Any], out: Path, recorded: dict[str, Any], parameters: int) -> dict[str, Any]:
-    from training.loop import processes
-    from training.results import plot_curves, summarize_changes, write_card
-    from training.weights import Weights, in_bf16
+    from training.measuring.results import plot_curves, summarize_changes, write_card
+    from training.running.loop import processes
+    from training.running.weights import Weights, in_bf16
 
     plan, adapter = stage.plan, (out / "adapter_config.json").exists()
     result = Weights(stage.start.name, stage.start.folder, out) if adapter else Weights(str(out), out)

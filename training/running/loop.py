@@ -22,11 +22,11 @@ from torch.utils.tensorboard import SummaryWriter
 
 from chatbot.errors import GriceError
 from chatbot.progress import Progress
-from training.batches import batches, steps_in_epoch
-from training.checkpoints import load_checkpoint, save_checkpoint, steps_taken
-from training.costs import Costs
-from training.stage import Log, Stage
-from training.weights import in_bf16, on_gpu
+from training.loading.batches import batches, steps_in_epoch
+from training.running.checkpoints import load_checkpoint, save_checkpoint, steps_taken
+from training.running.costs import Costs
+from training.running.stage import Log, Stage
+from training.running.weights import in_bf16, on_gpu
 
 CHECKPOINT_FILE, HISTORY_FILE, TENSORBOARD_FOLDER = "checkpoint/state.safetensors", "history.jsonl", "tensorboard"
 

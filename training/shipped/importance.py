@@ -1,6 +1,6 @@
 """Measure the importance vectors that guide a model's rounding to 4 bits.
 
-python -m training.importance MODEL CONVERSATIONS.jsonl OUT.safetensors
+python -m training.shipped.importance MODEL CONVERSATIONS.jsonl OUT.safetensors
 """
 
 import argparse

@@ -11,8 +11,8 @@ import numpy as np
 from training.evaluation.harness import interval
 from training.evaluation.metrics import Ratio
 from training.evaluation.trial import Figure
-from training.plots import plotting
-from training.stage import Change, Log
+from training.measuring.plots import plotting
+from training.running.stage import Change, Log
 
 SMOOTHED = 1 / 20  # of the steps, in a curve's running mean
 CARD = Path(__file__).with_name("card.md.jinja")

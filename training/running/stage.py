@@ -1,4 +1,4 @@
-"""What each stage of training has to say for itself. `training/running.py` does all the rest."""
+"""What each stage of training has to say for itself. `training/running/run.py` does all the rest."""
 
 import random
 from abc import ABC, abstractmethod
@@ -13,12 +13,12 @@ from transformers import AutoModelForCausalLM
 
 from chatbot.errors import GriceError
 from chatbot.progress import Reporter, counting
-from training.corpus import Corpus
-from training.costs import Costs, estimate_costs
-from training.examples import opening_of
-from training.plan import Plan
-from training.tokens import IGNORED, DialogueEncoder
-from training.weights import Weights, placed
+from training.loading.corpus import Corpus
+from training.loading.examples import opening_of
+from training.loading.tokens import IGNORED, DialogueEncoder
+from training.running.costs import Costs, estimate_costs
+from training.running.plan import Plan
+from training.running.weights import Weights, placed
 
 Log = Mapping[str, Any]  # the figures of one step
 

@@ -11,7 +11,7 @@ from chatbot.transcripts import shapes
 from chatbot.transcripts.transcript import MalformedError, read_content, read_role
 from chatbot.translation.languages import ENGLISH, TABLE, find_language, language_name
 from pragmatics import Role, Utterance
-from training.data import Row
+from training.loading.rows import Row
 
 TEXT = ("text", "content", "document", "article", "body")
 DOCUMENT = ("document", "documents", "article", "dialogue", "text", "source")

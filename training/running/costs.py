@@ -8,10 +8,10 @@ import psutil
 import torch
 import transformers
 
-from training.weights import in_bf16, on_gpu
+from training.running.weights import in_bf16, on_gpu
 
 if TYPE_CHECKING:
-    from training.stage import Stage
+    from training.running.stage import Stage
 
 GIGABYTE = 10**9
 LIBRARIES = 1.0 * GIGABYTE

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import sacrebleu
 
-from training.examples import Rewrite
-from training.stage import Change
+from training.loading.examples import Rewrite
+from training.running.stage import Change
 
 SHORTEST = 0.05  # the quantile of the summaries' lengths below which a saved model will not stop
 

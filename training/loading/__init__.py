@@ -1,0 +1,1 @@
+"""From files to what a model learns from: rows, examples, a corpus, tokens and batches."""

@@ -1,0 +1,1 @@
+"""How a run measures itself, before training and after, and reports that. `grice eval` is in `evaluation`."""
