@@ -1,5 +1,6 @@
 """One training run, from examples to a folder that `pragmatics.classifier.Classifier` loads."""
 
+import shutil
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -20,10 +21,17 @@ from training.classifier import fitting
 from training.classifier.examples import Example, label_sets
 from training.classifier.fitting import Embedded, Schedule
 from training.measuring.provenance import versions
-from training.running.folder import check_folder, digest, read_metrics, working_in, write_metrics
+from training.running.folder import (
+    CHECKPOINT_FILE,
+    check_folder,
+    digest,
+    read_metrics,
+    saving_model,
+    working_in,
+    write_metrics,
+)
 
 ABLATIONS = "ablations"
-CHECKPOINT_FILE = "checkpoint.safetensors"
 ADAPTER_FILES = ("adapter_model.safetensors", "adapter_config.json")
 HEAD_PIECE_UNITS = 32
 
@@ -42,14 +50,16 @@ def train_classifier(
     plan: Plan, training: Sequence[Example], validation: Sequence[Example], out: Path, resume: bool, report: Reporter
 ) -> dict[str, Any]:
     """Returns what it writes to metrics.json."""
-    recorded = asdict(plan) | {"data": digest(training, validation)}
+    recorded = {"stage": "classifier"} | asdict(plan) | {"data": digest(training, validation)}
     del recorded["source"]
     check_folder(out, recorded, resume)
-    if finished := read_metrics(out):
-        return finished
-    encoder = _on_best_device(Encoder(plan.encoder))
-    with working_in(out, recorded):
-        return _train(plan, encoder, training, validation, out, report)
+    if not (metrics := read_metrics(out)):
+        encoder = _on_best_device(Encoder(plan.encoder))
+        with working_in(out, recorded):
+            metrics = _train(plan, encoder, training, validation, out, report)
+            write_metrics(out, metrics)
+    shutil.rmtree((out / CHECKPOINT_FILE).parent, ignore_errors=True)  # its rate has fallen to zero, so it cannot go on
+    return metrics
 
 
 def _train(
@@ -70,7 +80,7 @@ def _train(
     reading = time.monotonic()
     held = fitting.embed_all(encoder, validation, report)
     reading = time.monotonic() - reading
-    ablations = {}
+    ablated = {}
     if schedule.head_epochs:
         pieces = [piece for example in training for piece in example.pieces(HEAD_PIECE_UNITS)]
         seen = fitting.embed_all(encoder, pieces, report)
@@ -78,13 +88,16 @@ def _train(
         for name, variant in _variants(spec) if plan.ablate else []:
             torch.manual_seed(schedule.seed)
             fresh = Heads(variant, encoder.width).to(encoder.model.device)
-            tuned = fitting.tune_heads(fresh, seen, held, schedule, report)
-            ablations[name] = _finish(tuned, held, out / ABLATIONS / name)[plan.heads[0]]
-    _save_adapter(encoder, out)
-    scores = _finish(heads, held, out)
+            ablated[name] = fitting.tune_heads(fresh, seen, held, schedule, report)
+    with saving_model(out) as scratch:
+        _save_adapter(encoder, scratch)
+        scores = _finish(heads, held, scratch)
+        ablations = {
+            name: _finish(one, held, scratch / ABLATIONS / name)[plan.heads[0]] for name, one in ablated.items()
+        }
 
     counts = [Counter(_main_labels(examples, plan.heads[0])) for examples in (training, validation)]
-    metrics = {
+    return {
         "stage": "classifier",
         "base_model": plan.encoder,
         "data": plan.source,
@@ -102,9 +115,6 @@ def _train(
         "seed": schedule.seed,
         "versions": versions(),
     }
-    write_metrics(out, metrics)
-    (out / CHECKPOINT_FILE).unlink()
-    return metrics
 
 
 def _on_best_device(encoder: Encoder) -> Encoder:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from chatbot.errors import GriceError
-from chatbot.files import MEGABYTE, decode, read_bytes
+from chatbot.files import MEGABYTE, check_size, decode, read_bytes
 from chatbot.tables import TableRow, heading, read_table
 from chatbot.transcripts.transcript import MalformedError, read_content
 
@@ -79,12 +79,7 @@ def read_split(source: str, split: str, columns: Collection[str], faults: Faults
 
 def read_rows(path: Path, columns: Collection[str], faults: Faults = None) -> list[Row]:
     if path.suffix.lower() == ".parquet":
-        import pyarrow.parquet
-
-        try:
-            rows = _numbered(pyarrow.parquet.read_table(path).to_pylist(), str(path))
-        except pyarrow.ArrowInvalid as error:
-            raise GriceError(f"{path} is not a whole Parquet file. Save it again.") from error
+        rows = _numbered(_parquet(path), str(path))
     else:
         rows = list(_parse(decode(unzipped(path), str(path)), str(path), columns, faults))
     if not rows:
@@ -94,6 +89,7 @@ def read_rows(path: Path, columns: Collection[str], faults: Faults = None) -> li
 
 def unzipped(path: Path, limit: int = DATA_LIMIT) -> bytes:
     """A file's contents, gzipped or not."""
+    check_size(path.stat().st_size, str(path), limit)
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
             return read_bytes(stream, str(path), limit)  # type: ignore[arg-type]
@@ -109,6 +105,18 @@ def noting(faults: Faults) -> Iterator[None]:
         if faults is None:
             raise
         faults.append(str(error))
+
+
+def _parquet(path: Path) -> list[object]:
+    import pyarrow.parquet
+
+    try:
+        with pyarrow.parquet.ParquetFile(path) as file:
+            groups = map(file.metadata.row_group, range(file.num_row_groups))
+            check_size(sum(group.total_byte_size for group in groups), str(path), DATA_LIMIT)
+            return list(file.read().to_pylist())
+    except pyarrow.ArrowInvalid as error:
+        raise GriceError(f"{path} is not a whole Parquet file. Save it again.") from error
 
 
 def _parse(text: str, name: str, columns: Collection[str], faults: Faults) -> Iterator[Row]:

@@ -8,6 +8,7 @@ from typing import Any
 import jinja2
 import numpy as np
 
+from chatbot.atomic import replacing
 from training.evaluation.harness import interval
 from training.evaluation.metrics import Ratio
 from training.evaluation.trial import Figure
@@ -63,4 +64,5 @@ def plot_curves(history: Sequence[Log], names: Sequence[str], file: Path) -> Non
 def write_card(out: Path, metrics: Mapping[str, Any], plan: Mapping[str, Any]) -> None:
     environment = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined)
     card = environment.from_string(CARD.read_text("utf-8")).render(metrics, plan=plan, name=out.name)
-    (out / "README.md").write_text(card, "utf-8", errors="replace")
+    with replacing(out / "README.md") as scratch:
+        scratch.write_text(card, "utf-8", errors="replace")

@@ -5,7 +5,6 @@ examples, learning rate and random numbers follow from its number, and a trainer
 """
 
 import itertools
-import json
 import math
 import time
 from dataclasses import dataclass
@@ -18,17 +17,16 @@ import torch
 import transformers
 from accelerate import PartialState
 from accelerate.utils import broadcast
-from torch.utils.tensorboard import SummaryWriter
 
 from chatbot.errors import GriceError
 from chatbot.progress import Progress
 from training.loading.batches import batches, steps_in_epoch
 from training.running.checkpoints import load_checkpoint, save_checkpoint, steps_taken
 from training.running.costs import Costs
+from training.running.folder import CHECKPOINT_FILE, saving_model
+from training.running.history import HistoryWriter, read_history
 from training.running.stage import Log, Stage
 from training.running.weights import in_bf16, on_gpu
-
-CHECKPOINT_FILE, HISTORY_FILE, TENSORBOARD_FOLDER = "checkpoint/state.safetensors", "history.jsonl", "tensorboard"
 
 
 def processes() -> Any:
@@ -59,14 +57,6 @@ class Schedule:
         return self.peak_rate * min(1, (taken + 1) / self.warmup) * (1 - taken / self.steps if self.decays else 1)
 
 
-def read_history(out: Path, steps: int) -> list[Log]:
-    """The steps after the last checkpoint are left out, since they will be taken again."""
-    if not steps:
-        return []
-    with (out / HISTORY_FILE).open(encoding="utf-8") as file:
-        return list(map(json.loads, itertools.islice(file, steps)))
-
-
 def train(stage: Stage, schedule: Schedule, out: Path) -> list[Log]:
     """Take the steps that are left, save the model, and return the whole run's history."""
     history = read_history(out, steps_taken(out / CHECKPOINT_FILE))
@@ -85,7 +75,8 @@ def train(stage: Stage, schedule: Schedule, out: Path) -> list[Log]:
         load_checkpoint(out / CHECKPOINT_FILE, trainer.create_optimizer())
     state = trainer.accelerator.get_state_dict(trainer.model)
     if processes().is_main_process:
-        stage.save(trainer.accelerator.unwrap_model(trainer.model), state, out)
+        with saving_model(out) as scratch:
+            stage.save(trainer.accelerator.unwrap_model(trainer.model), state, scratch)
     trainer.accelerator.free_memory()
     return history
 
@@ -122,9 +113,7 @@ class _Steps(transformers.TrainerCallback):
     def on_train_begin(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
         load_checkpoint(self._out / CHECKPOINT_FILE, parts["optimizer"])
         if self._main:
-            self._board = SummaryWriter(self._out / TENSORBOARD_FOLDER, purge_step=len(self._history) + 1)
-            with (self._out / HISTORY_FILE).open("ab") as file:
-                file.truncate(sum(len(_line(step)) for step in self._history))
+            self._writer = HistoryWriter(self._out, self._history, ("loss", "rate", *self._stage.curves))
         self._stage.report(Progress("Training", len(self._history), self._schedule.steps))
 
     def on_step_begin(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
@@ -152,17 +141,6 @@ class _Steps(transformers.TrainerCallback):
     def _record(self, log: Log) -> None:
         if not self._main:
             return
-        with (self._out / HISTORY_FILE).open("ab") as file:
-            file.write(_line(log))
-        for name in {"loss", "rate", *self._stage.curves}:
-            self._board.add_scalar(f"train/{name}", log[name], log["step"])
+        self._writer.add(log)
         figures = ", ".join(f"{name} {log[name]:.3g}" for name in self._stage.curves)
         self._stage.report(Progress("Training", log["step"], self._schedule.steps, f"step {log['step']:,}: {figures}"))
-
-    def on_train_end(self, args: Any, state: Any, control: Any, **parts: Any) -> None:
-        if self._main:
-            self._board.close()
-
-
-def _line(log: Log) -> bytes:
-    return json.dumps(log).encode() + b"\n"

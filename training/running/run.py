@@ -16,7 +16,7 @@ from training.loading.corpus import Corpus
 from training.loading.examples import Rewrite
 from training.measuring.provenance import versions
 from training.running.folder import (
-    METRICS_FILE,
+    CHECKPOINT_FILE,
     check_folder,
     digest,
     identity,
@@ -29,7 +29,6 @@ from training.running.plan import Plan
 if TYPE_CHECKING:
     from training.running.stage import Stage
 
-FORMAT = 1  # of a run's folder
 SHOWN_SAMPLES = 3
 Warn = Callable[[str], None]
 
@@ -103,6 +102,8 @@ def run_stage(
     check_folder(out, recorded, resume)
     if (done := read_metrics(out)) and (done["stopped"] or done["steps"] >= plan.max_steps):
         return done
+    if done and not (out / CHECKPOINT_FILE).exists():
+        raise GriceError(f"The run in {out} has no checkpoint to go on from. Give it as --model, with a new --out.")
     stage = open_stage(plan, corpus, report)
     from training.running.loop import Schedule, processes, train
 
@@ -112,7 +113,6 @@ def run_stage(
         warn(warning)
     processes().wait_for_everyone()  # or a late one would find the folder taken
     with working_in(out, recorded) if main else nullcontext():
-        (out / METRICS_FILE).unlink(missing_ok=True)
         history = train(stage, schedule, out)
         gc.collect()
         return _finish(stage, history, out, recorded, schedule.costs.parameters) if main else None
@@ -125,7 +125,7 @@ def _recorded(plan: Plan, corpus: Corpus) -> dict[str, Any]:
     for name in ("model", "reward_model", "vectors"):
         if recorded[name] and (folder := Path(recorded[name]).expanduser().resolve()).is_dir():
             recorded[name] = identity(folder)
-    return {"format": FORMAT} | recorded | {"level": bool(plan.max_steps), "data": digest(*corpus.training)}
+    return recorded | {"level": bool(plan.max_steps), "data": digest(*corpus.training)}
 
 
 def _finish(stage: "Stage", history: list[Any], out: Path, recorded: dict[str, Any], parameters: int) -> dict[str, Any]:

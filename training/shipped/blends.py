@@ -7,6 +7,7 @@ from typing import Any
 
 from sklearn.linear_model import LogisticRegression
 
+from chatbot.atomic import replacing
 from chatbot.errors import GriceError
 from chatbot.progress import Reporter, counting
 from pragmatics.maxims.evidence import Evidence, weigh
@@ -26,7 +27,8 @@ def fit_blends(data: Gathering, weights: Path, report: Reporter) -> dict[str, An
     models = Models(weights)
     cases = {"relation": list(_relation(data, models, report)), "support": list(_support(data, models, report))}
     fitted = {name: _fit(found) for name, found in cases.items()}
-    (weights / BLENDS_FILE).write_text(json.dumps(fitted, indent=2) + "\n", "utf-8")
+    with replacing(weights / BLENDS_FILE) as scratch:
+        scratch.write_text(json.dumps(fitted, indent=2) + "\n", "utf-8")
     return {"n_train": {name: len(found) for name, found in cases.items()}}
 
 

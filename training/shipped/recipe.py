@@ -6,12 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from chatbot.atomic import replacing
 from chatbot.progress import Reporter
 from pragmatics.downloads import ENTAILMENT_MODEL
 from pragmatics.labels import HEADS_FILE, SPEC_FILE, Context
 from training.classifier.fitting import Schedule
 from training.classifier.run import ADAPTER_FILES, Plan, train_classifier
-from training.running.folder import write_metrics
+from training.running.folder import check_folder, read_metrics, working_in, write_metrics
 from training.shipped import acts, inference, needs, relation, tone, wording
 from training.shipped.blends import fit_blends
 from training.shipped.sources import Gathering
@@ -33,18 +34,25 @@ ADAPTERS: dict[str, tuple[Callable[[Gathering], None], Plan]] = {
 
 def rebuild(data: Path, out: Path, parts: Collection[str], resume: bool, report: Reporter) -> Iterator[dict[str, Any]]:
     """Each run is kept in a folder of its name, and what is shipped of it is copied into `out`/weights."""
-    weights = out / "weights"
-    done = {}
-    for name, (gather, plan) in ADAPTERS.items():
-        if name in parts:
-            gathering = Gathering(data)
-            gather(gathering)
-            done[name] = train_classifier(plan, gathering.training, gathering.validation, out / name, resume, report)
-            (weights / name).mkdir(parents=True, exist_ok=True)
-            for file in (*ADAPTER_FILES, HEADS_FILE, SPEC_FILE):
-                shutil.copyfile(out / name / file, weights / name / file)
+    recorded = {"stage": "pragmatics"}
+    check_folder(out, recorded, resume=True)
+    with working_in(out, recorded):
+        done = (read_metrics(out) or {}).get("parts", {})
+        for name in filter(parts.__contains__, [*ADAPTERS, "blends"]):
+            if name in ADAPTERS:
+                done[name] = _rebuild_adapter(name, Gathering(data), out, resume, report)
+            else:
+                done[name] = fit_blends(Gathering(data), out / "weights", report)
             yield {"part": name, **done[name]}
-    if "blends" in parts:
-        done["blends"] = fit_blends(Gathering(data), weights, report)
-        yield {"part": "blends", **done["blends"]}
-    write_metrics(out, {"stage": "pragmatics", "parts": done})
+        write_metrics(out, recorded | {"parts": done})
+
+
+def _rebuild_adapter(name: str, data: Gathering, out: Path, resume: bool, report: Reporter) -> dict[str, Any]:
+    gather, plan = ADAPTERS[name]
+    gather(data)
+    metrics = train_classifier(plan, data.training, data.validation, out / name, resume, report)
+    (shipped := out / "weights" / name).mkdir(parents=True, exist_ok=True)
+    for file in (*ADAPTER_FILES, HEADS_FILE, SPEC_FILE):
+        with replacing(shipped / file) as scratch:
+            shutil.copy(out / name / file, scratch)
+    return metrics

@@ -11,7 +11,7 @@ from training.baselines.catalog import CLASSIFIERS
 from training.running.plan import make_plan
 from tui.cli.options import json_option
 from tui.cli.output import notice, progress_bar, write, write_json
-from tui.cli.stages import given, out_option, resumable
+from tui.cli.stages import given, out_option, resumable, resume_option
 
 TRANSFORMER = "transformer"
 
@@ -41,7 +41,7 @@ TRANSFORMER = "transformer"
 @click.option("--learning-rate", type=click.FloatRange(1e-8, 100), help="By default it follows --arch.")
 @click.option("--seed", type=click.IntRange(0, 2**32), help="Default: 0.")
 @click.option("--ablate", is_flag=True, help="Also train the heads without context, speakers and each --also.")
-@click.option("--resume", is_flag=True, help="Carry on with the run in --out.")
+@resume_option
 @json_option
 def classifier(
     data: str,

@@ -10,7 +10,7 @@ from chatbot.settings import load_settings
 from chatbot.store import Store
 from tui.cli.options import json_option
 from tui.cli.output import notice, write_json, write_table
-from tui.cli.stages import given, out_option, plan_option, run_in_turn
+from tui.cli.stages import always_resumes, given, out_option, plan_option, run_in_turn
 from tui.wording import one_line
 
 if TYPE_CHECKING:
@@ -80,6 +80,7 @@ def export(kind: str) -> None:
 @plan_option("max_steps")
 @plan_option("learning_rate")
 @plan_option("max_length")
+@always_resumes
 @json_option
 def train(out: Path, as_json: bool, model: str | None, **options: Any) -> None:
     """Make an adapter for your chat model: SFT on the replies you approved, then DPO on your preferences."""

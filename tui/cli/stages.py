@@ -24,6 +24,8 @@ FLAGS = {"source": "--from", "target": "--to", "full": "--full/--lora"}
 out_option = click.option(
     "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The run's folder."
 )
+resume_option = click.option("--resume", is_flag=True, help="Carry on with the run in --out.")
+always_resumes = click.option("--resume", is_flag=True, hidden=True, expose_value=False)
 dry_run_option = click.option("--dry-run", is_flag=True, help="Check the data, and show an example and the costs.")
 
 
@@ -63,9 +65,8 @@ def stage_command(stage: str) -> click.Command:
         if metrics:
             _show_metrics(metrics, out, as_json)
 
-    resume = click.option("--resume", is_flag=True, help="Carry on with the run in --out.")
     own = [plan_option(name, stage) for name, option in OPTIONS.items() if stage in option.stages]
-    for option in reversed([own[0], out_option, *own[1:], resume, dry_run_option, json_option]):
+    for option in reversed([own[0], out_option, *own[1:], resume_option, dry_run_option, json_option]):
         option(command)
     return click.command(stage, help=ABOUT[stage])(command)
 
@@ -76,7 +77,7 @@ def stage_command(stage: str) -> click.Command:
 @click.option("--set", "changes", metavar="STAGE.OPTION=VALUE", multiple=True, help="Change the recipe. Repeatable.")
 @plan_option("model")
 @plan_option("max_steps")
-@click.option("--resume", is_flag=True, hidden=True, expose_value=False)
+@always_resumes
 @dry_run_option
 @json_option
 def train_all(recipe: str, out: Path, changes: tuple[str, ...], dry_run: bool, as_json: bool, **options: Any) -> None:

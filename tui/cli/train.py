@@ -11,7 +11,7 @@ from training.vectors.plan import METHODS, VectorPlan
 from tui.cli.classifier import classifier
 from tui.cli.options import json_option
 from tui.cli.output import progress_bar, write, write_json
-from tui.cli.stages import given, out_option, stage_command, train_all
+from tui.cli.stages import given, out_option, resumable, resume_option, stage_command, train_all
 
 SHIPPED = ("acts", "needs", "wording", "inference", "relation", "tone", "blends")
 
@@ -75,16 +75,16 @@ def vectors(
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A folder with a folder for each public set.",
 )
-@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The runs' folder.")
+@out_option
 @click.option("--only", "parts", type=click.Choice(SHIPPED), multiple=True, help="Rebuild just this. Repeatable.")
-@click.option("--resume", is_flag=True, help="Carry on with the runs in --out.")
+@resume_option
 @json_option
 def pragmatics(data: Path, out: Path, parts: tuple[str, ...], resume: bool, as_json: bool) -> None:
     """Rebuild the weights that Grice ships, into OUT/weights. It takes 30 to 45 minutes on 2 cores."""
     from chatbot.analysis import fetch_encoders
     from training.shipped.recipe import rebuild
 
-    with progress_bar() as report:
+    with resumable(out, "Add --resume"), progress_bar() as report:
         fetch_encoders(report)
         results = list(rebuild(data, out, parts or SHIPPED, resume, report))
     for metrics in results if as_json else []:
