@@ -58,7 +58,7 @@ class Dpo(Stage):
             margins.append([worse - better for better, worse in zip(chosen, rejected, strict=True)])
 
         asked = [Dialogue((*one.prompt, Utterance(Role.ASSISTANT, one.chosen))) for one in pairs[:MOST_WRITTEN]]
-        drift = measure_drift(self, lambda: self.trained(result), asked, note_margins)
+        drift = measure_drift(self, result, asked, note_margins)
         longer = {"the longer reply wins": list(map(longer_wins, pairs))}
         accuracy = Change("accuracy", [0.5] * len(pairs), wins(*margins), baselines=longer, groups=self.groups)
         return [accuracy, *drift.changes], drift.samples

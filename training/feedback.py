@@ -4,8 +4,9 @@ It is read from the store each time and kept nowhere else. So a deleted chat is 
 """
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from chatbot.backends.prompt import as_dicts
@@ -14,9 +15,13 @@ from chatbot.store import Store
 from chatbot.tree import MessageTree
 from chatbot.window import alternating, as_seen
 from pragmatics import Role, Utterance
+from training.loading.corpus import Corpus, divide
 from training.loading.examples import Dialogue, Pair
+from training.running.plan import Plan, make_plan
 
 MOST_CONTEXT = 2000  # characters
+# There are seldom more than dozens of examples, so they are gone over several times, in small steps.
+EPOCHS, BATCH = {"sft": 3, "dpo": 2}, 2
 
 
 @dataclass(frozen=True)
@@ -111,6 +116,24 @@ def pairs(feedback: Sequence[Feedback]) -> list[Pair]:
         for worse in (disliked.get(one.prompt, []) if one.kind == "rating" else [one.worse])
     )
     return list(dict.fromkeys(pair for pair in found if pair.chosen and pair.rejected and pair.chosen != pair.rejected))
+
+
+def plan_stages(
+    feedback: Sequence[Feedback], model: str, out: Path, options: Mapping[str, Any]
+) -> list[tuple[Plan, Corpus]]:
+    """SFT and then DPO, each if it has any examples."""
+    # One split for both, or SFT would learn the replies on which DPO is measured.
+    both = divide(make_plan("sft", {"data": ""}), [*dialogues(feedback), *pairs(feedback)], [])
+    stages = []
+    for stage, kind in (("sft", Dialogue), ("dpo", Pair)):
+        if examples := [one for one in both.training if isinstance(one, kind)]:
+            held = [one for one in both.held_out if isinstance(one, kind) and one not in examples]
+            usual = {"data": "your feedback", "model": model, "batch": BATCH, "max_tokens": 64}
+            length = {} if "max_steps" in options else {"epochs": EPOCHS[stage]}
+            plan = make_plan(stage, {**usual, **length, **options})
+            stages.append((plan, divide(plan, examples, held)))
+            model = str(out / stage)
+    return stages
 
 
 def export(feedback: Sequence[Feedback], kind: str) -> list[dict[str, Any]]:

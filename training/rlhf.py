@@ -119,7 +119,7 @@ class Rlhf(Stage):
 
     def measure(self, result: Weights) -> tuple[list[Change], list[Sample]]:
         asked = [one.example for one in self.held_out]
-        drift = measure_drift(self, lambda: self.trained(result), asked)
+        drift = measure_drift(self, result, asked)
         before, after = self.rewards(asked, drift.before), self.rewards(asked, drift.after)
         changes = [Change(name, before[name], after[name], groups=self.groups) for name in before]
         return changes + drift.changes, drift.samples

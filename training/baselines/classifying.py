@@ -114,7 +114,7 @@ class Classifying(BaselineStage[ClassicClassifier]):
         usual = right([Counter(one.label for one in self._examples).most_common(1)[0][0]] * len(texts))
         self.facts |= {
             "label": trained.shape.label,
-            "n_validation": len(texts),
+            "n_held_out": len(texts),
             "accuracy": sum(right(after)) / len(texts),
             "majority_accuracy": sum(usual) / len(texts),
         }

@@ -129,7 +129,7 @@ def labelled_texts(examples: Iterable[Example]) -> list[LabelledText]:
 
 
 def _one_spelling(examples: list[Example]) -> list[Example]:
-    """ "Spam" and "spam" are one label, spelt as it most often is."""
+    """Labels that differ only in letter case are one, spelt as it most often is."""
     counts = Counter(label.name for example in examples for label in example.labels)
     spelling = {name.casefold(): name for name, _ in reversed(counts.most_common())}
     return [

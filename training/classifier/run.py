@@ -105,7 +105,7 @@ def _train(
         "examples_per_s": round(counts[1].total() / reading, 1),
         "label": plan.heads[0],
         "n_train": counts[0].total(),
-        "n_validation": counts[1].total(),
+        "n_held_out": counts[1].total(),
         "accuracy": scores[plan.heads[0]],
         "majority_accuracy": counts[1][counts[0].most_common(1)[0][0]] / counts[1].total(),
         "auxiliary_accuracy": {head: scores[head] for head in plan.heads[1:] if head in scores},

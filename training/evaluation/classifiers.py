@@ -74,11 +74,11 @@ def _transformer(run: Path, report: Reporter) -> Labeller:
 
 def measure_run(trial: Trial, sought: Collection[str] = (), *, against_words: bool = True) -> Outcome:
     """Of two labels, F1 is that of the one `sought`, or else of the rarer. Any ablations are among the baselines."""
-    if trial.model is None or not is_run(trial.model):
+    if (run := trial.folder) is None or not is_run(run):
         given = f"{trial.model} is not" if trial.model else "This task needs"
         raise GriceError(f"{given} a run of grice train classifier. Give a run's folder with --model.")
     rows = trial.sample(trial.rows())
-    model = _transformer(trial.model, trial.report) if (trial.model / SPEC_FILE).exists() else _classic(trial.model)
+    model = _transformer(run, trial.report) if (run / SPEC_FILE).exists() else _classic(run)
     field = main_field(rows, trial.label or model.field)
     examples = [to_example(row, [field]) for row in rows]
     found: Chances = defaultdict(list)

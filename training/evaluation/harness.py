@@ -23,7 +23,7 @@ def run_task(task: str, trial: Trial) -> tuple[dict[str, Any], Outcome]:
         "task": task,
         "data": trial.data,
         "split": trial.split,
-        "model": outcome.model or (trial.model and str(trial.model)),
+        "model": outcome.model or trial.model,
         "n": len(outcome.examples),
         **report_figures(outcome.figures, trial.seed),
         "seed": trial.seed,

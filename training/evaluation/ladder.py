@@ -81,7 +81,7 @@ def _held_out(run: str) -> tuple[dict[str, Any], dict[str, Any]]:
     if facts["stage"] != "classifier":
         return facts, facts.get("held_out", {})
     usual = {"the commonest label": round(facts["majority_accuracy"], 4)}
-    return facts, {"accuracy": {"after": round(facts["accuracy"], 4), "n": facts["n_validation"], "baselines": usual}}
+    return facts, {"accuracy": {"after": round(facts["accuracy"], 4), "n": facts["n_held_out"], "baselines": usual}}
 
 
 def measured(runs: Sequence[str], trial: "Trial") -> tuple[list[Rung], list[str]]:
@@ -113,9 +113,9 @@ def _outcomes(runs: Sequence[str], trial: "Trial") -> list["Outcome"]:
         raise GriceError(f"{fault}. Compare classifiers with classifiers, and so on.")
     ((classifiers, words),) = kinds
     if words:
-        return [vectors.run(replace(trial, chat_model=run)) for run in runs]
+        return [vectors.run(replace(trial, model=run)) for run in runs]
     if classifiers:
-        return [_telling(measure_run(replace(trial, model=path), against_words=False)) for path in paths]
+        return [_telling(measure_run(replace(trial, model=run), against_words=False)) for run in runs]
     from training.evaluation.bare import measure_bare
 
     return list(measure_bare(runs, trial))

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 from chatbot.errors import GriceError
+from chatbot.progress import unreported
 from chatbot.prose import count_words
 from chatbot.seq2seq import Rewriter, Search, Seq2Seq
 from training.evaluation.metrics import Ratio
@@ -65,7 +66,7 @@ class Race:
         cut = tokenizer.batch_decode(batch["input_ids"], skip_special_tokens=True)
         options = {key: value for key, value in asdict(search).items() if key != "best"}
         began = time.perf_counter()
-        ours = [best for (best,) in self._model.generate(cut, search, "", lambda progress: None)]
+        ours = [best for (best,) in self._model.generate(cut, search, "", unreported)]
         between = time.perf_counter()
         written = self._peer.generate(**batch, **options, early_stopping=True)
         self._seconds.append((time.perf_counter() - between, between - began))

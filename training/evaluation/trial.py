@@ -29,12 +29,11 @@ GROUP_FIELDS = ("context_id", "question", "paradigm")
 class Trial:
     data: str
     split: str | None = None
-    model: Path | None = None
+    model: str | None = None
     label: str | None = None
     limit: int | None = None
     seed: int = 0
     report: Reporter = unreported
-    chat_model: str | None = None  # or the model that summarizes, translates or gives rewards or vectors
     outputs: Path | None = None
     method: Method = Method.AUTO
     words: int | None = None
@@ -64,13 +63,22 @@ class Trial:
     def each(self, rows: Sequence[Row]) -> Iterator[Row]:
         return counting("Evaluating", rows, self.report)
 
+    @property
+    def folder(self) -> Path | None:
+        """`model`, for the tasks in which it is a run or a folder of weights."""
+        if not self.model:
+            return None
+        if not (folder := Path(self.model).expanduser()).is_dir():
+            raise GriceError(f"There is no folder {self.model}. For this task, --model is a training run.")
+        return folder
+
     @cached_property
     def pipeline(self) -> Pipeline:
         """The pragmatics layer, with the shipped weights or those in `model`."""
-        if self.model and not (self.model / "acts").is_dir():
+        if self.folder and not (self.folder / "acts").is_dir():
             raise GriceError(f"{self.model} is not a folder of weights from: grice train pragmatics")
         fetch_encoders(self.report)
-        return Pipeline(Models(self.model or WEIGHTS))
+        return Pipeline(Models(self.folder or WEIGHTS))
 
 
 def group_of(row: Row) -> str:

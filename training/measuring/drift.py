@@ -8,6 +8,7 @@ from pragmatics.sentences import words
 from training.loading.examples import Dialogue
 from training.measuring.decoding import Reply, answered, surprisals, write_replies
 from training.running.stage import Change, Sample, Stage
+from training.running.weights import Weights
 
 
 def phrases(text: str, size: int) -> list[tuple[str, ...]]:
@@ -30,7 +31,7 @@ class Drift:
 
 
 def measure_drift(
-    stage: Stage, trained: Callable[[], Any], asked: Sequence[Dialogue], also: Callable[[Any], object] | None = None
+    stage: Stage, result: Weights, asked: Sequence[Dialogue], also: Callable[[Any], object] | None = None
 ) -> Drift:
     """`also` is called with the trained model and then with the untrained one, while each is in memory."""
     from training.evaluation.overlap import rouge
@@ -43,7 +44,7 @@ def measure_drift(
         own = write_replies(model, stage.tokenizer, prompts, stage.plan.max_tokens, stage.report)
         return own, surprisals(model, list(map(answered, prompts, (one.tokens for one in others or own))), stage.report)
 
-    after, own = tried(trained())
+    after, own = tried(stage.trained(result))
     before, reference = tried(stage.untrained(), after)
 
     def change(name: str, measure: Callable[[Reply, Dialogue], float]) -> Change:

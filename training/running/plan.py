@@ -9,6 +9,7 @@ from chatbot.settings import DEFAULT_MODEL, NAME, SWITCH, Rule, one_of
 from training.baselines.catalog import REWRITERS
 
 STAGES = ("pretrain", "sft", "reward", "rlhf", "dpo")
+TWO_LENGTHS = "A run's length is given both in epochs and in steps. Keep one."
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,7 @@ def make_plan(stage: str, given: Mapping[str, Any]) -> Plan:
     if stage == "sft" and not plan.arch and (unused := given.keys() & {"vectors", "width", "vocabulary"}):
         raise GriceError(f"In sft, --{min(unused)} is for a classic network. Choose one with --arch, or leave it out.")
     if "epochs" in given and "max_steps" in given:
-        raise GriceError("A run's length is given both in epochs and in steps. Keep one.")
+        raise GriceError(TWO_LENGTHS)
     if stage == "rlhf" and not plan.reward_model and plan.maxim_weight < 1:
         raise GriceError("rlhf needs --reward-model, or --maxim-weight 1 to train on the maxims alone.")
     if plan.width % 32:

@@ -22,7 +22,7 @@ Entry = tuple[str, str]
 
 
 @dataclass(frozen=True)
-class Mapping:
+class Alignment:
     """`precision` is by rank, over the `tested` words. `unrotated` is the same before the mapping."""
 
     mapped: WordVectors
@@ -50,7 +50,7 @@ def read_dictionary(path: Path) -> list[Entry]:
 
 def map_vectors(
     source: WordVectors, target: WordVectors, entries: Sequence[Entry], held_out: Sequence[Entry], seed: int
-) -> Mapping:
+) -> Alignment:
     """With nothing `held_out`, a fifth of the words are. One is never a seed too, even with another translation."""
     if source.vectors.shape[1] != target.vectors.shape[1]:
         raise GriceError(f"{source.name} and {target.name} differ in dimensions. Train both with the same number.")
@@ -86,4 +86,4 @@ def map_vectors(
             for rank in RANKS
         }
 
-    return Mapping(mapped, target, len(seeds), len(answers), coverage, precision(mapped), precision(source))
+    return Alignment(mapped, target, len(seeds), len(answers), coverage, precision(mapped), precision(source))

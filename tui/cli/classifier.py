@@ -11,7 +11,7 @@ from training.baselines.catalog import CLASSIFIERS
 from training.running.plan import make_plan
 from tui.cli.options import json_option
 from tui.cli.output import notice, progress_bar, write, write_json
-from tui.cli.stages import given, out_option, resumable, resume_option
+from tui.cli.stages import given, out_option, refuse_two_lengths, resumable, resume_option
 
 TRANSFORMER = "transformer"
 
@@ -26,7 +26,7 @@ TRANSFORMER = "transformer"
     show_default=True,
     help="All but the transformer start from nothing, and read each message alone.",
 )
-@click.option("--model", help=f"The transformer: a Hub name or a folder. Default: {SENTENCE_ENCODER}.")
+@click.option("-m", "--model", help=f"The transformer: a Hub name or a folder. Default: {SENTENCE_ENCODER}.")
 @click.option("--vectors", help="Word vectors for another --arch to start from.")
 @click.option("--label", metavar="FIELD", help="The field to predict. By default: label, act or intent.")
 @click.option("--also", metavar="FIELD", multiple=True, help="Learn this field too, as an auxiliary task.")
@@ -37,9 +37,11 @@ TRANSFORMER = "transformer"
 )
 @click.option("--epochs", type=click.FloatRange(0, 1000, min_open=True), help="Default: 2, or up to 6 with --arch.")
 @click.option("--max-steps", type=click.IntRange(1, 10**7), help="Take this many steps, instead of whole epochs.")
-@click.option("--batch", type=click.IntRange(1), help="Texts or messages in a step. Default: 32, or 64 with --arch.")
+@click.option(
+    "--batch", type=click.IntRange(1, 4096), help="Texts or messages in a step. Default: 32, or 64 with --arch."
+)
 @click.option("--learning-rate", type=click.FloatRange(1e-8, 100), help="By default it follows --arch.")
-@click.option("--seed", type=click.IntRange(0, 2**32), help="Default: 0.")
+@click.option("--seed", type=click.IntRange(0, 2**31), help="Default: 0.")
 @click.option("--ablate", is_flag=True, help="Also train the heads without context, speakers and each --also.")
 @resume_option
 @json_option
@@ -61,6 +63,7 @@ def classifier(
 
     A row is a `text` and its label, or `messages` that each have `role`, `content` and a label.
     """
+    refuse_two_lengths(changes)
     if arch == TRANSFORMER and vectors:
         raise click.UsageError("The transformer has its own word vectors. For --vectors, choose another --arch.")
     if arch != TRANSFORMER and (model or also or ablate or context not in (None, "none")):
@@ -76,7 +79,7 @@ def classifier(
         write_json(metrics)
         return
     write(
-        f"Accuracy {metrics['accuracy']:.1%} on {metrics['n_validation']:,} held-out examples "
+        f"Accuracy {metrics['accuracy']:.1%} on {metrics['n_held_out']:,} held-out examples "
         f"(always the commonest label: {metrics['majority_accuracy']:.1%}). Saved in {out}."
     )
     for name, accuracy in metrics.get("ablations", {}).items():
@@ -100,6 +103,8 @@ def _transformer(
     from training.classifier.fitting import Schedule
     from training.classifier.run import Plan, train_classifier
 
+    if (folder := Path(model).expanduser()).is_dir():
+        model = str(folder.resolve())  # the run names its encoder, and must find it from any folder
     schedule = replace(Schedule(), **given(changes))
     heads, training, validation = read_examples(data, label, also, schedule.seed)
     dialogues = any(unit.speaker for example in training for unit in example.units)

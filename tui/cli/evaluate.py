@@ -19,7 +19,7 @@ from tui.wording import to_json
 @click.argument("runs", metavar="[RUN]...", nargs=-1)
 @click.option("--data", help="A file, a folder of splits, a set on the Hub, typed-chat, maxim-pairs or cooperation.")
 @click.option("--split", type=click.Choice(["train", "validation", "test", "all"]), help="By default, the test split.")
-@click.option("--model", help="A training run, instead of the shipped weights; for a task that writes, a model.")
+@click.option("-m", "--model", help="A training run, instead of the shipped weights; for a task that writes, a model.")
 @click.option("--label", metavar="FIELD", help="The field with the right answer, if it has an unusual name.")
 @click.option("--limit", type=click.IntRange(1), metavar="N", help="Use N rows, drawn at random.")
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="For --limit and the intervals.")
@@ -55,11 +55,6 @@ def evaluate(
         raise click.UsageError("--outputs is for the tasks summarize and translate.")
     if "lexrank" in options["against"] and not find_spec("sumy"):
         raise GriceError("LexRank needs sumy. Install it with: pip install sumy")
-    if task in ("cooperation", "reward", "summarize", "translate", "vectors"):
-        options |= {"chat_model": options["model"], "model": None}
-    elif options["model"]:
-        folder = click.Path(exists=True, file_okay=False, path_type=Path)
-        options["model"] = folder.convert(options["model"], None, click.get_current_context())
     from training.evaluation.harness import run_task
     from training.evaluation.trial import Trial
 

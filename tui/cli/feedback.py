@@ -10,7 +10,7 @@ from chatbot.settings import load_settings
 from chatbot.store import Store
 from tui.cli.options import json_option
 from tui.cli.output import notice, write_json, write_table
-from tui.cli.stages import always_resumes, given, out_option, plan_option, run_in_turn
+from tui.cli.stages import always_resumes, given, out_option, plan_option, refuse_two_lengths, run_in_turn
 from tui.wording import one_line
 
 if TYPE_CHECKING:
@@ -18,8 +18,6 @@ if TYPE_CHECKING:
 
 NONE_YET = "Rate or edit a reply in the app, or pick between a reply and its repair."
 EXCERPT = 60
-# There are seldom more than dozens of examples, so they are gone over several times, in small steps.
-PASSES = {"sft": {"epochs": 3, "batch": 2}, "dpo": {"epochs": 2, "batch": 2}}
 
 
 def _read() -> "list[Feedback]":
@@ -36,6 +34,8 @@ def feedback(context: click.Context, as_json: bool) -> None:
     """List, export or train on what you have said of Grice's replies."""
     if not context.invoked_subcommand:
         context.invoke(list_feedback, as_json=as_json)
+    elif as_json:
+        raise click.UsageError(f"Put --json after the command: grice feedback {context.invoked_subcommand} --json")
 
 
 @feedback.command("list")
@@ -49,7 +49,7 @@ def list_feedback(as_json: bool) -> None:
             sides = {"better": one.better or None, "worse": one.worse or None, "label": one.label or None}
             write_json({"chat_id": one.chat_id, "kind": one.kind, "prompt": asked} | sides)
             continue
-        kind = {True: "liked", False: "disliked"}[bool(one.better)] if one.kind == "rating" else one.kind
+        kind = ("liked" if one.better else "disliked") if one.kind == "rating" else one.kind
         rows.append((one.chat_id, kind, _excerpt(asked), _excerpt(one.label or one.better or one.worse)))
     write_table(("chat", "kind", "turn", "reply or label"), rows)
     if not found:
@@ -84,25 +84,12 @@ def export(kind: str) -> None:
 @json_option
 def train(out: Path, as_json: bool, model: str | None, **options: Any) -> None:
     """Make an adapter for your chat model: SFT on the replies you approved, then DPO on your preferences."""
-    from training.feedback import dialogues, pairs
-    from training.loading.corpus import divide
-    from training.loading.examples import Dialogue, Pair
+    from training.feedback import plan_stages
     from training.running.folder import OtherRunError
-    from training.running.plan import make_plan
 
-    found, settings, chosen = _read(), load_settings(), given(options)
-    start, stages = model or settings.adapter or settings.model, []
-    # One split for both, or SFT would learn the replies on which DPO is measured.
-    both = divide(make_plan("sft", {"data": ""}), [*dialogues(found), *pairs(found)], [])
-    for stage, kind in (("sft", Dialogue), ("dpo", Pair)):
-        if examples := [one for one in both.training if isinstance(one, kind)]:
-            held = [one for one in both.held_out if isinstance(one, kind) and one not in examples]
-            usual = {
-                name: value for name, value in PASSES[stage].items() if name != "epochs" or not chosen.get("max_steps")
-            }
-            plan = make_plan(stage, {"data": "your feedback", "model": start, "max_tokens": 64} | usual | chosen)
-            stages.append((plan, divide(plan, examples, held)))
-            start = str(out / stage)
+    refuse_two_lengths(options)
+    settings = load_settings()
+    stages = plan_stages(_read(), model or settings.adapter or settings.model, out, given(options))
     if not stages:
         raise GriceError(f"There is no approved or preferred reply to train on. {NONE_YET}")
     try:

@@ -3,15 +3,18 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from chatbot.errors import GriceError
-from training.running.plan import OPTIONS, Plan, default_of, make_plan
+from training.running.plan import OPTIONS, TWO_LENGTHS, Plan, default_of, make_plan
 from tui.cli.options import json_option, read_flag
 from tui.cli.output import notice, progress_bar, write, write_json, write_table
 from tui.wording import duration, file_size
+
+if TYPE_CHECKING:
+    from training.loading.corpus import Corpus
 
 ABOUT = {
     "pretrain": "Pretrain on plain text: a new tokenizer and a small model, or more for the one in --model.",
@@ -20,7 +23,7 @@ ABOUT = {
     "rlhf": "Train a chat model on its own replies to prompts, scored by a reward model and the maxims.",
     "dpo": "Train a chat model straight on pairs of a chosen and a rejected reply.",
 }
-FLAGS = {"source": "--from", "target": "--to", "full": "--full/--lora"}
+FLAGS = {"model": ["-m", "--model"], "source": ["--from"], "target": ["--to"], "full": ["--full/--lora"]}
 out_option = click.option(
     "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The run's folder."
 )
@@ -32,7 +35,7 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Check the data, a
 def plan_option(name: str, stage: str = "") -> Callable[[Any], Any]:
     option, default = OPTIONS[name], stage and default_of(stage, name)
     return click.option(
-        FLAGS.get(name, "--" + name.replace("_", "-")),
+        *FLAGS.get(name, ["--" + name.replace("_", "-")]),
         name,
         required=name == "data",
         is_flag=option.rule.kind is bool,
@@ -45,6 +48,11 @@ def plan_option(name: str, stage: str = "") -> Callable[[Any], Any]:
 
 def given(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
+
+
+def refuse_two_lengths(options: Mapping[str, Any]) -> None:
+    if options["epochs"] and options["max_steps"]:
+        raise click.UsageError(TWO_LENGTHS)
 
 
 def stage_command(stage: str) -> click.Command:
@@ -96,7 +104,7 @@ def train_all(recipe: str, out: Path, changes: tuple[str, ...], dry_run: bool, a
             _show_preview(plan, corpus, as_json)
 
 
-def run_in_turn(stages: Sequence[Any], out: Path, as_json: bool) -> None:
+def run_in_turn(stages: "Sequence[tuple[Plan, Corpus]]", out: Path, as_json: bool) -> None:
     from training.recipe import run_stages
 
     with resumable(out, "Run the same command again"):
@@ -129,7 +137,7 @@ def _show_metrics(metrics: Mapping[str, Any], out: Path, as_json: bool) -> None:
         raise GriceError(metrics["stopped"])
 
 
-def _show_preview(plan: Plan, corpus: Any, as_json: bool) -> None:
+def _show_preview(plan: Plan, corpus: "Corpus", as_json: bool) -> None:
     from training.running.run import preview
 
     with progress_bar() as report:

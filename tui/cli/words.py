@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 PLOTTED_NEIGHBOURS, MOST_PLOTTED = 15, 200
 vectors_option = click.option(
-    "-m", "--model", "--vectors", "model", required=True, help="A run of grice train vectors, or a file of vectors."
+    "-m", "--model", required=True, help="A run of grice train vectors, or a file of vectors."
 )
 count_option = click.option("-n", "--count", type=click.IntRange(1), default=10, help="How many words. Default: 10.")
 DICTIONARY = click.Path(exists=True, dir_okay=False, path_type=Path)

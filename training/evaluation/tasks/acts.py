@@ -25,6 +25,6 @@ def _rule(text: str) -> str:
 
 
 def run(trial: Trial) -> Outcome:
-    if is_run(trial.model):
+    if is_run(trial.folder):
         return measure_run(trial)
     return measure_turns(trial, "act", list(DialogueAct), lambda turn: (turn.act, turn.confidence), _rule)

@@ -30,7 +30,7 @@ def run(trial: Trial) -> Outcome:
     scenarios = trial.sample(list(filter(None, map(read_scenario, trial.rows()))))
     if not scenarios:
         return Outcome([], [])
-    settings = replace(load_settings(model=trial.chat_model), temperature=0, best_of=1)
+    settings = replace(load_settings(model=trial.model), temperature=0, best_of=1)
     fetch_encoders(trial.report)
     reader, played = Reader(), []
     reader.analyze_last([Utterance(Role.USER, "Hello")])  # loading is not timed

@@ -8,7 +8,7 @@ from training.loading.rows import Row
 
 
 def run(trial: Trial) -> Outcome:
-    grouped = ((row, row.find("ekman") or [row.text("label")]) for row in trial.rows())
+    grouped = ((row, row.find("ekman") or [row.text(trial.label or "label")]) for row in trial.rows())
     rows = [Row({**row.fields, "label": groups[0]}, row.place) for row, groups in grouped if len(groups) == 1]
     records = tones_of(trial, trial.sample(rows))
     references = [record["reference"] for record in records]

@@ -15,17 +15,18 @@ CIRCA_ANSWERS = {
 }
 
 
-def _answer(row: Row) -> str:
-    label = row.text("label").strip()
+def _answer(row: Row, field: str) -> str:
+    label = row.text(field).strip()
     return CIRCA_ANSWERS.get(label, label.lower())
 
 
 def run(trial: Trial) -> Outcome:
     """The model's fifth label, that the turn is no answer at all, counts as wrong."""
-    rows = trial.sample([row for row in trial.rows("test") if _answer(row) in list(Answer)])
+    field = trial.label or "label"
+    rows = trial.sample([row for row in trial.rows("test") if _answer(row, field) in list(Answer)])
     pairs = [(row.text("question"), row.text("answer")) for row in rows]
     predictions = [likeliest(chances)[0] for chances in trial.pipeline.models.inference.label("answer", pairs)]
-    references = list(map(_answer, rows))
+    references = [_answer(row, field) for row in rows]
     negated = ["no" if "n't" in answer or "not" in answer.split() else "yes" for _, answer in pairs]
     baselines = commonest(references) | {"no if it has a negation": negated}
     records = [

@@ -27,6 +27,6 @@ def _rule(text: str) -> str:
 
 
 def run(trial: Trial) -> Outcome:
-    if is_run(trial.model):
+    if is_run(trial.folder):
         return measure_run(trial)
     return measure_turns(trial, "intent", list(Intent), lambda turn: (turn.intent, turn.intent_confidence), _rule)

@@ -11,7 +11,8 @@ COURTESIES = re.compile(r"(?i)\b(please|thank|sorry|could you|would you)")
 
 
 def run(trial: Trial) -> Outcome:
-    rows = trial.sample([row for row in trial.rows() if row.text("label").strip().lower() in ("polite", "impolite")])
+    field = trial.label or "label"
+    rows = trial.sample([row for row in trial.rows() if row.text(field).strip().lower() in ("polite", "impolite")])
     records = tones_of(trial, rows)
     references = [record["reference"] for record in records]
     predictions = [

@@ -16,7 +16,8 @@ def run(trial: Trial) -> Outcome:
         verdicts = trial.pipeline.models.entailment.classify(list(zip(texts, hypotheses, strict=True)))
         return [bool(text) and likeliest(one)[0] == "entailment" for text, one in zip(texts, verdicts, strict=True)]
 
-    predictions, references = entailed(stated), [row.text("label").strip().lower() == "entailment" for row in rows]
+    predictions = entailed(stated)
+    references = [row.text(trial.label or "label").strip().lower() == "entailment" for row in rows]
     baselines = {"entailment from the sentence itself": entailed(premises), "always": [True] * len(rows)}
     keys = ("sentence", "hypothesis", "stated", "reference", "prediction")
     records = [

@@ -8,13 +8,13 @@ from training.loading.examples import opening_of, pair_of
 
 
 def run(trial: Trial) -> Outcome:
-    if not trial.chat_model:
+    if not trial.model:
         raise GriceError("This task measures a reward model. Give one with --model.")
     rows = trial.sample(trial.rows())
     pairs = list(map(pair_of, rows))
     from training.reward import RewardModel, wins
 
-    model = RewardModel(trial.chat_model, trial.report)
+    model = RewardModel(trial.model, trial.report)
     chosen = model.score([(pair.prompt, pair.chosen) for pair in pairs], trial.report)
     rejected = model.score([(pair.prompt, pair.rejected) for pair in pairs], trial.report)
     right, longer = wins(chosen, rejected), list(map(longer_wins, pairs))
@@ -35,4 +35,4 @@ def run(trial: Trial) -> Outcome:
         {"id": row.find("id"), "chosen": one, "rejected": other}
         for row, one, other in zip(rows, chosen, rejected, strict=True)
     ]
-    return Outcome(examples, figures, trial.chat_model)
+    return Outcome(examples, figures, trial.model)

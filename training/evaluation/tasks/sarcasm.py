@@ -9,7 +9,7 @@ SARCASTIC = ("sarcastic", "irony", "1", "true", "yes")
 
 
 def run(trial: Trial) -> Outcome:
-    if is_run(trial.model):
+    if is_run(trial.folder):
         return measure_run(trial, SARCASTIC)
     records = tones_of(trial, trial.sample(trial.rows()))
     references = [record["reference"] in SARCASTIC for record in records]

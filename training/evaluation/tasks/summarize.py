@@ -41,7 +41,7 @@ def run(trial: Trial) -> Outcome:
     with RunEngines(
         load_settings(), lambda progress: trial.report(progress) if progress.total > 10**6 else None
     ) as engines:
-        race = Race(engines.seq2seq(trial.chat_model or ARTICLE_MODEL)) if "transformers" in trial.against else None
+        race = Race(engines.seq2seq(trial.model or ARTICLE_MODEL)) if "transformers" in trial.against else None
         results = [
             _given(engines, row, wanted) if has_output(row) else _made(engines, trial, row, wanted, race)
             for row, wanted in zip(trial.each(rows), references, strict=True)
@@ -50,7 +50,7 @@ def run(trial: Trial) -> Outcome:
         {"id": row.find("id"), "summary": one.output, **one.record, "baselines": one.baselines}
         for row, one in zip(rows, results, strict=True)
     ]
-    return Outcome(examples, [*_figures(results), *([race.figure()] if race else [])], trial.chat_model)
+    return Outcome(examples, [*_figures(results), *([race.figure()] if race else [])], trial.model)
 
 
 def _documents(row: Row) -> list[Attachment]:
@@ -68,7 +68,7 @@ def _given(engines: Engines, row: Row, references: Sequence[str]) -> Result:
 
 def _made(engines: Engines, trial: Trial, row: Row, references: Sequence[str], race: Race | None) -> Result:
     documents = _documents(row)
-    wanted = Wanted(trial.method, trial.words, str(row.find("query") or ""), model=trial.chat_model)
+    wanted = Wanted(trial.method, trial.words, str(row.find("query") or ""), model=trial.model)
     try:
         summary = summarize(engines, documents, wanted)
     except NoRoomError:
@@ -83,7 +83,7 @@ def _made(engines: Engines, trial: Trial, row: Row, references: Sequence[str], r
     if "lexrank" in trial.against:
         baselines["LexRank"] = lexrank([one.quoted for one in source.sentences], count_words(result.output))
     if race:
-        prefix, search = own_search(engines.seq2seq(trial.chat_model or ARTICLE_MODEL))
+        prefix, search = own_search(engines.seq2seq(trial.model or ARTICLE_MODEL))
         (ours,), (theirs,) = race.run([prefix + "\n".join(one.text for one in documents)], search)
         baselines |= {"the bare model": ours, "transformers": theirs}
     return replace(result, baselines=baselines)

@@ -32,7 +32,7 @@ def run(trial: Trial) -> Outcome:
     source, target = find_language(trial.source or ENGLISH), find_language(trial.target)
     texts, references = ([_side(row, *side) for row in rows] for side in ((source, "source"), (target, "reference")))
     with RunEngines(load_settings(), trial.report) as engines:
-        whole = translate(engines, "\n\n".join(texts), target, source, trial.chat_model)
+        whole = translate(engines, "\n\n".join(texts), target, source, trial.model)
         outputs = whole.text.split("\n\n")
         unedited = list(outputs)
         for one in whole.lines:

@@ -21,13 +21,13 @@ SCORE = ("score", "similarity", "simlex999", "human_(mean)")
 
 
 def run(trial: Trial) -> Outcome:
-    if not trial.chat_model:
+    if not trial.model:
         raise GriceError("This task measures word vectors. Give a run of grice train vectors, or a file, with --model.")
     rows = trial.sample(_listed(Path(trial.data).expanduser()) or replace(trial, label=trial.label or "score").rows())
     analogies = "d" in rows[0].fields
     asked = [[row.text(*names) for names in (ANALOGY if analogies else PAIR)] for row in rows]
     ratings = [] if analogies else [_rating(row, trial.label) for row in rows]
-    table = read_vectors(trial.chat_model)
+    table = read_vectors(trial.model)
     known = [all(table.find(word) is not None for word in words) for words in asked]
     if not (kept := [place for place, covered in enumerate(known) if covered]):
         raise GriceError(f"No row of {trial.data} has all its words in {table.name}. Train on a larger text.")
@@ -40,7 +40,7 @@ def run(trial: Trial) -> Outcome:
         figure = Figure("spearman", Spearman(), ours, [ratings[place] for place in kept], {"random vectors": chance})
     answers = dict(zip(kept, ours, strict=True))
     examples = [{"words": words, "answer": answers.get(place)} for place, words in enumerate(asked)]
-    return Outcome(examples, [figure, Figure("coverage", Mean(), known, known)], trial.chat_model)
+    return Outcome(examples, [figure, Figure("coverage", Mean(), known, known)], trial.model)
 
 
 def _listed(path: Path) -> list[Row]:
