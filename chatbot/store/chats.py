@@ -3,8 +3,8 @@
 import json
 import re
 import sqlite3
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -12,7 +12,7 @@ from typing import Any, Self
 from chatbot.errors import GriceError
 from chatbot.messages import Attachment, Chat, Draft, FinishReason, Message, Persona, ReplyNotes, ReplyStats, Translated
 from chatbot.store import search
-from chatbot.store.database import Database
+from chatbot.store.database import Database, StoreError
 from pragmatics import DialogueAct, Intent, Role
 
 NEW_CHAT = ""
@@ -66,6 +66,19 @@ class Store:
     def _index(self, rowid: int, chat_id: str, text: str) -> None:
         with self._database.writing() as connection:
             search.index(connection, rowid, chat_id, whole(text))
+
+    @contextmanager
+    def _decoding(self, chat_id: str) -> Iterator[None]:
+        """SQLite finds damage to its pages, but not to the JSON and the labels that they hold."""
+        try:
+            yield
+        except (ValueError, TypeError, LookupError, AttributeError) as error:
+            what, remedy = f"Chat {chat_id}", f"delete the chat with: grice chats delete {chat_id}"
+            if chat_id == NEW_CHAT:
+                what, remedy = "The unsent draft", "move it away to start afresh."
+            raise StoreError(
+                f"{what} is damaged in {self._database.path}. Restore that file from a backup, or {remedy}"
+            ) from error
 
     def add_chat(self, chat: Chat) -> None:
         with self.transaction():
@@ -137,12 +150,16 @@ class Store:
         return [ChatSummary(_chat(row), row["size"], self._excerpt(places[row["id"]], query)) for row in rows]
 
     def _excerpt(self, number: int, query: str) -> str:
-        rows = self._run("SELECT * FROM messages WHERE number = ?", number)
-        return search.excerpt(_message(rows[0]).searchable, search.words(query)[0]) if rows else ""
+        for row in self._run("SELECT * FROM messages WHERE number = ?", number):
+            with self._decoding(row["chat_id"]):
+                return search.excerpt(_message(row).searchable, search.words(query)[0])
+        return ""
 
     def messages(self, chat_id: str) -> list[Message]:
         """Every branch, parents before their children."""
-        return [_message(row) for row in self._run("SELECT * FROM messages WHERE chat_id = ? ORDER BY number", chat_id)]
+        rows = self._run("SELECT * FROM messages WHERE chat_id = ? ORDER BY number", chat_id)
+        with self._decoding(chat_id):
+            return [_message(row) for row in rows]
 
     def save_messages(self, chat_id: str, messages: Iterable[Message]) -> None:
         with self.transaction():
@@ -176,7 +193,8 @@ class Store:
     def draft(self, chat_id: str) -> Draft:
         """An edit under way if there is one, and otherwise the next message."""
         for row in self._run("SELECT * FROM drafts WHERE chat_id = ? ORDER BY edit_of DESC LIMIT 1", chat_id):
-            return Draft(row["text"], _attachments(row), row["edit_of"] or None)
+            with self._decoding(chat_id):
+                return Draft(row["text"], _attachments(row), row["edit_of"] or None)
         return Draft()
 
 

@@ -156,6 +156,28 @@ def test_a_damaged_database_is_named_and_left_alone(settings, damage):
     assert settings.database.read_bytes() == damaged
 
 
+@pytest.mark.parametrize(
+    ("column", "value"),
+    [("attachments", '[{"name": "a'), ("stats", "[1]"), ("notes", '{"moves": [{}]}'), ("notes", "7"), ("role", "us")],
+)
+def test_a_damaged_value_names_its_chat_which_can_still_be_deleted(store, column, value):
+    chat_id = begin(store, "hello there")
+    store.rename(chat_id, "Title")
+    store._run(f"UPDATE messages SET {column} = ?", value)
+    for read in (lambda: Conversation.open(store, chat_id), lambda: store.search("there")):
+        with pytest.raises(GriceError, match=rf"Chat {chat_id} is damaged in .*chats\.db.*chats delete {chat_id}"):
+            read()
+    store.delete(store.find(chat_id).id)
+    assert store.recent() == []
+
+
+def test_a_damaged_draft_is_named(store, conversation):
+    conversation.save_draft(Draft("half typed"))
+    store._run("UPDATE drafts SET attachments = '['")
+    with pytest.raises(GriceError, match="draft is damaged"):
+        store.draft("")
+
+
 def test_another_programs_database_is_refused(settings):
     settings.home.mkdir()
     with closing(sqlite3.connect(settings.database)) as connection:
