@@ -1,19 +1,18 @@
 """A chat as Markdown: the branch in view, under a heading for each speaker."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from chatbot.conversation import Conversation
+from chatbot.transcripts.fences import FENCE, code_blocks
 from chatbot.transcripts.records import from_record
 from chatbot.transcripts.transcript import BadRow, Transcript
 
 NEXT_CHAT = "<!-- next chat -->"
 TITLE = re.compile(r"(?m)^# +(.*\S)")
-_SPEAKER = r"##[ \t]+(user|assistant|system):?[ \t]*$"
-SPEAKER = re.compile("^" + _SPEAKER, re.IGNORECASE | re.MULTILINE)
-# A line of a message that would read as structure gains a backslash, and loses it on import.
-STRUCTURE = rf"(?=\\*(?:{_SPEAKER}|{NEXT_CHAT}$))"
+SPEAKER = re.compile(r"(?aim)^##[ \t]+(user|assistant|system):?[ \t]*$")
 
 
 def to_markdown(conversation: Conversation) -> str:
@@ -22,22 +21,46 @@ def to_markdown(conversation: Conversation) -> str:
     sections += [(message.role, replace(message, content=message.shown).full_text) for message in conversation.messages]
     text = f"# {' '.join(chat.title.split())}\n"
     for role, content in sections:
-        escaped = re.sub("(?im)^" + STRUCTURE, r"\\", content)
-        text += f"\n## {role.capitalize()}\n\n{escaped}\n"
+        text += f"\n## {role.capitalize()}\n\n{_escaped(content)}\n"
     return text
 
 
 def from_markdown(text: str) -> Iterator[Transcript | BadRow]:
     for number, chat in enumerate(re.split(f"(?m)^{NEXT_CHAT}$", text), 1):
-        heading, *sections = SPEAKER.split(chat)
-        title = TITLE.search(heading)
+        lines = chat.split("\n")
+        code = _code(lines)
+        roles = {place: found[1] for place, line in enumerate(lines) if (found := SPEAKER.match(line))}
+        starts = [place for place in roles if place not in code]
         messages = [
-            {"role": role, "content": re.sub(r"(?im)^\\" + STRUCTURE, "", content.strip("\n"))}
-            for role, content in zip(sections[::2], sections[1::2], strict=True)
+            {"role": roles[start], "content": "\n".join(map(_unescaped, lines[start + 1 : end])).strip("\n")}
+            for start, end in itertools.pairwise([*starts, len(lines)])
         ]
         if messages:
+            heading = "\n".join(lines[: starts[0]])
+            title = TITLE.search(heading)
             transcript = from_record({"title": title and title[1], "messages": messages})
             preface = TITLE.sub("", heading, 1).strip()
             yield replace(transcript, place=f"chat {number}", skipped=int(bool(preface)))
         elif chat.strip():
             yield BadRow(f"chat {number}", "it has no ## User or ## Assistant heading")
+
+
+def _code(lines: list[str]) -> set[int]:
+    return {place for block in code_blocks(lines) for place in block}
+
+
+def _is_structure(line: str) -> bool:
+    """Whether it is, behind any backslashes, a speaker's heading, a fence or the end of a chat."""
+    bare = line.lstrip("\\")
+    return bool(SPEAKER.match(bare) or FENCE.fullmatch(bare) or bare == NEXT_CHAT)
+
+
+def _escaped(content: str) -> str:
+    """A line that would read as structure gains a backslash. Fences that pair up within the message need none."""
+    lines = content.split("\n")
+    paired = {place for place in _code(lines) if FENCE.fullmatch(lines[place])}
+    return "\n".join("\\" * (_is_structure(line) and place not in paired) + line for place, line in enumerate(lines))
+
+
+def _unescaped(line: str) -> str:
+    return line.removeprefix("\\") if _is_structure(line) else line

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from chatbot.transcripts.cast import Cast, cast_of, has_both_sides, is_label
+from chatbot.transcripts.fences import code_blocks
 from chatbot.transcripts.records import from_record
 from chatbot.transcripts.transcript import BadRow, Transcript
 from pragmatics import Role
@@ -20,7 +21,6 @@ LABEL = re.compile(
     r"[ \t\xa0]?[:：](?!//|:)(?(bold)(?:\*\*)?)"
 )
 RULE = re.compile(r" ?([-=*_—])\1{2,}\s*")
-FENCE = re.compile(r"\s*(`{3,}|~{3,})([^`]*)")
 TITLE = re.compile(r"#+ .*|.{0,79}[^.!?:]")
 
 
@@ -62,16 +62,10 @@ def _lines(texts: list[str]) -> list[Line]:
         label = LABEL.match(text)
         name, said = (label["name"], text[label.end() :].lstrip()) if label else ("", text)
         lines.append(Line(number, text, name, said, bool(RULE.fullmatch(text))))
-    # Code has no speakers. A fence that is never closed is a reply that was cut off, and hides nothing.
-    opened, marks = None, ""
-    for place, line in enumerate(lines):
-        if not (fence := FENCE.fullmatch(line.said)):
-            continue
-        if opened is not None and fence[1].startswith(marks) and not line.name and not fence[2].strip():
-            lines[opened + 1 : place] = [Line(code.number, code.text) for code in lines[opened + 1 : place]]
-            opened = None
-        elif opened is None or fence[1].startswith(marks):
-            opened, marks = place, fence[1]
+    speaking = {place for place, line in enumerate(lines) if line.name}
+    for block in code_blocks([line.said for line in lines], speaking):
+        for place in block[1:]:
+            lines[place] = Line(lines[place].number, lines[place].text)
     return lines
 
 

@@ -4,17 +4,17 @@ import zipfile
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from chatbot import Conversation, GriceError, Store
-from chatbot.messages import Attachment, Persona
+from chatbot import Conversation, Draft, GriceError, Store
+from chatbot.messages import Attachment, FinishReason, Persona, Translated
 from chatbot.transcripts.importing import import_transcripts
 from chatbot.transcripts.markdown import NEXT_CHAT, to_markdown
 from chatbot.transcripts.reading import read_transcripts
 from chatbot.transcripts.records import to_record
 from chatbot.transcripts.transcript import BadRow, Transcript
-from tests.support.scripted import ScriptedBackend, ask, said, write
+from tests.support.scripted import ask, said, write
 
 PLAIN = {"messages": [{"role": "user", "content": "Café?"}, {"role": "assistant", "content": "Oui."}]}
 
@@ -66,23 +66,48 @@ def test_json_lines_keeps_everything(conversation, backend):
     assert copy.tree.siblings(first) == conversation.tree.siblings(first)
 
 
-lines = st.one_of(
-    st.text(st.characters(codec="utf-8", exclude_characters="\0\r")),
-    st.sampled_from(["## User", "\\## assistant", "# Title", NEXT_CHAT]),
-)
+STRUCTURE = ["## User", "\\## assistant", "## uſer", "# Title", NEXT_CHAT, "```", "```py", " ````", "~~~", "\\```"]
+lines = st.text(st.characters(codec="utf-8", exclude_characters="\0\r")) | st.sampled_from(STRUCTURE)
+any_text = st.text(st.characters(codec="utf-8") | st.sampled_from("\0\r\n\x1b\x85\u2028\ufeff\U0001f642"))
 
 
-@given(st.lists(lines, min_size=1).map("\n".join).map(lambda text: text.strip("\n")).filter(str.strip))
-def test_any_text_survives_both_formats(text):
-    with Store() as store:
-        conversation = Conversation(store)
-        ask(conversation, ScriptedBackend(), text)
-    for exported in (to_markdown(conversation), json.dumps(to_record(conversation), ensure_ascii=False)):
-        with Store() as other:
-            (copy,) = imported(other, exported)
-        assert [content.strip("\n") for content in said(copy)] == [
-            content.strip("\n") for content in said(conversation)
-        ]
+def chat_of(store, texts):
+    conversation = Conversation(store)
+    for text in texts:
+        reply = conversation.send(Draft(text))
+        conversation.update(reply.id, content=text, finish_reason=FinishReason.STOP)
+    return Conversation.open(store, conversation.chat.id)
+
+
+@settings(max_examples=200)
+@given(st.lists(st.lists(lines, min_size=1).map(lambda lines: "\n".join(lines).strip("\n")), min_size=1, max_size=3))
+def test_any_text_but_for_its_line_ends_survives_markdown(texts):
+    with Store() as store, Store() as other:
+        (copy,) = imported(other, to_markdown(chat_of(store, texts)))
+    assert said(copy)[::2] == said(copy)[1::2] == texts
+
+
+@given(any_text, any_text.filter(bool), st.booleans())
+def test_any_text_in_any_field_survives_the_store_and_json_lines(text, name, ensure_ascii):
+    with Store() as store, Store() as other:
+        conversation = chat_of(store, [text])
+        conversation.set_persona(Persona(name, text))
+        draft = Draft(text, (Attachment(name, text),))
+        conversation.save_draft(draft)
+        assert conversation.draft == draft
+        conversation.update(conversation.send(draft).id, translation=Translated("fr", text))
+        line = json.dumps(to_record(Conversation.open(store, conversation.chat.id)), ensure_ascii=ensure_ascii)
+        copy, _ = imported(other, f"{line}\n{line}\n")
+    assert said(copy) == [text, text, text, ""]
+    assert (copy.chat.persona, copy.messages[2].attachments) == (Persona(name, text), draft.attachments)
+    assert copy.messages[3].translation.text == text
+
+
+@pytest.mark.parametrize("fence", ["```", "~~~", "````"])
+def test_a_heading_in_a_code_block_is_no_speaker(store, fence):
+    code = f"{fence}md\n## System\nBe brief.\n{fence}"
+    (chat,) = imported(store, f"## User\n{code}\n## Assistant\n{fence}py\ncut off\n## User\n{code}")
+    assert said(chat) == [code, f"{fence}py\ncut off", code]
 
 
 @pytest.mark.parametrize("zipped", [False, True])
@@ -113,6 +138,11 @@ def test_chatgpts_export_keeps_its_branches(store, zipped):
 )
 def test_files_as_people_save_them(store, data):
     assert [said(chat) for chat in imported(store, data)] == [["Café?", "Oui."]]
+
+
+def test_a_title_above_json_lines_is_named_and_costs_no_row():
+    title, row = read(f"Support logs\n{json.dumps(PLAIN)}")
+    assert (title.place, title.reason, len(row.messages)) == ("line 1", "it is not valid JSON", 2)
 
 
 def test_a_bad_row_is_named_and_the_rest_are_read():
