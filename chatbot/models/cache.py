@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from chatbot.atomic import SCRATCH_SUFFIX, replacing
 from chatbot.errors import GriceError
@@ -41,8 +42,26 @@ class CachedModel:
         return Path(recorded) if recorded and Path(recorded).exists() else None
 
     def record(self, source: Path) -> None:
+        self._amend(name=self.name, source=str(source))
+
+    def _amend(self, **fields: object) -> None:
         with replacing(self.folder / "model.json") as scratch:
-            scratch.write_text(json.dumps({"name": self.name, "source": str(source)}))
+            scratch.write_text(json.dumps(_record(self.folder) | fields))
+
+    @contextmanager
+    def writing(self, target: Path) -> Iterator[Path]:
+        """Yield a scratch file that becomes the converted file `target`, and note its size for `holds`."""
+        with replacing(target) as scratch:
+            yield scratch
+            sizes = {name: size for name, size in self._sizes().items() if (self.folder / name).exists()}
+            self._amend(sizes=sizes | {target.name: scratch.stat().st_size})
+
+    def holds(self, target: Path) -> bool:
+        """Whether a converted file is there, and has not been cut short. One with no size on record is trusted."""
+        return target.exists() and self._sizes().get(target.name) in (None, target.stat().st_size)
+
+    def _sizes(self) -> dict[str, int]:
+        return dict(_record(self.folder).get("sizes", {}))
 
     def converted(self, weights: str, suffix: str = ".gguf") -> Path:
         """Where these weights belong. A local folder gets a new place whenever its files change."""
@@ -59,9 +78,14 @@ class CachedModel:
         source = None if self.local else self.source
         if source is None:
             return []
-        if source.is_dir():
-            return [file for file in source.iterdir() if file.is_file()]
+        if source.is_dir():  # a GGUF file beside the safetensors was fetched under another name
+            return [file for file in source.iterdir() if file.is_file() and file.suffix != ".gguf"]
         return [file for file in source.parent.iterdir() if same_gguf(file.name, source.name)]
+
+    def own_downloads(self) -> list[Path]:
+        """Those that no other fetched model needs: `owner/repo` and `owner/repo:Q4_0` can be one file."""
+        shared = {file for other in cached_models(self.cache) if other != self for file in other.downloads()}
+        return [file for file in self.downloads() if file not in shared]
 
     def download_size(self) -> int:
         return sum(file.stat().st_size for file in self.downloads())
@@ -90,7 +114,7 @@ class CachedModel:
         """Delete what was converted and downloaded, never a user's own folder. Returns the bytes freed."""
         with self.locked():
             freed = sum(self.converted_sizes().values())
-            if not keep_download and (downloads := self.downloads()):
+            if not keep_download and (downloads := self.own_downloads()):
                 from chatbot.models.hub import delete_downloads
 
                 freed += delete_downloads(downloads)
@@ -122,10 +146,10 @@ def same_gguf(one: str, other: str) -> bool:
     return len({re.sub(r"-\d{5}-of-\d{5}(?=\.gguf$)", "", name) for name in (one, other)}) == 1
 
 
-def _record(folder: Path) -> dict[str, str]:
+def _record(folder: Path) -> dict[str, Any]:
     try:
         return dict(json.loads((folder / "model.json").read_bytes()))
-    except (FileNotFoundError, ValueError):
+    except (FileNotFoundError, ValueError, TypeError):
         return {}
 
 

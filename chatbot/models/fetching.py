@@ -3,7 +3,6 @@
 import shutil
 from pathlib import Path
 
-from chatbot.atomic import replacing
 from chatbot.errors import GriceError, UnconvertibleError
 from chatbot.models.cache import CachedModel
 from chatbot.progress import Reporter
@@ -26,13 +25,13 @@ def fetch_gguf(model: CachedModel, weights: str, report: Reporter) -> Path:
     if model.source and model.source.is_file():
         return model.source
     target = model.converted(weights)
-    if target.exists():
+    if model.holds(target):
         return target
     source = fetch_source(model, report)
     if source.is_file():
         return source
     with model.locked(report):
-        if not target.exists():
+        if not model.holds(target):
             _convert(model, source, weights, target, report)
     return target
 
@@ -41,13 +40,13 @@ def fetch_adapter(adapter: Path, model: CachedModel, report: Reporter) -> Path:
     """The adapter as a GGUF file. Raises UnconvertibleError for one that only transformers applies."""
     cached = CachedModel(model.cache, str(adapter))
     target = cached.converted(f"lora-{model.folder.name}")
-    if not target.exists():
+    if not cached.holds(target):
         from chatbot.conversion.adapter import convert_adapter
 
         source = fetch_source(model, report)
         if source.is_file():
             raise UnconvertibleError("an adapter cannot be fitted to a GGUF file")
-        with cached.locked(report), replacing(target) as scratch:
+        with cached.locked(report), cached.writing(target) as scratch:
             for outdated in cached.folder.glob("*.gguf"):
                 outdated.unlink()
             convert_adapter(adapter, source, scratch)
@@ -68,7 +67,7 @@ def _convert(model: CachedModel, source: Path, weights: str, target: Path, repor
         raise full
     model.record(source)
     try:
-        with replacing(target) as scratch:
+        with model.writing(target) as scratch:
             conversion.write(scratch, report)
     except OSError as error:
         if error.errno is None:  # how NumPy reports a short write

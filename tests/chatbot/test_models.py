@@ -143,6 +143,29 @@ def test_a_changed_folder_is_converted_again_and_never_removed(published, settin
     assert (tmp_path / "mine" / "config.json").exists()
 
 
+def test_a_converted_file_that_was_cut_short_is_converted_again(published, settings):
+    model = CachedModel(settings.cache, str(published["test/tiny"]))
+    file = fetch_gguf(model, "full", unreported)
+    whole = file.read_bytes()
+    fetch_gguf(model, "precise", unreported)
+    file.write_bytes(whole[:-100])
+    assert fetch_gguf(model, "full", unreported).read_bytes() == whole
+    fetch_gguf(model, "full", lambda progress: pytest.fail("converted a whole file again"))
+    (model.folder / "model.json").write_text(json.dumps({"name": model.name, "source": model.name}))
+    assert model.holds(file)
+
+
+def test_a_download_with_two_names_goes_with_the_last_of_them(hub, tmp_path, settings):
+    first, second = (CachedModel(settings.cache, f"test/tiny-GGUF{tag}") for tag in ("", ":Q8_0"))
+    for model in (first, second):
+        grice("models", "fetch", model.name)
+    assert first.source == second.source
+    assert first.remove() == 0
+    assert second.source.exists()
+    assert second.remove() > 0
+    assert list((tmp_path / "hf").rglob("*.gguf")) == []
+
+
 def test_pickled_weights_are_never_fetched():
     files = ["config.json", "pytorch_model.bin", "modeling.py", "onnx/model.safetensors"]
     assert choose_files("a/b", [*files, "model.safetensors"], None) == ["config.json", "model.safetensors"]
