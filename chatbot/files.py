@@ -1,15 +1,13 @@
 """Read the text files that users hand to Grice."""
 
-import logging
+import codecs
+from contextlib import suppress
 from typing import IO
 
 from chatbot.errors import GriceError
 
 MEGABYTE = 1_000_000
 TEXT_LIMIT = 10 * MEGABYTE
-
-# It warns on standard error of files that are then refused here in one line.
-logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
 def read_bytes(stream: IO[bytes], name: str, limit: int) -> bytes:
@@ -25,23 +23,27 @@ def check_size(size: int, name: str, limit: int) -> None:
 
 def decode(data: bytes, name: str) -> str:
     """Text with plain line ends, from UTF-8, UTF-16 or Windows-1252."""
-    text = data.decode("ascii") if data.isascii() else _decode_beyond_ascii(data, name)
-    if text is None or "\0" in text or text.startswith("%PDF-"):
-        raise GriceError(f"{name} is not text that Grice can read. Save it as plain text in UTF-8.")
+    not_text = GriceError(f"{name} is not text that Grice can read. Save it as plain text in UTF-8.")
+    try:
+        text = _decoded(data, name)
+    except UnicodeDecodeError as error:
+        raise not_text from error
+    if "\0" in text or text.startswith("%PDF-"):
+        raise not_text
     return plain_line_ends(text)
 
 
-def _decode_beyond_ascii(data: bytes, name: str) -> str | None:
-    from bs4.dammit import UnicodeDammit  # a tenth of a second, which a start with plain settings is spared
-
-    # In this order, after a byte-order mark. Detectors that weigh the text misread short UTF-8, such as "✓ ok".
-    result = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
-    encoding = str(result.original_encoding)
-    if encoding.startswith("utf") and not result.contains_replacement_characters:
-        return result.unicode_markup
+def _decoded(data: bytes, name: str) -> str:
+    # Tried in a fixed order. Detectors that weigh the text misread short UTF-8, such as "✓ ok".
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return data.decode("utf-32")
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16")
+    with suppress(UnicodeDecodeError):
+        return data.decode("utf-8-sig")
     if b"\0" not in data and not data.decode("utf-8", "ignore").isascii():
         raise GriceError(f"{name} is only partly UTF-8: it is cut off, mixed or not text. Save it again in UTF-8.")
-    return result.unicode_markup if encoding == "windows-1252" else None
+    return data.decode("windows-1252")
 
 
 def plain_line_ends(text: str) -> str:

@@ -7,7 +7,7 @@ from chatbot.documents import read_attachment
 from chatbot.files import TEXT_LIMIT, decode
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 @pytest.mark.parametrize(
     "text", ["café au lait\n", "The price is £5", "It’s “fine” – Grüße, señor\nnext", "né", "A§B", "20°"]
 )
@@ -43,4 +43,16 @@ def test_a_file_past_the_limit_is_refused_not_cut(tmp_path):
 @pytest.mark.parametrize("data", ["It’s a café ’".encode()[:-1], "naïve 東京".encode() + b" caf\xe9"])
 def test_utf8_with_a_bad_byte_is_refused_not_garbled(data):
     with pytest.raises(GriceError, match="only partly UTF-8"):
+        decode(data, "file")
+
+
+def test_big_endian_utf16_is_read_and_a_declared_encoding_is_not_believed():
+    assert decode("\ufeffcafé".encode("utf-16-be"), "file") == "café"
+    page = '<meta charset="koi8-r">café'
+    assert decode(page.encode(), "file") == decode(page.encode("cp1252"), "file") == page
+
+
+@pytest.mark.parametrize("data", ["café".encode("utf-16-le"), "café".encode("utf-16")[:-1], b"caf\x81"])
+def test_what_fits_no_encoding_is_told_to_be_saved_as_utf8(data):
+    with pytest.raises(GriceError, match=r"not text.*UTF-8"):
         decode(data, "file")
