@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from chatbot.errors import GriceError
-from chatbot.files import MEGABYTE, TEXT_LIMIT, check_size, decode, plain_line_ends, read_bytes
+from chatbot.files import MEGABYTE, TEXT_LIMIT, check_size, decode, plain_line_ends
 from chatbot.messages import Attachment
 from chatbot.tables import read_table
 
@@ -34,8 +34,10 @@ def read_attachment(path: Path) -> Attachment:
 
 def read_document(stream: IO[bytes], name: str) -> str:
     """A text file as it stands, markup included, or the text of a PDF or Word file."""
-    data = read_bytes(stream, name, DOCUMENT_LIMIT)
+    data = stream.read(TEXT_LIMIT + 1)
     if data.startswith((b"%PDF-", b"PK\x03\x04")):
+        data += stream.read(DOCUMENT_LIMIT + 1 - len(data))
+        check_size(len(data), name, DOCUMENT_LIMIT)
         text = plain_line_ends((_pdf if data.startswith(b"%PDF-") else _word)(data, name)).replace("\0", "")
         check_size(len(text), f"The text of {name}", TEXT_LIMIT)
     else:

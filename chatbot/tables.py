@@ -7,12 +7,11 @@ import string
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from chatbot.files import TEXT_LIMIT
-
 SEPARATORS = ",\t;|"
 TITLE_ROWS = 20
 
-csv.field_size_limit(TEXT_LIMIT)
+# Files have limits, so cells need none. A cell over it would be reported as a fault of quoting.
+csv.field_size_limit(2**31 - 1)
 
 
 @dataclass(frozen=True)
