@@ -186,12 +186,14 @@ def _text(file: Path) -> str:
 
 
 def _parse(file: Path) -> dict[str, Any]:
+    text = _text(file)
     try:
-        return tomllib.loads(_text(file))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise GriceError(
-            f"{file} is not valid TOML: {error}. Correct it, or move it away to use the defaults."
-        ) from error
+        remedy = "Correct it, or move it away to use the defaults."
+        if re.search(r'"[A-Za-z]:\\\w', text):
+            remedy = "Put Windows paths in single quotes, where a backslash is no escape."
+        raise GriceError(f"{file} is not valid TOML: {error}. {remedy}") from error
 
 
 def _fold(key: str) -> str:

@@ -32,6 +32,7 @@ def test_a_file_as_people_save_it(file, encoding):
     ("text", "complaint"),
     [
         ("model = ", "not valid TOML"),
+        ('model = "C:\\Users\\me"', "Windows paths in single quotes"),
         ("temprature = 1", "Did you mean temperature"),
         ("temperature = nan", "from 0 to 2"),
         ("max_tokens = true", "whole number"),
