@@ -8,6 +8,8 @@ import bisect
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
+from operator import itemgetter
 
 from chatbot.backends.protocol import Backend
 from chatbot.errors import MessageTooLongError
@@ -98,12 +100,9 @@ def alternating(system: str, history: Sequence[Message], question: str) -> list[
     """Strictly alternating turns, as many templates demand, whatever was stopped, failed or imported."""
     refused = {message.parent_id for message in history if message.finish_reason is FinishReason.TOO_LONG}
     spoken = [(m.role, m.full_text) for m in history if m.role is not Role.SYSTEM and m.id not in refused]
-    turns: list[Utterance] = []
-    for role, text in [*(turn for turn in spoken if turn[1].strip()), (Role.USER, question)]:
-        if turns and turns[-1].role is role:
-            earlier = turns.pop().content  # a question that went unanswered and is asked again counts once
-            text = text if text == earlier else f"{earlier}\n\n{text}"
-        elif not turns and role is Role.ASSISTANT:
-            turns.append(Utterance(Role.USER, ""))
-        turns.append(Utterance(role, text))
+    spoken = [*(turn for turn in spoken if turn[1].strip()), (Role.USER, question)]
+    distinct = (turn for turn, _ in groupby(spoken))  # a question that went unanswered and is asked again counts once
+    turns = [Utterance(role, "\n\n".join(text for _, text in run)) for role, run in groupby(distinct, itemgetter(0))]
+    if turns[0].role is Role.ASSISTANT:
+        turns.insert(0, Utterance(Role.USER, ""))
     return [Utterance(Role.SYSTEM, system), *turns] if system else turns

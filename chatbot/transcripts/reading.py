@@ -23,7 +23,10 @@ from chatbot.transcripts.transcript import BadRow, MalformedError, Transcript
 TRANSCRIPT_LIMIT = 500 * MEGABYTE
 Row = Transcript | BadRow
 OPENS_AS_JSON = re.compile(r'\s*(\{|\[\s*([\[\]{"]|\Z))')
-JSON_ROW = re.compile(r'(?im)^[ \t]*[\[{].*"(messages|conversations|mapping|role|prompt|question)"\s*:.*[\]}][ \t]*$')
+# The line's end is checked first, and once: after each key, that would take quadratic time on a line that was cut off.
+JSON_ROW = re.compile(
+    r'(?im)^[ \t]*[\[{](?=.*[\]}][ \t]*$).*"(messages|conversations|mapping|role|prompt|question)"\s*:'
+)
 
 
 def read_transcripts(stream: IO[bytes], name: str) -> list[Row]:

@@ -4,8 +4,10 @@ from threading import Event
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chatbot import Assistant, Conversation, Draft, Store
+from chatbot import Assistant, Conversation, Draft, Message, Store
 from chatbot.messages import FinishReason, Persona
+from chatbot.window import alternating
+from pragmatics import Role
 from tests.support.scripted import ScriptedBackend, ask, write
 
 
@@ -74,3 +76,9 @@ def test_prompt_and_reply_always_fit_and_the_question_is_whole(lengths):
             request = backend.requests[-1]
             assert request.messages[-1].content == "q " * question
             assert 16 <= request.max_tokens <= 256 - backend.count_tokens(request.messages)
+
+
+def test_turns_alternate_from_the_users_and_a_repeated_question_counts_once():
+    history = [Message(Role.ASSISTANT, "Hello"), Message(Role.USER, "a"), Message(Role.USER, "b")]
+    turns = alternating("", [*history, Message(Role.ASSISTANT, "")], "b")
+    assert [(turn.role, turn.content) for turn in turns] == [("user", ""), ("assistant", "Hello"), ("user", "a\n\nb")]
