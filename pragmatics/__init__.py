@@ -10,6 +10,43 @@ os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", HF_UPDATE_DOWNLOAD_COUNTS="0", D
 
 from pragmatics.analyzer import Analyzer
 from pragmatics.dialogue import Role, Utterance
-from pragmatics.results import Answer, DialogueAct, Finding, Intent, Maxim, Maxims, Turn
+from pragmatics.results import (
+    Answer,
+    Deixis,
+    DeixisKind,
+    DialogueAct,
+    Finding,
+    Form,
+    Implicature,
+    Intent,
+    Maxim,
+    Maxims,
+    Presupposition,
+    Scalar,
+    Sentence,
+    Span,
+    Tone,
+    Turn,
+)
 
-__all__ = ["Analyzer", "Answer", "DialogueAct", "Finding", "Intent", "Maxim", "Maxims", "Role", "Turn", "Utterance"]
+__all__ = [
+    "Analyzer",
+    "Answer",
+    "Deixis",
+    "DeixisKind",
+    "DialogueAct",
+    "Finding",
+    "Form",
+    "Implicature",
+    "Intent",
+    "Maxim",
+    "Maxims",
+    "Presupposition",
+    "Role",
+    "Scalar",
+    "Sentence",
+    "Span",
+    "Tone",
+    "Turn",
+    "Utterance",
+]

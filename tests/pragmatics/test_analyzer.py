@@ -10,7 +10,8 @@ import transformers
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pragmatics import Role, Utterance
+import pragmatics
+from pragmatics import Role, Utterance, results
 from pragmatics.analyzer import TURN_LIMIT
 from pragmatics.downloads import ENTAILMENT_MODEL, locate
 from pragmatics.encoders import Encoder
@@ -151,6 +152,11 @@ def test_dropping_far_positions_changes_no_entailment_score():
 def test_importing_the_library_loads_no_model_and_no_other_package():
     check = "import sys, pragmatics; pragmatics.Analyzer(); print({'torch', 'chatbot'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == "set()"
+
+
+def test_every_type_of_a_result_is_public():
+    types = {name for name, value in vars(results).items() if getattr(value, "__module__", "") == results.__name__}
+    assert set(pragmatics.__all__) == types | {"Analyzer", "Role", "Utterance"}
 
 
 def test_shipped_weights_are_small_and_hold_no_pickles():
