@@ -16,7 +16,7 @@ LONGEST = 600  # characters: a longer run with no full stop is taken in pieces
 WIDTHS = (20, 200)  # at which a text may have been wrapped
 FULL = 0.7  # of that width, for a line to run on
 FRONT_MATTER = re.compile(r"---\n(?:[\w-]+:.*\n)(?:.*\n){0,60}?---\n")
-NOT_PROSE = re.compile(r"(?ims)^[ \t]*(?:\$\$.{0,2000}?\$\$|<(pre|script|style)\b.{0,20000}?</\1>)")
+NOT_PROSE = re.compile(r"(?ims)^[ \t]*(?:\$\$.{0,2000}?\$\$|<(pre|script|style)\b(?:(?!^[ \t]*<\1\b).){0,20000}?</\1>)")
 PREFIX = re.compile(
     r"(?P<quote>[ \t]*(?:> ?)*)[ \t]*(?:(?P<heading>#{1,6} +)|(?P<item>(?:[-*+•]|(?P<number>\d{1,3})[.)])[ \t]+"
     r"(?:\[[ xX]\] )?|\[\^\w{1,20}\]: ))?"
@@ -25,7 +25,7 @@ SPEAKER = re.compile(
     r"(?:[\[(]?\d[\d :./,-]{3,20}(?:\s?[APap][Mm])?[\])]? +(?:- )?)?(?:\*\*)?"
     r"(#?[^\W\d_][\w.'’#-]{0,24}(?: [\w.'’()-]{1,24}){0,3})(?:\*\*:|:\*\*|:) "
 )
-LINK_DEFINITION = re.compile(r"""\s*\[[^\]^]{1,200}\]: +\S*[/.#]\S+(?: +["'(].*)?\s*$""")
+LINK_DEFINITION = re.compile(r"""\s*\[[^\]^]{1,200}\]: +(?=\S*[/.#]\S)\S++(?: +["'(].*)?\s*$""")
 LINK = re.compile(r"\[[^\[\]]{1,300}\]\([^()]{1,500}\)")
 CELL = re.compile(r"(?:`[^`]{1,200}`|\\\||[^|])+")
 OTHER_STOPS = re.compile(r"[।॥؟۔]+")

@@ -12,7 +12,7 @@ from pragmatics.results import Span
 
 LONGEST = 400  # characters: a longer run is read in pieces, so that all of it fits the encoders
 
-FENCE = re.compile(r"^[ \t]*(`{3,}|~{3,})[^\n`]*$.*?(?:^[ \t]*\1[`~]*[ \t]*$|\Z)", re.MULTILINE | re.DOTALL)
+FENCE = re.compile(r"^[ \t]*(`{3,}+|~{3,}+)[^\n`]*$.*?(?:^[ \t]*\1[`~]*[ \t]*$|\Z)", re.MULTILINE | re.DOTALL)
 MARKER = re.compile(r"[ \t]*(?:[-*+•]|(?P<number>\d{1,3})[.)])[ \t]+(?=\S)")
 LAYOUT = re.compile(r"\s*(?:#{1,6} |\|.*\|\s*$|[-=*_]{3,}\s*$|\*\*[^*]+\*\*:?\s*$)")
 CODE_LINE = re.compile(

@@ -26,7 +26,8 @@ MARKUP = re.compile(
     r"(`[^`]{1,300}`)|(?<!\w)!?\[([^\[\]]{0,300})\]\([^()\s]{1,500}\)|(?<![\w(])\*\*(\w[^*]{0,300})\*\*"
 )
 NOISE = re.compile(r"\{[a-z]+\}")  # in a transcript, as in {laughter}
-MARKED_WORD = regex.compile(r"[\p{L}\p{N}]*\p{M}[\p{L}\p{M}\p{N}]*")  # `re` ends a word at each vowel sign of Hindi
+# `re` ends a word at each vowel sign of Hindi.
+MARKED_WORD = regex.compile(r"(?<![\p{L}\p{N}])[\p{L}\p{N}]*+\p{M}[\p{L}\p{M}\p{N}]*")
 
 
 @dataclass(frozen=True)

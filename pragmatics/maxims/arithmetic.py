@@ -23,7 +23,7 @@ SIGNS = {
 SIGN = "|".join(SIGNS)
 TERM = rf"\(*(?:(?<![\w)])[-−])?[$€£]?{NUMBER}\)*"
 SUM = rf"(?<![\w.,/:^*+%)-])(?P<sum>{TERM}(?: ?(?:{SIGN}) ?{TERM}){{1,30}}+)"
-RESULT = rf"(?P<rough>about |approximately |roughly |around |~ ?)?\**(?P<result>[-−]?[$€£]?{NUMBER})"
+RESULT = rf"(?P<rough>about |approximately |roughly |around |~ ?)?\*{{0,3}}(?P<result>[-−]?[$€£]?{NUMBER})"
 GOES_ON = r"remainder|r\b|with a rem|mod|million|billion|thousand|squared|cubed"
 ENDS = rf"(?![\w/^²³]|[.,:]\d| ?(?:{SIGN}) ?[\d(]| \d+/| ?\(?(?:{GOES_ON}))"
 NOT_DECIMAL = re.compile(r"(?i)\b(?:binary|octal|hex(?:adecimal)?|base[ -]\d|modul(?:o|ar)|boolean)")
@@ -42,7 +42,7 @@ OPERATIONS: dict[type, Callable[[Fraction, Fraction], Fraction]] = {
 UNITS, TENS = (str(table(__file__, "vocabulary")[key]).split() for key in ("units", "tens"))
 SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
 SMALL = rf"(?:(?:{'|'.join(TENS)})(?:[ -](?:{'|'.join(UNITS[1:10])})\b)?|{'|'.join(UNITS)})\b"
-SCALE = rf"(?: (?:hundred|{'|'.join(SCALES)}))+"
+SCALE = rf"(?: (?:hundred|{'|'.join(SCALES)})){{1,4}}"
 SPELT_NUMBER = re.compile(
     rf"\b(?:(?:{SMALL}|a|{NUMBER}){SCALE}(?: (?:and )?{SMALL}{SCALE}){{0,4}}(?: (?:and )?{SMALL})?|{SMALL})"
 )

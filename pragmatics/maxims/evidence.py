@@ -84,11 +84,11 @@ def weigh(models: Models, evidence: Evidence, question: str, claims: Sequence[st
     wide = dict(
         zip(unsettled, models.entailment.classify([(premises[at], claims[at]) for at in unsettled]), strict=True)
     )
-    found = []
+    found, asked = [], stems(question)
     for at, (claim, premise) in enumerate(zip(claims, premises, strict=True)):
         own = {word: stem(word) for word in claimed_words(claim)}
         wanted = set(own.values())
-        missing = (wanted - evidence.known(wanted) | _other_prices(claim, premise)) - stems(question)
+        missing = (wanted - evidence.known(wanted) | _other_prices(claim, premise)) - asked
         entailment = max(one["entailment"] for one in (close[at], wide.get(at, close[at])))
         signs = {
             "entailment": max(-8.0, entailment) / 8,

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pragmatics.maxims.vocabulary import NUMBERS
-from pragmatics.sentences import MARKER, segment, words
+from pragmatics.sentences import LONGEST, MARKER, segment, words
 
 ITEMS = (
     "bullet points?|bullets?|points|items|steps|reasons|examples|tips|ideas|ways|options|suggestions|facts|things|names"
@@ -35,6 +35,7 @@ LISTING = re.compile(
 NOT_THE_REPLY = re.compile(
     r"(?i)\bhow (?:to|(?:do|can|should|would) (?:i|you|we))\b|\b(?:my|our|this|the) (?:\w+ ){1,2}(?:is|was|has) ?$"
 )
+WHICH_WORDS = re.compile(r"s? (?:that|which|for|to|with|meaning|starting)\b")
 WORDS_SLACK = 0.25  # nobody who asks for 200 words wants them counted
 
 
@@ -80,16 +81,17 @@ def stated_lengths(asked: str) -> Iterator[StatedLength]:
     counted = False
     for found in STATED.finditer(asked):
         bound = next((name for name in BOUNDS if found[name]), None)
-        clause = re.split(r"[.,;:?!(]", asked[: found.start()])[-1]
+        near, far = max(0, found.start() - LONGEST), found.end() + LONGEST  # no sentence reaches further
+        clause = re.split(r"[.,;:?!(]", asked[near : found.start()])[-1]
         alone = not re.search(r"\w", clause)
         of_subject = NOT_THE_REPLY.search(clause) and (found["lead"] or "").lower() != "in" and not found["after"]
-        of_each = re.match(r" (?:each|per|for each)\b", asked[found.end() :])
-        of_source = re.search(r"(?i)\b(?:this|these|my|the|have|wrote) $", asked[: found.start("low")])
+        of_each = re.match(r" (?:each|per|for each)\b", asked[found.end() : far])
+        of_source = re.search(r"(?i)\b(?:this|these|my|the|have|wrote) $", asked[near : found.start("low")])
         if not (found["lead"] or bound or found["after"] or alone) or of_each or of_source or of_subject:
             continue
         unit = (found["unit"] or "item").lower()
         least, most = _number(found["low"]), _number(found["high"] or found["low"])
-        if unit == "word" and re.match(r"s? (?:that|which|for|to|with|meaning|starting)\b", asked[found.end("unit") :]):
+        if unit == "word" and WHICH_WORDS.match(asked, found.end("unit")):
             unit = "item"  # "five words that rhyme"
         if bound == "most" or re.search("less|fewer|max|most|tops", found["after"] or ""):
             least = 0

@@ -60,7 +60,7 @@ def _disorder(exchange: Exchange) -> Iterator[Fault]:
         if number < before and (number > 1 or steps[0][0] > 1):
             yield Fault(sentence, 0.5, f"Out of order: it belongs before {quote(earlier.text, 40)}.")
     for sentence in exchange.sentences[2:]:
-        if DOUBLING_BACK.match(sentence.text) and not exchange.reply[: sentence.start].endswith("\n\n"):
+        if DOUBLING_BACK.match(sentence.text) and not exchange.reply.endswith("\n\n", 0, sentence.start):
             yield Fault(sentence, 0.4, "Out of order: it goes back to something that should have come earlier.")
     yield from _misnumbered(exchange)
 

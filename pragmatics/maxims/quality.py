@@ -38,8 +38,9 @@ def judge_quality(exchange: Exchange) -> Maxim:
     claims = claims_of(exchange)
     faults: list[Fault] = []
     checked: dict[Span, float] = {}
+    asked = stems(exchange.question)
     for sentence, found in _sums(exchange):
-        if len({word for word in stems(sentence.text) - stems(exchange.question) if word.isalpha()}) <= BESIDE_A_SUM:
+        if len({word for word in stems(sentence.text) - asked if word.isalpha()}) <= BESIDE_A_SUM:
             checked[sentence] = 1.0
         if not found.right:
             faults.append(Fault(found, 0.9, f"Wrong arithmetic: {found.correction}."))

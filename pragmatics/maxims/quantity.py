@@ -90,7 +90,8 @@ def _unanswered(exchange: Exchange, asked: Reading) -> Iterator[Fault]:
     chances = answered(exchange, parts)
     # A reply that takes up the words that set one part apart would take up those of the others.
     stemmed, said = [stems(part) for part in parts], stems(exchange.reply)
-    own = [found - set.intersection(*stemmed) for found in stemmed]
+    common = set.intersection(*stemmed)
+    own = [found - common for found in stemmed]
     for part, chance, words in zip(parts, chances, own, strict=True):
         passed_over = words and not words & said and all(other & said for other in own if other is not words)
         if chance < UNANSWERED < max(chances) or (passed_over and chance < min(max(chances), SURELY_ANSWERED)):

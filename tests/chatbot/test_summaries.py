@@ -225,3 +225,20 @@ def test_the_order_of_several_texts_does_not_choose_the_sentences():
     with Engines(Settings()) as engines:
         one, other = (summarize(engines, order, Wanted(words=60)).points for order in (files, files[::-1]))
     assert {point.text for point in one} == {point.text for point in other}
+
+
+@pytest.mark.timeout(20)
+@pytest.mark.parametrize(
+    "text",
+    ["[a]: " + "a/" * 100_000 + " b", "| " + "é" * 200_000 + " |"],
+    ids=["almost a link's definition", "one long word in a table"],
+)
+def test_a_long_odd_line_is_read_in_time(text):
+    assert any(one.terms for one in Source([Attachment("odd", text)]).sentences)
+
+
+def test_a_tag_that_is_never_closed_hides_no_prose():
+    text = "<script>\nThe shop is shut.\n<script>\nrun it\n</script>"
+    said = " ".join(one.text for one in Source([Attachment("page", text)]).sentences)
+    assert "shop" in said
+    assert "run" not in said
