@@ -54,6 +54,8 @@ class Judge(Analyzer):
 
 def _utterance(message: Utterance | Mapping[str, str]) -> Utterance:
     fields = vars(message) if isinstance(message, Utterance) else message
+    if not isinstance(fields, Mapping):
+        raise ValueError(f"a message is of type {type(message).__name__}, not a mapping with a role and content")
     role, content = str(fields.get("role")).strip().lower(), fields.get("content")
     if role not in set(Role):
         raise ValueError(f"a message's role is {role}, not user, assistant or system")

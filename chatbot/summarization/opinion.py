@@ -67,7 +67,7 @@ def weigh_opinions(
     for one in sentences:
         for term in one.terms:
             reviews[term].add(_review_of(source, one))
-    total = len(set().union(*reviews.values()))
+    total = len(set().union(*reviews.values())) or 1
     weights: dict[Hashable, float] = {term: AGREEMENT * math.log(len(them)) for term, them in reviews.items()}
     candidates = []
     for one, side in sides.items():

@@ -104,7 +104,7 @@ def summarize(engines: Engines, documents: Sequence[Attachment], wanted: Wanted)
         model = wanted.model or (engines.settings.model if source.is_dialogue else ARTICLE_MODEL)
         if not wanted.words and model == ARTICLE_MODEL:
             budget = min(source.words // 2, max(usual, WRITTEN_SUMMARY))
-        read = extract(sentences, FOCUSED_WORDS, focus) if focus else sentences
+        read = (extract(sentences, FOCUSED_WORDS, focus) if focus else []) or sentences
         if (summary := _abstract(engines, source, read, model, budget, wanted.query)).points:
             return summary
         notes.append(f"The model wrote no sentence of {budget} words or fewer, so these are quoted.")

@@ -13,6 +13,7 @@ WHEREABOUTS = re.compile(
     r"(?:(?:living |staying |based |live |arrived )?in|at|visiting|moved to)|here in) (?=\w)"
 )
 AREAS = ("city", "town", "area", "neighborhood", "neighbourhood", "country", "region")
+ADDRESSING = ("talk", "sp", "sa", "wr", "sen", "listen")  # how the verbs begin whose "to" leads to a person
 
 
 def place(scene: Scene, number: int, tokens: Tokens, at: int) -> Pointer | None:
@@ -48,11 +49,12 @@ def _stated(text: str) -> str:
 
 def _mentioned(scene: Scene, number: int, tokens: Tokens, at: int) -> str | None:
     for said in scene.before(number, tokens, at):
+        heard = Tokens(said)
         names = {
-            _place_name(said[start + 1 : start + 6], unknown=token.word != "to" or said[start - 1].isa("gerund"))
+            _place_name(said[start + 1 : start + 6], unknown=token.word != "to" or heard[start - 1].isa("gerund"))
             for start, token in enumerate(said)
             if token.word in ("in", "at", "visit", "visiting", "visited", "near")
-            or (token.word == "to" and not said[start - 1].word.startswith(("talk", "sp", "sa", "wr", "sen", "listen")))
+            or (token.word == "to" and not heard[start - 1].word.startswith(ADDRESSING))
         } - {""}
         if names:
             return names.pop() if len(names) == 1 else None

@@ -15,7 +15,7 @@ from chatbot.summarization.checking import SUPPORTED, Checker
 from chatbot.summarization.methods import Method
 from chatbot.summarization.selection import Candidate, Objective, choose
 from chatbot.summarization.source import Sentence, Source
-from chatbot.summarization.summarizer import Wanted, summarize
+from chatbot.summarization.summarizer import NoRoomError, Wanted, summarize
 from tests.support.command import failure, records, run
 from tests.support.documents import ARTICLE
 
@@ -242,3 +242,14 @@ def test_a_tag_that_is_never_closed_hides_no_prose():
     said = " ".join(one.text for one in Source([Attachment("page", text)]).sentences)
     assert "shop" in said
     assert "run" not in said
+
+
+def test_opinions_with_no_word_of_substance(summary_of):
+    assert summary_of("Yes yes yes yes.\n" * 4, method=Method.OPINION).text.startswith("Yes")
+
+
+def test_a_query_that_matches_only_an_overlong_row(summary_of, backend, reader, monkeypatch):
+    monkeypatch.setattr(reader, "cosines", lambda text, others: [0] * len(others))
+    backend.context_size, backend.replies = 8192, [""]
+    with pytest.raises(NoRoomError):
+        summary_of("| " + "parking fee " * 300 + "|", query="parking", model=Settings().model)

@@ -118,6 +118,7 @@ def test_no_turn_depends_on_later_ones(analyzer):
     [
         ({"role": "robot", "content": "Hi"}, "role is robot"),
         ({"role": "user"}, "no text"),
+        ("Hi", "not a mapping"),
         ({"role": "user", "content": "a" * (TURN_LIMIT + 1)}, "limit"),
     ],
 )

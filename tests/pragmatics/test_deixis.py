@@ -40,6 +40,7 @@ def test_places():
     assert pointed("whats the weather here", "im in porto", "Nice.") == {"here": "Porto"}
     assert pointed("any cafes nearby") == {"nearby": None}
     assert pointed("im going to Paris, whats good there")["there"] == "Paris"
+    assert pointed("whats good there", "To Spain", "Nice.")["there"] == "Spain"
 
 
 @pytest.mark.parametrize(
