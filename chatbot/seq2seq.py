@@ -18,7 +18,7 @@ from chatbot.models.fetching import fetch_source
 from chatbot.progress import Progress, Reporter
 
 ARCHITECTURES = ("bart", "t5", "mt5", "marian")
-WEIGHTS = "int8"
+QUANTIZATION = "int8"
 BATCH_TOKENS = 700  # a batch cannot be interrupted, and this keeps one to a few seconds
 
 # Marian's tokenizer asks for a library that it then does not use.
@@ -65,7 +65,7 @@ def is_seq2seq(source: Path) -> bool:
 
 def fetch_converted(model: CachedModel, report: Reporter) -> tuple[Path, Path]:
     """The model as it was published, and for CTranslate2."""
-    source, target = fetch_source(model, report), model.converted(WEIGHTS, ".ct2")
+    source, target = fetch_source(model, report), model.converted(QUANTIZATION, ".ct2")
     with model.locked(report):
         if not target.exists():
             report(Progress("Converting", 0, sum(file.stat().st_size for file in source.glob("*.safetensors"))))
@@ -92,7 +92,7 @@ def _convert(source: Path, target: Path) -> None:
         raise GriceError(f"{source} has no safetensors weights, and Grice loads no others. Save the model again.")
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    Converter(str(source)).convert(str(target), quantization=WEIGHTS)
+    Converter(str(source)).convert(str(target), quantization=QUANTIZATION)
 
 
 class Seq2Seq:

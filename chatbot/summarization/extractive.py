@@ -13,7 +13,7 @@ COMMONEST = 7.0  # on the Zipf scale: a word as common as this says nothing of a
 FEWEST_TERMS, BYLINE_WORDS = 3, 8
 LONG_TEXT, CONCLUSION_SENTENCES = 800, 3
 LEAD = 3.0  # how much more the first sentence of a written text is worth; chosen on cnndm's validation split
-LEAD_SENTENCES = 6.0  # after so many, that has fallen to a third
+LEAD_DECAY = 6.0  # sentences. After so many, that has fallen to a third
 
 
 def term_weights(sentences: Sequence[Sentence], focus: Mapping[Sentence, float]) -> dict[Hashable, float]:
@@ -65,7 +65,7 @@ def extract(sentences: Sequence[Sentence], budget: int, focus: Mapping[Sentence,
     candidates, ending = [], set(conclusion(sentences))
     for one in statements(sentences):
         # Writers put what matters most first or last. Speakers do not, and a query says for itself what does.
-        early = 0 if one.speaker or focus else 1 if one in ending else math.exp(-one.place / LEAD_SENTENCES)
+        early = 0 if one.speaker or focus else 1 if one in ending else math.exp(-one.place / LEAD_DECAY)
         worth = focus.get(one, 1) * (0.5 if one.text.endswith(("?", ":")) else 1)
         weight = sum(weights[term] for term in one.terms)
         relevance = worth * LEAD * early * weight + worth * weight / LEAD

@@ -8,7 +8,7 @@ negative, so adding a sentence never lowers f, and adds the less the more is alr
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
 from chatbot.summarization.source import Sentence
@@ -39,18 +39,6 @@ class Objective:
             self.weights[key] * max(0, strength - covered.get(key, 0)) for key, strength in candidate.strengths.items()
         )
         return candidate.relevance + self.diversity * sum(new)
-
-    def value(self, chosen: Iterable[Candidate]) -> float:
-        covered: dict[Hashable, float] = {}
-        total = 0.0
-        for candidate in chosen:
-            total += self.gain(candidate, covered)
-            _cover(covered, candidate)
-        return total
-
-
-def _cover(covered: dict[Hashable, float], candidate: Candidate) -> None:
-    covered.update({key: max(strength, covered.get(key, 0)) for key, strength in candidate.strengths.items()})
 
 
 def repeats(one: Sentence, other: Sentence) -> bool:
@@ -84,7 +72,8 @@ def choose(
                 heapq.heappush(heap, fresh)
             elif not any(one.side == side and repeats(candidate.sentence, one.sentence) for one in chosen):
                 chosen.append(candidate)
-                _cover(covered, candidate)
+                for key, strength in candidate.strengths.items():
+                    covered[key] = max(strength, covered.get(key, 0))
                 budget -= candidate.sentence.words
                 taken[side] += 1
                 break

@@ -23,7 +23,7 @@ def find_deixis(
     sentences: Sequence[Span],
     turn: Utterance,
     earlier: Sequence[Utterance],
-    now: datetime | None,
+    now: datetime,
     has_evidence: bool = False,
 ) -> tuple[Deixis, ...]:
     """In order. A word that points twice at the same thing is listed once."""

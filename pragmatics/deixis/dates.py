@@ -22,7 +22,7 @@ DAYS = {"today": 0, "tonight": 0, "tomorrow": 1, "yesterday": -1}
 SHIFTS = {"last": -1, "next": 1}
 
 
-def times(tokens: Tokens, now: datetime | None) -> dict[int, Pointer]:
+def times(tokens: Tokens, now: datetime) -> dict[int, Pointer]:
     """By the place of each expression's first token."""
     found = {}
     for place, token in enumerate(tokens):
@@ -31,7 +31,7 @@ def times(tokens: Tokens, now: datetime | None) -> dict[int, Pointer]:
         match = TIME.match(tokens.words(place, place + 7))
         if match and _points(match, tokens, place, end := place + len(match[0].split())):
             try:
-                found[place] = Pointer(end, _resolved(match, now) if now else None)
+                found[place] = Pointer(end, _resolved(match, now))
             except (OverflowError, ValueError):  # outside the years 1 to 9999
                 found[place] = Pointer(end, None)
     return found

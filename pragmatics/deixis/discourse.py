@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from pragmatics.deixis.expletives import is_dummy, is_link
-from pragmatics.deixis.scene import OPENING, Pointer, Scene, listed
+from pragmatics.deixis.scene import FILE, OPENING, PASTE, Pointer, Scene, listed
 from pragmatics.dialogue import Role
 from pragmatics.grammar.clauses import clauses
 from pragmatics.grammar.lexicon import lemma, table
@@ -14,7 +14,7 @@ from pragmatics.grammar.tokens import Token, Tokens, tokenize
 ITEM = re.compile(r"^(?:[-*+•]|\d{1,3}[.)])[ \t]+(.{1,80})", re.MULTILINE)
 LONGEST_LIST = 8000  # characters of the last reply in which its items are looked for
 OATHS = ("god", "gosh", "goodness", "hell", "heck")
-PASTE, FILE = "the pasted text", "the attached file"
+ITEM_NOUNS = ("one", "option", "point", "item", "idea", "step")
 
 
 def discourse(scene: Scene, number: int, tokens: Tokens, place: int) -> Pointer | None:
@@ -39,14 +39,7 @@ def discourse(scene: Scene, number: int, tokens: Tokens, place: int) -> Pointer 
         follows = "the text that follows" if number + 1 < len(scene.sentences) else None
         return Pointer(end, _shown(scene, tokens, place) or (_given(scene) if side == "above" else follows))
     ordinals = table(__file__, "words")["ordinals"].split()
-    if after.word in (*ordinals, "last") and tokens[place + 2].word in (
-        "one",
-        "option",
-        "point",
-        "item",
-        "idea",
-        "step",
-    ):
+    if after.word in (*ordinals, "last") and tokens[place + 2].word in ITEM_NOUNS:
         if tokens[place + 3].word in ("of", "to", "in", "who", "that"):
             return None
         items = ITEM.findall((scene.last_heard or "")[:LONGEST_LIST])

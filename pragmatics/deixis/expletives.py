@@ -38,9 +38,8 @@ def is_dummy(tokens: Tokens, place: int) -> bool:
     first = content[0] if content else tokens[-1]
     if before.word in listed("idioms") and (not content or first.word == "easy"):
         return True
-    if (before.isa("be") and tokens[place - 2].isa("period")) or tokens.words(
-        place - 2, place + 2
-    ) == "how is it going":
+    asks_the_time = before.isa("be") and tokens[place - 2].isa("period")
+    if asks_the_time or tokens.words(place - 2, place + 2) == "how is it going":
         return True
     copular = before.isa("be") or any(token.isa("be") or token.word in ("be", "been") for token in following[:3])
     if first.isa("weather") or (len(content) > 1 and content[1].isa("weather") and content[1].isa("gerund")):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from pragmatics.deixis.scene import SALIENT, Pointer, Scene, listed, name_at
+from pragmatics.deixis.scene import PASTE, SALIENT, Pointer, Scene, listed, name_at
 from pragmatics.dialogue import Role
 from pragmatics.grammar.clauses import clauses
 from pragmatics.grammar.lexicon import tags
@@ -26,7 +26,7 @@ def person(scene: Scene, number: int, tokens: Tokens, place: int) -> Pointer | N
         return Pointer(place + 1, "the user and the assistant" if together else f"the {scene.turn.role} and others")
     if word in GENDERS or word in ("they", "them", "their"):
         if word not in GENDERS and scene.has_paste:
-            return Pointer(place + 1, "the pasted text")
+            return Pointer(place + 1, PASTE)
         for said in scene.before(number, tokens, place, SALIENT if word in GENDERS else 2):
             candidates = list(dict.fromkeys(_people(said, GENDERS[word]) if word in GENDERS else _groups(said)))
             if candidates:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from pragmatics.deixis.expletives import is_existential
-from pragmatics.deixis.scene import Pointer, Scene, name_at
+from pragmatics.deixis.scene import PASTE, Pointer, Scene, name_at
 from pragmatics.grammar.tokens import Token, Tokens, tokenize
 
 WHEREABOUTS = re.compile(
@@ -28,7 +28,7 @@ def place(scene: Scene, number: int, tokens: Tokens, at: int) -> Pointer | None:
         if presents or (after.isa("be") and not before.isa("noun")):
             return None
         in_text = before.word in ("wrong", "mean", "happening", "on", "missing", "error", "bug", "problem", "help")
-        return Pointer(at + 1, "the pasted text" if scene.has_paste else None if in_text else _whereabouts(scene))
+        return Pointer(at + 1, PASTE if scene.has_paste else None if in_text else _whereabouts(scene))
     if word == "there" and not is_existential(tokens, at):
         return Pointer(at + 1, _mentioned(scene, number, tokens, at))
     return None

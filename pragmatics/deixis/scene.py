@@ -14,6 +14,7 @@ from pragmatics.results import Span
 REMEMBERED = 60  # messages in which a name or a whereabouts is looked for
 SALIENT = 4  # messages in which a pronoun's antecedent is looked for
 OPENING = 600  # characters read of each
+PASTE, FILE = "the pasted text", "the attached file"
 
 
 class Pointer(NamedTuple):

@@ -105,10 +105,8 @@ def command_at(tokens: Tokens, start: int) -> Clause | None:
         statement = statement_at(tokens, start)
         if statement and (statement.auxiliaries or statement.base == "be" or not verb.isa("verbal")):
             return None
-    dropped_subject = verb.word in ("hope", "thank", "need", "want", "love") or (verb.word, after.word) == (
-        "have",
-        "to",
-    )
+    has_to = verb.word == "have" and after.word == "to"
+    dropped_subject = has_to or verb.word in ("hope", "thank", "need", "want", "love")
     if dropped_subject or (verb.isa("nominal") and verb.isa("adjective")):
         return None
     return Clause(tokens, ADDRESSEE, (), place, place + 1, verb.word)

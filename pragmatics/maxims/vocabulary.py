@@ -1,14 +1,12 @@
 """Compare texts by their words."""
 
 import re
-import tomllib
 from functools import lru_cache
-from pathlib import Path
 
-from pragmatics.grammar.lexicon import lemma
+from pragmatics.grammar.lexicon import lemma, table
 from pragmatics.sentences import words
 
-_LISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+_LISTS = table(__file__, "vocabulary")
 FUNCTION_WORDS = frozenset(_LISTS["function_words"].split())
 SOURCE_WORDS = frozenset(_LISTS["source_words"].split())
 STANCE_WORDS = frozenset(_LISTS["stance_words"].split())

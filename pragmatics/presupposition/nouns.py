@@ -41,9 +41,8 @@ def possessive(tokens: Tokens, place: int) -> Found | None:
 
 def both(tokens: Tokens, place: int) -> Found | None:
     before = tokens[place - 1]
-    floats = before.isa("personal", "object", "plural") or (
-        before.isa("auxiliary") and place > 1
-    )  # "they are both cats"
+    # In "they are both cats" it goes with the subject.
+    floats = before.isa("personal", "object", "plural") or (before.isa("auxiliary") and place > 1)
     if tokens[place].word != "both" or floats:
         return None
     start = place + 1 + (tokens[place + 1].word == "of")

@@ -72,7 +72,10 @@ def summary_of(backend, reader):
 @given(OBJECTIVES, CANDIDATES, st.integers(0, 8))
 def test_the_objective_is_monotone_with_diminishing_returns(objective, candidates, cut):
     extra, *larger = candidates
-    early, late = (objective.value([*chosen, extra]) - objective.value(chosen) for chosen in (larger[:cut], larger))
+    early, late = (
+        objective.gain(extra, {key: max((one.strengths.get(key, 0) for one in chosen), default=0) for key in range(5)})
+        for chosen in (larger[:cut], larger)
+    )
     assert early + 1e-6 >= late >= -1e-6
 
 

@@ -64,7 +64,6 @@ def test_places():
 )
 def test_times_come_from_the_clock(text, referent):
     assert pointed(text) == {text: referent}
-    assert pointed(text, now=None) == {text: None}
 
 
 def test_a_weekday_in_a_story_is_not_the_coming_one():
@@ -110,7 +109,7 @@ def test_looks_back_a_bounded_distance():
     assert pointed("any cafes nearby", "I'm in Porto", *["Fine."] * 5000) == {"nearby": None}
 
 
-@given(texts, st.lists(texts, max_size=3), st.none() | st.datetimes())
+@given(texts, st.lists(texts, max_size=3), st.datetimes())
 def test_any_text_gives_matching_spans(text, earlier, now):
     history = [Utterance(Role.USER, said) for said in earlier]
     for found in find_deixis(segment(text), Utterance(Role.USER, text), history, now):
