@@ -127,6 +127,12 @@ def test_bad_messages_are_refused(analyzer, message, complaint):
         analyzer.analyze([message])
 
 
+def test_half_an_emoji_is_read(read):
+    reply = read("When does the shop open? \ud83d", "It opens at nine. \ud83d", evidence="It opens at nine \ud83d")
+    assert reply.content == "It opens at nine. \ufffd"
+    assert reply.cooperation is not None
+
+
 PIECES = ["why", "did you", "stop", "it", "2 + 2 = 5", "?", ".", ":", "\n", "\n\n", "```", "1.", "- ", "é", "東", "\0"]
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=10).map(" ".join) | st.text(max_size=30)
 
