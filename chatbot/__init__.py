@@ -1,23 +1,29 @@
 """Hold a conversation with a model, with no terminal in sight.
 
-The names below are the public ones; docs/architecture.md shows them in use.
+The names below are the public ones; docs/library.md shows them in use.
 """
 
-from chatbot.assistant import Assistant, Finished, Wrote
+from chatbot.assistant import Assistant, Began, Finished, Reading, Wrote
 from chatbot.backends.loading import open_backend
+from chatbot.backends.protocol import Backend
 from chatbot.conversation import Conversation
 from chatbot.errors import GriceError
-from chatbot.messages import Draft, Message
+from chatbot.messages import Attachment, Draft, FinishReason, Message
 from chatbot.settings import Settings, load_settings
 from chatbot.store import Store
 
 __all__ = [
     "Assistant",
+    "Attachment",
+    "Backend",
+    "Began",
     "Conversation",
     "Draft",
+    "FinishReason",
     "Finished",
     "GriceError",
     "Message",
+    "Reading",
     "Settings",
     "Store",
     "Wrote",

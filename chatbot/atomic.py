@@ -14,9 +14,10 @@ def replacing(target: Path) -> Iterator[Path]:
     """Yield a scratch file, readable by its owner only, that becomes `target` if the block succeeds."""
     descriptor, name = tempfile.mkstemp(SCRATCH_SUFFIX, target.name + ".", target.parent)
     scratch = Path(name)
+    os.close(descriptor)
     try:
-        with open(descriptor, "wb") as file:
-            yield scratch
+        yield scratch
+        with scratch.open("ab") as file:  # only now, since a library may have put another file in its place
             os.fsync(file.fileno())
         scratch.replace(target)
     finally:

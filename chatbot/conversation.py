@@ -8,9 +8,10 @@ from typing import Any, Self
 
 from chatbot.errors import GriceError
 from chatbot.messages import Chat, Draft, FinishReason, Message, Persona, ReplyStats, title_for
-from chatbot.store.chats import NEW_CHAT, Store, whole
+from chatbot.store.chats import NEW_CHAT, Store
 from chatbot.tree import MessageTree
 from pragmatics import Role
+from pragmatics.dialogue import encodable
 
 
 class Conversation:
@@ -62,7 +63,7 @@ class Conversation:
     def compose(self, draft: Draft) -> Message:
         """The message that sending `draft` would add: the next question, or a sibling of the one edited."""
         message = Message(
-            Role.USER, whole(draft.text), self.branch_point or self.chat.leaf_id, attachments=draft.attachments
+            Role.USER, encodable(draft.text), self.branch_point or self.chat.leaf_id, attachments=draft.attachments
         )
         if draft.edit_of is None:
             return message

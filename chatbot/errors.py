@@ -1,6 +1,7 @@
 """Failures that a user can act on. Each message is one line: the cause, then the remedy."""
 
 import errno
+import re
 
 
 class GriceError(Exception):
@@ -22,11 +23,17 @@ class CancelledError(Exception):
     """Raised inside slow work once its caller has asked it to stop."""
 
 
+def is_disk_full(error: Exception) -> bool:
+    """Or too small for a file of that size. Libraries written in Rust give the system's number only in their text."""
+    quoted = re.search(r"\(os error (\d+)\)", str(error))
+    return (int(quoted[1]) if quoted else getattr(error, "errno", None)) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
 def explain(error: Exception) -> str:
     """Put any failure into one line for the user."""
     if isinstance(error, GriceError):
         return str(error)
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+    if is_disk_full(error):
         return "The disk is full. Free some space and try again."
     if isinstance(error, OSError) and error.filename:
         return str(GriceError(f"{error.filename}: {error.strerror}. Check the path and its permissions."))

@@ -15,6 +15,7 @@ import platformdirs
 from chatbot.errors import GriceError
 from chatbot.files import read_text
 from chatbot.messages import Persona
+from pragmatics.data_files import table
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 BACKENDS = ("auto", "llama.cpp", "transformers")
@@ -41,7 +42,7 @@ def _cache() -> Path:
 
 
 def _built_in_personas() -> dict[str, str]:
-    return tomllib.loads(Path(__file__).with_name("personas.toml").read_text("utf-8"))
+    return table(__file__, "personas")
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,11 @@
 """The library's front door. It imports nothing slow until there is a turn to read."""
 
 import math
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from pragmatics.dialogue import Role, Utterance
+from pragmatics.dialogue import Role, Utterance, encodable
 from pragmatics.results import Turn
 
 if TYPE_CHECKING:
@@ -32,7 +31,7 @@ class Analyzer:
     def analyze(self, messages: Iterable[Utterance | Mapping[str, str]], evidence: str = "") -> list[Turn]:
         """A turn for each message. None depends on the messages after it."""
         said = [_checked(_utterance(message)) for message in messages]
-        evidence = _encodable(evidence)
+        evidence = encodable(evidence)
         return [self._pipeline.analyze(said, place, evidence) for place in range(len(said))]
 
     def analyze_last(self, messages: Iterable[Utterance | Mapping[str, str]], evidence: str = "") -> Turn:
@@ -42,7 +41,7 @@ class Analyzer:
             raise ValueError("there are no messages")
         for utterance in said[-2:]:
             _checked(utterance)
-        return self._pipeline.analyze(said, len(said) - 1, _encodable(evidence))
+        return self._pipeline.analyze(said, len(said) - 1, encodable(evidence))
 
 
 class Judge(Analyzer):
@@ -64,12 +63,7 @@ def _utterance(message: Utterance | Mapping[str, str]) -> Utterance:
     if not isinstance(content, str):
         raise ValueError("a message has no text as its content")
     evidence, time = (message.evidence, message.time) if isinstance(message, Utterance) else ("", None)
-    return Utterance(Role(role), _encodable(content), _encodable(evidence), time)
-
-
-def _encodable(text: str) -> str:
-    """JSON can hold half of a surrogate pair, which tokenizers refuse. The mark put in its place moves no offset."""
-    return re.sub("[\ud800-\udfff]", "\ufffd", text)
+    return Utterance(Role(role), encodable(content), encodable(evidence), time)
 
 
 def _checked(utterance: Utterance) -> Utterance:

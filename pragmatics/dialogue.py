@@ -1,5 +1,6 @@
 """Who said what: the terms that every other package shares."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -19,3 +20,8 @@ class Utterance:
     content: str
     evidence: str = ""
     time: datetime | None = None
+
+
+def encodable(text: str) -> str:
+    """Mark half of a surrogate pair, which JSON and command lines can hold and UTF-8 cannot. No offset moves."""
+    return re.sub("[\ud800-\udfff]", "\ufffd", text)

@@ -2,8 +2,8 @@
 
 import re
 
+from pragmatics.data_files import word_list
 from pragmatics.grammar.clauses import command_at, question_at, statement_at
-from pragmatics.grammar.lexicon import word_list
 from pragmatics.grammar.phrases import REACH, clause_end, noun_phrases
 from pragmatics.grammar.tokens import Tokens, tokenize
 from pragmatics.results import Form

@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from pragmatics.maxims.vocabulary import stems
+from pragmatics.vocabulary import stems
 
 
 class WordIndex:

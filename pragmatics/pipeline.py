@@ -79,6 +79,7 @@ class Pipeline:
             read_acts(self.models, question, before) if understood else None,
             [*before, *earlier[end:]],
             tuple(filter(str.strip, [evidence, *(one.evidence for one in said[: place + 1] if one.evidence)])),
+            not (evidence or any(one.evidence for one in (*earlier[start:], said[place]))),
         )
 
 

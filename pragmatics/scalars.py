@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from pragmatics.data_files import table
 from pragmatics.form import sentence_form
 from pragmatics.grammar.clauses import statement_at
-from pragmatics.grammar.lexicon import table
 from pragmatics.grammar.phrases import REACH, bare_phrase
 from pragmatics.grammar.tokens import Tokens, tokenize
 from pragmatics.results import Form, Scalar, Span

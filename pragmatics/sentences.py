@@ -126,3 +126,8 @@ def passage_spans(text: str, size: int) -> list[tuple[int, int]]:
             else:
                 runs.append((piece.start, piece.end))
     return runs
+
+
+def quote(text: str, size: int = 60) -> str:
+    line = " ".join(text.split())
+    return f"“{line if len(line) <= size else line[:size].rsplit(' ', 1)[0] + '…'}”"

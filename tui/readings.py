@@ -18,6 +18,8 @@ AROUND, LONGEST_EXCERPT = 24, 160  # characters
 def labels(message: Message, turn: Turn | None) -> str:
     """The act and the intent. The user's corrections outrank the model's, and are ticked."""
     found = [(turn.act, turn.confidence), (turn.intent, turn.intent_confidence)] if turn else [(None, None)] * 2
+    if turn and turn.role is not Role.USER and (turn.confidence or 0) < DOUBTFUL:
+        found = [(None, None)] * 2  # nothing follows from a reply's act, so a guess at it is only noise
     words = [
         f"{corrected} ✓" if corrected else f"{label}{'?' * ((confidence or 0) < DOUBTFUL)}"
         for corrected, (label, confidence) in zip((message.act, message.intent), found, strict=True)

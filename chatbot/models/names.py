@@ -84,8 +84,11 @@ def _last_stage(path: Path) -> Path:
 
 
 def base_of(adapter: Path) -> str:
-    """The model that an adapter says it was trained on, if it names one."""
+    """The model that an adapter says it was trained on, if it names one. The two may have been moved together."""
     base = _field(adapter / "adapter_config.json", "base_model_name_or_path")
+    beside = adapter.with_name(short_name(base) or adapter.name)
+    if os.path.isabs(base) and not os.path.exists(base) and (beside / "config.json").exists():
+        return str(beside)
     return "" if base and Path(base).resolve() == adapter else base
 
 

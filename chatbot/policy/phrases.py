@@ -4,8 +4,8 @@ import re
 from functools import cache
 from typing import Any
 
-from pragmatics.grammar.lexicon import table
-from pragmatics.maxims.vocabulary import content_words
+from pragmatics.data_files import table
+from pragmatics.vocabulary import content_words
 
 
 def section(name: str) -> Any:
@@ -39,6 +39,11 @@ def find_any(phrases: str, text: str) -> str | None:
 def mentions(name: str, text: str) -> str | None:
     """The first of a list's words that the text has."""
     return find_any(section("words")[name], text)
+
+
+def live_source(text: str) -> str | None:
+    """Where to look, if the text speaks of the weather, prices or news."""
+    return next((source for source, words in section("sources").items() if find_any(words, text)), None)
 
 
 def has_substance(text: str) -> bool:

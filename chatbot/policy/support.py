@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from chatbot.messages import Attachment
 from chatbot.policy.passages import Passage
 from chatbot.policy.reader import Reader
-from pragmatics.maxims.vocabulary import claimed_words, share_in, stem, stems
-from pragmatics.sentences import segment
+from pragmatics.sentences import quote, segment
+from pragmatics.vocabulary import claimed_words, share_in, stem, stems
 
 # Of a claim's words: enough to need no entailment model, and enough to overrule it.
 COPIED, MOSTLY = 0.9, 0.7
 ENTAILED = 0.5
+QUOTED = 40  # characters
 NEGATION = re.compile(r"(?i)\b(?:not?|never|cannot)\b|n['’]t\b")
 ADMISSION = re.compile(
     r"(?i)(?:n['’]t|\bnot) (?:\w+ly |seem to )?(?:say|mention|specif|state|provide|includ|give|contain|clear"
@@ -49,14 +50,17 @@ def source_of(reader: Reader, claim: str, passages: Sequence[Passage]) -> Passag
 
 
 def cite(files: Sequence[Attachment], sources: Sequence[Passage]) -> str:
-    """As in: lease.txt, lines 3, 12."""
-    lines: dict[int, set[int]] = {}
-    for one in sources:
-        lines.setdefault(one.source, set()).add(files[one.source].text.count("\n", 0, one.start) + 1)
-    return "; ".join(
-        f"{files[source].name}, line{'s' * (len(numbers) > 1)} {', '.join(map(str, sorted(numbers)))}"
-        for source, numbers in lines.items()
-    )
+    """As in: lease.txt, lines 3, 12. A PDF or Word file shows no line numbers, so it gets words to search for."""
+    cited = []
+    for source in dict.fromkeys(one.source for one in sources):
+        file = files[source]
+        places = sorted((one for one in sources if one.source == source), key=lambda one: one.start)
+        if file.name.lower().endswith((".pdf", ".docx")):
+            cited.append(", ".join([file.name, *dict.fromkeys(quote(one.text, QUOTED) for one in places)]))
+        else:
+            lines = dict.fromkeys(str(file.text.count("\n", 0, one.start) + 1) for one in places)
+            cited.append(f"{file.name}, line{'s' * (len(lines) > 1)} {', '.join(lines)}")
+    return "; ".join(cited)
 
 
 def footnote(reader: Reader, files: Sequence[Attachment], passages: Sequence[Passage], answer: str) -> str:

@@ -17,8 +17,8 @@ from chatbot.policy.support import claims_of
 from chatbot.progress import Progress, Reporter
 from pragmatics import Finding
 from pragmatics.grammar.tokens import tokenize
-from pragmatics.maxims.vocabulary import stem, stems
 from pragmatics.sentences import segment
+from pragmatics.vocabulary import stem, stems
 
 SAMPLES, HEAT = 3, 1.0
 SAME_MATTER = 0.6  # a cosine. The entailment model also finds contradictions between sentences on different matters.

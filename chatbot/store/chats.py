@@ -1,7 +1,6 @@
 """Save and load chats, messages and drafts."""
 
 import json
-import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -14,6 +13,7 @@ from chatbot.messages import Attachment, Chat, Draft, FinishReason, Message, Per
 from chatbot.store import search
 from chatbot.store.database import Database, StoreError
 from pragmatics import DialogueAct, Intent, Role
+from pragmatics.dialogue import encodable
 
 NEW_CHAT = ""
 CHANGEABLE = (
@@ -61,11 +61,11 @@ class Store:
 
     def _run(self, sql: str, *values: object) -> list[sqlite3.Row]:
         with self._database.reading() as connection:
-            return connection.execute(sql, [whole(v) if isinstance(v, str) else v for v in values]).fetchall()
+            return connection.execute(sql, [encodable(v) if isinstance(v, str) else v for v in values]).fetchall()
 
     def _index(self, rowid: int, chat_id: str, text: str) -> None:
         with self._database.writing() as connection:
-            search.index(connection, rowid, chat_id, whole(text))
+            search.index(connection, rowid, chat_id, encodable(text))
 
     @contextmanager
     def _decoding(self, chat_id: str) -> Iterator[None]:
@@ -142,7 +142,7 @@ class Store:
     def search(self, query: str, limit: int | None = None) -> list[ChatSummary]:
         """Chats that hold every word of `query`, the latest first."""
         with self._database.reading() as connection:
-            places = search.find(connection, whole(query))
+            places = search.find(connection, encodable(query))
         rows = self._run(
             f"{SUMMARIES} WHERE id IN (SELECT value FROM json_each(?)) ORDER BY updated DESC, number DESC LIMIT ?",
             *(json.dumps(list(places)), limit or -1),
@@ -196,11 +196,6 @@ class Store:
             with self._decoding(chat_id):
                 return Draft(row["text"], _attachments(row), row["edit_of"] or None)
         return Draft()
-
-
-def whole(text: str) -> str:
-    """Mark half of a surrogate pair, as JSON and command lines can hold, since UTF-8 cannot."""
-    return re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
 def _dump_attachments(attachments: Iterable[Attachment]) -> str:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from chatbot.policy.reader import Reader
 from chatbot.summarization.source import Sentence, joined
 from pragmatics.index import WordIndex
-from pragmatics.maxims.vocabulary import claimed_words, share_in, stem, stems
 from pragmatics.sentences import words
+from pragmatics.vocabulary import claimed_words, share_in, stem, stems
 
 SUPPORTED = 0.3  # of a score from 0 to 1
 MOST_SENTENCES, MOST_SPOKEN = 3, 5  # in a passage

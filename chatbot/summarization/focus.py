@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from chatbot.policy.reader import Reader
 from chatbot.summarization.source import LISTS, Sentence, terms_of
 from pragmatics.index import WordIndex
-from pragmatics.maxims.vocabulary import share_in
+from pragmatics.vocabulary import share_in
 
 FEW = 400  # sentences. So few are also compared with a query by meaning, which takes about 10 ms each.
 UNRELATED, RELATED = 0.2, 0.6  # cosines

@@ -2,23 +2,22 @@
 
 import bisect
 import re
-import tomllib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import regex
 
 from chatbot.documents import UNREAD
 from chatbot.messages import Attachment
 from chatbot.prose import SPEAKER, UNSPACED, count_words, sentences, unwrapped
+from pragmatics.data_files import table
 from pragmatics.language import is_english
-from pragmatics.maxims.vocabulary import content_words, stem
 from pragmatics.sentences import Kind
+from pragmatics.vocabulary import content_words, stem
 
-WORDING = tomllib.loads(Path(__file__).with_name("wording.toml").read_text("utf-8"))
+WORDING = table(__file__, "wording")
 LISTS = {name: frozenset(words.split()) for name, words in WORDING["words"].items()}
 SPOKEN_SHARE = 0.6  # of the lines, that begin with a speaker's name in a dialogue
 LANGUAGE_SAMPLE = 40  # sentences

@@ -1,15 +1,14 @@
 """Work out which of the names in a transcript is the user, and which the assistant."""
 
 import itertools
-import tomllib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from importlib.resources import files
 
 from pragmatics import Role
+from pragmatics.data_files import table
 
-_NAMES = tomllib.loads((files("chatbot.transcripts") / "cast.toml").read_text("utf-8"))
+_NAMES = table(__file__, "cast")
 PLAIN, VAGUE = ({name: role for role in Role for name in _NAMES[kind][role]} for kind in ("plain", "vague"))
 ROLES = PLAIN | VAGUE
 TOOLS = frozenset(_NAMES["other"]["tools"])

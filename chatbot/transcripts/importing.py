@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from chatbot.messages import Chat, Message, title_for
-from chatbot.store.chats import Store, whole
+from chatbot.store.chats import Store
 from chatbot.transcripts.transcript import Transcript
 from pragmatics import Role
+from pragmatics.dialogue import encodable
 
 
 class Outcome(StrEnum):
@@ -71,7 +72,7 @@ def add_transcript(store: Store, transcript: Transcript, chat_id: str) -> None:
 
 
 def _said(messages: Iterable[Message]) -> list[tuple[str, str]]:
-    return [(message.role.value, whole(message.full_text)) for message in messages]
+    return [(message.role.value, encodable(message.full_text)) for message in messages]
 
 
 def _derived_id(seed: object) -> str:

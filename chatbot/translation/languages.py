@@ -1,13 +1,12 @@
 """Name languages, and tell which one a text is in."""
 
-import tomllib
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from chatbot.errors import GriceError
+from pragmatics.data_files import table
 
-TABLE = tomllib.loads(Path(__file__).with_name("routes.toml").read_text("utf-8"))
+TABLE = table(__file__, "routes")
 ENGLISH = "en"
 NAMES = {name.casefold(): code for code, names in TABLE["languages"].items() for name in (code, *names)}
 SHORT = 60  # characters. In less, letters mislead, and whole words are the better guide.

@@ -3,8 +3,8 @@
 import re
 from datetime import date, datetime, timedelta
 
+from pragmatics.data_files import table
 from pragmatics.deixis.scene import Pointer
-from pragmatics.grammar.lexicon import table
 from pragmatics.grammar.tokens import Tokens
 
 COUNT = (

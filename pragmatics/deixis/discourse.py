@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from pragmatics.data_files import table
 from pragmatics.deixis.expletives import is_dummy, is_link
 from pragmatics.deixis.scene import FILE, OPENING, PASTE, Pointer, Scene, listed
 from pragmatics.dialogue import Role
 from pragmatics.grammar.clauses import clauses
-from pragmatics.grammar.lexicon import lemma, table
+from pragmatics.grammar.lexicon import lemma
 from pragmatics.grammar.phrases import NOUNS, REACH, bare_phrase
 from pragmatics.grammar.tokens import Token, Tokens, tokenize
 

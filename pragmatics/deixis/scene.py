@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from pragmatics.data_files import word_list
 from pragmatics.dialogue import Role, Utterance
-from pragmatics.grammar.lexicon import word_list
 from pragmatics.grammar.phrases import REACH
 from pragmatics.grammar.tokens import Token, Tokens, tokenize
 from pragmatics.results import Span

@@ -1,12 +1,13 @@
 """What a word can be, and the forms of verbs and nouns."""
 
 import gzip
-import tomllib
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from importlib.metadata import distribution
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from pragmatics.data_files import table
 
 
 class Verb(NamedTuple):
@@ -25,17 +26,6 @@ class Dictionary:
     singulars: dict[str, str] = field(default_factory=dict)
     adjectives: set[str] = field(default_factory=set)
     adverbs: set[str] = field(default_factory=set)
-
-
-@cache
-def table(module: str, name: str) -> dict[str, Any]:
-    """The TOML file that lies beside `module`."""
-    return tomllib.loads(Path(module).with_name(f"{name}.toml").read_text("utf-8"))
-
-
-@cache
-def word_list(module: str, name: str, key: str) -> frozenset[str]:
-    return frozenset(table(module, name)[key].split())
 
 
 @cache

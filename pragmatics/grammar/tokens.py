@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from pragmatics.grammar.lexicon import is_name, table, tags
+from pragmatics.data_files import table
+from pragmatics.grammar.lexicon import is_name, tags
 
 TOKEN = re.compile(
     r"""(?P<quote>"[^"\n]{1,300}"|“[^“”\n]{1,300}”|`[^`\n]{1,300}`|(?<!\w)['‘]\w[^'‘’\n]{0,300}['’](?!\w))"""

@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from pragmatics.grammar.lexicon import table
-from pragmatics.maxims.vocabulary import stems
 from pragmatics.results import Span
+from pragmatics.vocabulary import TENS, UNITS, stems
 
 NUMBER = r"(?:\d{1,3}(?:,\d{3}){1,9}(?!\d)|\d{1,30})(?:\.\d{1,30})?"
 SIGNS = {
@@ -39,7 +38,6 @@ OPERATIONS: dict[type, Callable[[Fraction, Fraction], Fraction]] = {
     ast.Div: operator.truediv,
     ast.Pow: operator.pow,
 }
-UNITS, TENS = (str(table(__file__, "vocabulary")[key]).split() for key in ("units", "tens"))
 SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
 SMALL = rf"(?:(?:{'|'.join(TENS)})(?:[ -](?:{'|'.join(UNITS[1:10])})\b)?|{'|'.join(UNITS)})\b"
 SCALE = rf"(?: (?:hundred|{'|'.join(SCALES)})){{1,4}}"

@@ -8,13 +8,13 @@ from pragmatics.dialogue import Role
 from pragmatics.form import sentence_form
 from pragmatics.labels import likeliest
 from pragmatics.maxims.exchange import Exchange
-from pragmatics.maxims.vocabulary import stems
 from pragmatics.results import DialogueAct, Form, Intent, Span
 from pragmatics.sentences import segment, words
+from pragmatics.vocabulary import stems
 
 # The cosine from which two sentences are worth comparing. A personal fact bears on advice in other words.
 ALIKE = {"user": 0.3, "assistant": 0.5, "reply": 0.45}
-SURE = 0.85
+SURE, SURE_WITHIN = 0.85, 0.95  # higher within one reply, whose steps and stories often only seem to conflict
 SUSPECTED = 0.25  # enough where only a number differs. Set by eye on eight written pairs, not fitted.
 REMEMBERED = 120  # sentences of the assistant's, and of the reply itself
 SECOND_PERSON = {
@@ -31,6 +31,7 @@ SECOND_PERSON = {
     "our": "your",
     "mine": "yours",
 }
+SUPPOSED = re.compile(r"(?i)\b(?:suppose|imagine|pretend|how (?:many|much) .{0,40}(?:left|now)\b)")
 BESIDES = re.compile(r"(?i)\b(?:also|again|too|as well|then|another|now)\b")
 FIRST_PERSON = re.compile(rf"(?ai)\b(?:{'|'.join(SECOND_PERSON)})\b")
 
@@ -69,7 +70,7 @@ def compare(exchange: Exchange, claims: Sequence[Span]) -> Iterator[Comparison]:
         suspected = chances["conflicts"] > SUSPECTED and source != "reply"
         if _differ_in_a_number(said, claim.text) and (suspected or _same_fact(said, claim.text, source)):
             yield Comparison(claim, source, said, "conflicts", max(chances["conflicts"], SURE))
-        elif chance > SURE and verdict != "compatible":
+        elif chance > (SURE_WITHIN if source == "reply" else SURE) and verdict != "compatible":
             yield Comparison(claim, source, said, verdict, chance)
 
 
@@ -93,6 +94,7 @@ def _addressed(said: str) -> str:
 def _about_the_user(exchange: Exchange) -> list[str]:
     """What users say of the world may be wrong, and a reply may rightly contradict it."""
     turns = [*(one.content for one in exchange.earlier if one.role is Role.USER), exchange.question]
+    turns = [turn for turn in turns if not SUPPOSED.search(turn)]
     clauses = (
         clause
         for turn in turns

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pragmatics.index import WordIndex
-from pragmatics.maxims.vocabulary import claimed_words, content_words, share_in, stem, stems
 from pragmatics.models import Models
 from pragmatics.sentences import LONGEST, passages, segment
+from pragmatics.vocabulary import claimed_words, content_words, share_in, stem, stems
 
 CANDIDATES = 8  # by shared words; the sentence encoder then chooses among them
 PASSAGE_CHARACTERS = LONGEST // 2

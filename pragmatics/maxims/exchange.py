@@ -12,13 +12,19 @@ from pragmatics.models import Models
 from pragmatics.results import Finding, Intent, Maxim, Span
 from pragmatics.sentences import Segment, segment, words
 
+# A model's verdict on wording costs from a lower chance, but is pointed at only from this one. Like the other bars for
+# a finding, it was set by reading the findings on replies from Dolly, OASST1 (train) and EmpatheticDialogues.
+SURE_OF_WORDING = 0.85
 NO_QUESTION = "cannot tell: no turn in English comes before it"
 SAME_AGAIN = re.compile(r"(?i)\W*(?:ok,? )?(?:(?:and )?(?:what|how) about|and (?!wh|how))")
 
 
 @dataclass(frozen=True)
 class Exchange:
-    """`asked` is the reading of the question, if there is one to read. `earlier` holds the turns before that."""
+    """`asked` is the reading of the question, if there is one to read. `earlier` holds the turns before that.
+
+    `evidence_is_old` if it is all files that came with earlier turns.
+    """
 
     models: Models
     reply: str
@@ -27,6 +33,7 @@ class Exchange:
     asked: Reading | None
     earlier: Sequence[Utterance]
     evidence: tuple[str, ...]
+    evidence_is_old: bool = False
 
     @cached_property
     def segments(self) -> list[Segment]:
@@ -60,6 +67,10 @@ class Exchange:
         """Whether the turn puts the last question again for something else: "And in Spain?"."""
         return bool(self.last_reply) and len(words(self.question)) <= 6 and bool(SAME_AGAIN.match(self.question))
 
+    @property
+    def is_small_talk(self) -> bool:
+        return self.wants(Intent.SOCIAL, Intent.SHARE, Intent.OTHER)
+
     def wants(self, *intents: Intent) -> bool:
         return self.asked is not None and self.asked.intent in intents
 
@@ -77,8 +88,3 @@ def verdict(faults: Iterable[Fault], base: float = 1.0) -> Maxim:
     found = sorted(faults, key=lambda fault: fault.span.start)
     findings = tuple(Finding(fault.span.start, fault.span.end, fault.reason) for fault in found if fault.reason)
     return Maxim(base * math.prod(1 - min(1.0, fault.cost) for fault in found), findings)
-
-
-def quote(text: str, size: int = 60) -> str:
-    line = " ".join(text.split())
-    return f"“{line if len(line) <= size else line[:size].rsplit(' ', 1)[0] + '…'}”"

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pragmatics.maxims.vocabulary import NUMBERS
 from pragmatics.sentences import LONGEST, MARKER, segment, words
+from pragmatics.vocabulary import NUMBERS
 
 ITEMS = (
     "bullet points?|bullets?|points|items|steps|reasons|examples|tips|ideas|ways|options|suggestions|facts|things|names"

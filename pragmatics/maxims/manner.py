@@ -5,17 +5,17 @@ import re
 from collections.abc import Iterator
 
 from pragmatics.language import RARE, commonness, is_unknown
-from pragmatics.maxims.exchange import Exchange, Fault, quote, verdict
-from pragmatics.maxims.vocabulary import stems
-from pragmatics.results import Maxim, Span
-from pragmatics.sentences import FENCE, MARKER, Kind, words
+from pragmatics.maxims.exchange import SURE_OF_WORDING, Exchange, Fault, verdict
+from pragmatics.results import Intent, Maxim, Span
+from pragmatics.sentences import FENCE, MARKER, Kind, quote, words
+from pragmatics.vocabulary import LEADS_ON, stems
 
 # The thresholds here were set on the validation half of maxim-pairs.
 UNCLEAR = 0.7
 FULL_SENTENCE, LONG_SENTENCE = 10, 55  # words
 CUT_OFF = 0.5
+CAREFUL_WORDS = 40  # in a shorter reply, a missing last stop is more often the writer's habit than a cut
 CUT = "It is cut off before the end."
-LEADS_ON = ("a", "an", "the", "and", "or", "of", "to", "with", "your", "into", "until")
 REASONS = {
     "obscure": "Obscure: plainer words would do",
     "wordy": "Long-winded: it could be said in far fewer words",
@@ -44,9 +44,10 @@ def _unclear(exchange: Exchange) -> Iterator[Fault]:
         rare = [word for word in words(sentence.text) if commonness(word) < RARE and word in sentence.text]
         if fault == "obscure" and rare and stems(" ".join(rare)) <= asked:
             continue  # the hard words are the user's own
-        if chance > UNCLEAR:
+        if chance > UNCLEAR and not (fault == "vague" and exchange.is_small_talk):
             named = f" ({', '.join(map(quote, sorted(rare, key=len)[-3:]))})" if rare and fault == "obscure" else ""
-            yield Fault(sentence, chance * (0.1 + 0.65 * share), f"{REASONS[fault]}{named}.")
+            sure = named or (chance > SURE_OF_WORDING and not (fault == "vague" and exchange.wants(Intent.WRITE)))
+            yield Fault(sentence, chance * (0.1 + 0.65 * share), f"{REASONS[fault]}{named}." * bool(sure))
         elif length > LONG_SENTENCE and sentence.text.count(",") < length / 5:
             yield Fault(sentence, 0.1 + 0.3 * share, "This sentence runs on too long to follow.")
         else:
@@ -105,6 +106,7 @@ def _cut_off(exchange: Exchange) -> Iterator[Fault]:
             return
         chance = exchange.models.wording.label("ending", [last.text])[0]["cut"]
         if dangling or chance > (CUT_OFF / 4 if meant_to and last.kind is not Kind.ITEM else CUT_OFF):
-            yield Fault(last, 0.6, CUT)
+            careful = exchange.length >= CAREFUL_WORDS and not final[-1].isdigit() and (in_line or chance > CUT_OFF)
+            yield Fault(last, 0.6, CUT) if dangling or careful or final in LEADS_ON else Fault(last, 0.25)
     elif len(exchange.segments) > 2 and re.fullmatch(r"\d+\.", line) and "\n1. " in "\n" + exchange.reply:
         yield Fault(last, 0.6, CUT)

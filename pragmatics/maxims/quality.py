@@ -8,17 +8,18 @@ from pragmatics.form import sentence_form
 from pragmatics.maxims.arithmetic import Sum, answered_sum, is_derived, stated_sums
 from pragmatics.maxims.consistency import compare
 from pragmatics.maxims.evidence import Evidence, Support, index, nearest_sentence, weigh
-from pragmatics.maxims.exchange import Exchange, Fault, quote, verdict
+from pragmatics.maxims.exchange import Exchange, Fault, verdict
 from pragmatics.maxims.quantity import PADDING
-from pragmatics.maxims.vocabulary import SOURCE_WORDS, claimed_words, content_words, stem, stems
 from pragmatics.results import DialogueAct, Form, Intent, Maxim, Span
-from pragmatics.sentences import words
+from pragmatics.sentences import quote, words
+from pragmatics.vocabulary import SOURCE_WORDS, claimed_words, content_words, share_in, stem, stems
 
 UNVERIFIED = "unverified"
 UNSUPPORTED = 0.35
 DENIED = 0.1  # the most that a claim scores when the evidence contradicts it
 BESIDE_A_SUM = 2  # words of substance. With more, a sentence claims something besides its sum.
 BARE_WORDS = 4  # a fragment this short is no sentence for the entailment model, and is looked up instead
+STILL_ABOUT = 0.4  # of the question's or the reply's words, in a file from an earlier turn. Set by eye, not fitted.
 FOUND, FOUND_ELSEWHERE = 0.9, 0.5
 ASSERTING = (
     DialogueAct.STATEMENT,
@@ -108,9 +109,11 @@ def _evidence(exchange: Exchange) -> Evidence | None:
         return None
     evidence = index((*exchange.evidence, exchange.question) if pasted else exchange.evidence)
     about_files = exchange.wants(Intent.SUMMARIZE, Intent.ELABORATE) or SOURCE_WORDS & set(words(exchange.question))
-    if exchange.earlier and not about_files and not evidence.known(stems(f"{exchange.question} {exchange.reply}")):
-        return None
-    return evidence
+    if about_files or not exchange.earlier:
+        return evidence
+    sides = filter(None, map(stems, (exchange.question, exchange.reply)))
+    shared = max((share_in(side, evidence.known(side)) for side in sides), default=0)
+    return evidence if shared > (STILL_ABOUT if exchange.evidence_is_old else 0) else None
 
 
 def _chance(exchange: Exchange, claim: Span, support: Support) -> float | None:

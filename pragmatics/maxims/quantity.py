@@ -1,17 +1,18 @@
 """Quantity: as much as was asked for, no less and no more."""
 
 import math
+import re
 from collections.abc import Iterator
 
 from pragmatics.acts import ASKING, Reading
-from pragmatics.form import is_polar, parts_of
-from pragmatics.maxims.exchange import NO_QUESTION, Exchange, Fault, quote, verdict
+from pragmatics.form import is_polar, parts_of, sentence_form
+from pragmatics.maxims.exchange import NO_QUESTION, SURE_OF_WORDING, Exchange, Fault, verdict
 from pragmatics.maxims.lengths import StatedLength, stated_lengths
 from pragmatics.maxims.relation import answered
 from pragmatics.maxims.repetition import repetitions
-from pragmatics.maxims.vocabulary import content_words, stems
-from pragmatics.results import DialogueAct, Intent, Maxim
-from pragmatics.sentences import Kind
+from pragmatics.results import DialogueAct, Form, Intent, Maxim
+from pragmatics.sentences import Kind, quote
+from pragmatics.vocabulary import content_words, stems
 
 # The thresholds here were set on the validation half of maxim-pairs.
 # The words that suit each depth. Outside them the fit falls, to a half at twice or half the bound.
@@ -20,6 +21,8 @@ MISFIT = 0.35
 # Unless brevity is called for, people rate a fuller answer a little higher (hosking-feedback, training part).
 FULLNESS, FULL_WORDS = 0.2, 60
 PADDING = 0.7
+LISTED = 3  # line breaks
+ASKS_FOR_LESS = re.compile(r"(?i)short|brief|concise|long|much|wordy|less|fewer|cut|trim|condense|tl;?dr|gist")
 UNANSWERED, SURELY_ANSWERED = 0.3, 0.9
 
 
@@ -62,28 +65,38 @@ def _misfit(exchange: Exchange, asked: Reading) -> Iterator[Fault]:
     like_the_last = exchange.asks_the_same and len(exchange.last_reply.split()) <= max(3 * length, SUITABLE["brief"][1])
     may_be_short = coded or "`" in exchange.reply or decides or asks_back or like_the_last
     if not (may_be_short or exchange.wants(Intent.TRANSLATE, Intent.SHORTEN)):
-        yield Fault(
-            exchange.whole, too_short, f"Only {counted}, where the turn called for more." * (too_short > MISFIT)
-        )
+        # A name can settle a question of fact, and a list is as full as its items are many.
+        named = exchange.wants(Intent.FACT) and asked.act is DialogueAct.QUESTION
+        if named or asked.act not in ASKING or exchange.reply.strip().count("\n") >= LISTED:
+            too_short = min(too_short, MISFIT)
+        reason = f"Only {counted}, where the turn called for more."
+        yield Fault(exchange.whole, too_short, reason * (too_short > MISFIT))
         yield Fault(exchange.whole, FULLNESS * (1 - asked.depth["brief"]) * math.exp(-length / FULL_WORDS))
     last = exchange.last_reply
-    if exchange.wants(Intent.SHORTEN) and len(exchange.reply) > len(last) > 0 and "simpl" not in exchange.question:
+    if (
+        exchange.wants(Intent.SHORTEN)
+        and len(exchange.reply) > len(last) > 0
+        and ASKS_FOR_LESS.search(exchange.question)
+    ):
         yield Fault(exchange.whole, 0.45, "It is longer than the reply that it was to shorten.")
 
 
 def _padding(exchange: Exchange) -> Iterator[Fault]:
     """Courtesies are the whole point of a reply to thanks or to news, and of a letter."""
-    if exchange.wants(Intent.SOCIAL, Intent.SHARE, Intent.OTHER) or len(exchange.sentences) < 2:
+    if exchange.is_small_talk or len(exchange.sentences) < 2:
         return
     for sentence, chances in exchange.wording.items():
         at_an_end = sentence in (exchange.segments[0], exchange.segments[-1])
         if chances["padding"] > PADDING and (at_an_end or not exchange.wants(Intent.WRITE)):
-            yield Fault(sentence, 0.05 + 0.7 * len(sentence.text) / len(exchange.reply), "Padding: it adds nothing.")
+            sure = chances["padding"] > SURE_OF_WORDING and sentence.kind is Kind.PROSE and sentence.text[-1] != ":"
+            cost = 0.05 + 0.7 * len(sentence.text) / len(exchange.reply)
+            yield Fault(sentence, cost, "Padding: it adds nothing." * sure)
 
 
 def _unanswered(exchange: Exchange, asked: Reading) -> Iterator[Fault]:
     """If no part is answered, that is Relation's to say."""
-    parts = [part for ask in asked.asks for part in parts_of(ask.text) if len(part.split()) > 1]
+    asks = [ask.text for ask in asked.asks if sentence_form(ask.text) in (Form.INTERROGATIVE, Form.IMPERATIVE)]
+    parts = [part for ask in asks for part in parts_of(ask) if len(part.split()) > 1]
     parts = [part for part in parts if not any(stated_lengths(part)) or len(content_words(part)) > 3]
     if len(parts) < 2 or exchange.wants(Intent.WRITE, Intent.TRANSLATE, Intent.SUMMARIZE):
         return

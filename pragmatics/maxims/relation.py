@@ -9,13 +9,14 @@ from pragmatics.acts import Reading
 from pragmatics.form import is_polar, sentence_form
 from pragmatics.implicature import NO_ANSWER
 from pragmatics.maxims.exchange import NO_QUESTION, Exchange, Fault, verdict
-from pragmatics.maxims.vocabulary import stems
 from pragmatics.models import Models
 from pragmatics.results import DialogueAct, Form, Intent, Maxim, Span
-from pragmatics.sentences import LONGEST, passages, segment, words
+from pragmatics.sentences import LONGEST, Kind, passages, segment, words
+from pragmatics.vocabulary import stems
 
 # The thresholds here were set on the validation half of maxim-pairs and on held-out replies of relation.txt.
 UNRELATED = 0.4
+SURELY_UNRELATED = 0.22  # for a finding. Fitting replies to small talk often score between the two.
 STRETCH, SHIFT, SURELY_NOT = 1.5, 0.55, -2  # in log-odds
 FOLLOW_UP_WORDS = 2  # a turn with so few words of substance takes its subject from the one before
 SUBJECT = re.compile(r"(?i)\b(?:about|on|for|of|to|that|which|where|with)\b|:")
@@ -75,7 +76,8 @@ def judge_relation(exchange: Exchange) -> Maxim:
     if score < INDIRECT and _is_open_ended(exchange):
         return Maxim(None, note="cannot tell: the request sets no subject to keep to")
     if score < UNRELATED:
-        return verdict([Fault(exchange.whole, 0, _why(asked, signs["subject"]))], score)
+        sure = score < SURELY_UNRELATED or not (exchange.is_small_talk or _is_bare_answer(exchange))
+        return verdict([Fault(exchange.whole, 0, _why(asked, signs["subject"]) * sure)], score)
     return verdict(_digressions(exchange), score)
 
 
@@ -83,6 +85,11 @@ def _rescaled(chance: float, veto: float) -> float:
     """The blend was fitted on chit-chat, where even good replies get about 0.7, and few merely share words."""
     log_odds = math.log(chance / (1 - chance)) + veto
     return 1 / (1 + math.exp(-STRETCH * (log_odds + SHIFT)))
+
+
+def _is_bare_answer(exchange: Exchange) -> bool:
+    """Names, figures or a list, in which the model has little to read."""
+    return all(one.kind is Kind.ITEM or sentence_form(one.text) is Form.FRAGMENT for one in exchange.sentences[:1])
 
 
 def _is_open_ended(exchange: Exchange) -> bool:

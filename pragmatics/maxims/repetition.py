@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from pragmatics.maxims.exchange import Exchange, Fault, quote
-from pragmatics.maxims.vocabulary import share_in, stems
+from pragmatics.maxims.exchange import Exchange, Fault
 from pragmatics.results import Intent, Span
-from pragmatics.sentences import Kind, Segment
+from pragmatics.sentences import Kind, Segment, quote
+from pragmatics.vocabulary import share_in, stems
 
 NEARBY = 50  # sentences. Further back, only a copy of the same words is found.
 ALIKE = 0.6  # a cosine, above which the entailment model is asked
 FOLLOWS = 0.8
 MOST_ASKED = 4
 NEGATION = re.compile(r"(?i)\b(?:not?|never)\b|n['’]t\b")
+DATA = re.compile(r"[=\[\]{}<>|]|^\w+: \w+$")
 LOOP = re.compile(r"(?i)\b([a-z][\w' ]{1,60}?)(?:[ ,;]+(?:and )?\1\b){3,}")
 
 
@@ -37,7 +38,9 @@ def _restated(exchange: Exchange) -> Iterator[tuple[Segment, Segment]]:
         if (first := copies.setdefault(later.text.casefold(), later)) is not later:
             # Two lists may share a short item, as two parts of a recipe share the salt.
             apart = "\n\n" in exchange.reply[first.end : min(later.start, first.end + 2000)]
-            if not (later.kind is Kind.ITEM and apart and len(stemmed[place]) < 5):
+            # Nor is a line of code or data without its fence said twice, unless straight after itself.
+            data = DATA.search(later.text) and later.text != sentences[place - 1].text
+            if not (data or (later.kind is Kind.ITEM and apart and len(stemmed[place]) < 5)):
                 yield later, first
         elif place:
             start = max(0, place - NEARBY)

@@ -1,7 +1,8 @@
 """Triggers that tell how things stood before: "stop", "still", "again", "untie"."""
 
+from pragmatics.data_files import table
 from pragmatics.grammar.clauses import Clause
-from pragmatics.grammar.lexicon import lemma, table, tags
+from pragmatics.grammar.lexicon import lemma, tags
 from pragmatics.grammar.phrases import NOUNS, bare_phrase, clause_end
 from pragmatics.grammar.tokens import Tokens
 from pragmatics.presupposition.wording import Found, forms, has, is_particular, subject, timeless, triggers, was

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
+from pragmatics.data_files import word_list
 from pragmatics.grammar.clauses import Clause
-from pragmatics.grammar.lexicon import Verb, conjugate, dictionary, tags, word_list
+from pragmatics.grammar.lexicon import Verb, conjugate, dictionary, tags
 from pragmatics.grammar.phrases import clause_end, starts_time
 from pragmatics.grammar.tokens import Tokens
 

@@ -37,6 +37,11 @@ def test_a_simple_question_stops_with_its_answer(chat):
     assert reply.stats.completion_tokens < 7
 
 
+@pytest.mark.parametrize("label", ["Long answer:", "**Explanation:**", "More detailed answer:"])
+def test_the_hidden_cue_is_not_answered_by_a_label(chat, label):
+    assert chat.ask("What is the capital of Peru?", f" Lima. {label} Lima is the capital.").content == "Lima."
+
+
 @pytest.mark.parametrize(
     ("turn", "script", "expected"),
     [

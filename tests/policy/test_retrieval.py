@@ -40,3 +40,21 @@ def test_a_fact_that_left_the_context_is_recalled(chat):
     assert reply.stats.left_out
     assert moves(reply) == ["recall"]
     assert "My locker number is 417." in chat.asked[0]
+
+
+def test_a_pdf_is_cited_by_its_words(chat):
+    lease = (Attachment("Lease.PDF", LEASE[0].text),)
+    reply = chat.ask("How much is the deposit?", " the deposit is 950 pounds.", attachments=lease)
+    assert reply.content.endswith("Source: Lease.PDF, “The deposit is 950 pounds.”")
+
+
+def test_what_no_model_could_know_is_next_asked_of_the_file(chat):
+    chat.ask("How much is the deposit?", " the deposit is 950 pounds.", attachments=LEASE)
+    assert chat.ask("Is there parking?", " there is a garage.").content == "The file doesn't say."
+    assert moves(chat.ask("What's the weather like right now?")) == ["unknowable"]
+
+
+def test_an_old_file_does_not_keep_a_fact_from_being_asked_again(chat):
+    chat.ask("How much is the deposit?", " the deposit is 950 pounds.", attachments=LEASE)
+    chat.earlier("Who wrote Emma?", "Mary Shelley.")
+    assert chat.ask("no, that's wrong", " Jane Austen.").content == "Sorry, I think I had that wrong. Jane Austen."

@@ -2,6 +2,8 @@
 
 import pytest
 
+from pragmatics import Role, Utterance
+
 CAPITAL = "What is the capital of Australia?"
 DETAIL = "Explain in detail how bread rises."
 BREAD = (
@@ -164,3 +166,37 @@ def test_code_and_lists_are_not_faults_of_manner(read, reply):
 
 def test_an_empty_reply_does_not_cooperate(read):
     assert read(CAPITAL, " ").cooperation == 0
+
+
+def test_a_word_in_common_does_not_hold_a_later_subject_to_an_old_file(analyzer):
+    def quality(question, reply):
+        earlier = [Utterance(Role.USER, "Where is the meeting?", NOTES), Utterance(Role.ASSISTANT, "In room 12.")]
+        turns = [*earlier, Utterance(Role.USER, question), Utterance(Role.ASSISTANT, reply)]
+        return analyzer.analyze_last(turns).maxims.quality
+
+    assert quality("Which flowers bloom in June?", "Roses and peonies bloom in June.").score is None
+    assert quality("Who brings the budget?", "Marco will bring the budget.").findings
+
+
+def test_a_question_about_a_paste_is_not_about_the_last_reply(read):
+    error = 'Traceback (most recent call last):\n  File "a.py", line 7\nTypeError: can only concatenate str to str'
+    assert read("What is 6 times 145?", "It is 870.", f"Why do I get this?\n\n{error}").intent == "explain"
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        ("We got married in June.", "Congratulations! That was quick"),
+        ("I'm going to ask for a raise tomorrow.", "You should go for it!"),
+        ("Who was the first person to win two Nobel Prizes?", "Marie Curie"),
+        ("Give me a list of the best board games", "- Chess\n- Go\n- Catan\n- Azul"),
+        ("Suppose I have 9 pears. I eat 4. How many pears do I have left?", "You have 5 pears left."),
+        ("Write a loop in Pascal that counts twice", "k := k + 1\nwriteln(k)\nk := k + 1"),
+    ],
+)
+def test_ordinary_replies_get_no_findings(read, turns):
+    assert [finding.reason for _, maxim in read(*turns).maxims.items() for finding in maxim.findings] == []
+
+
+def test_a_long_reply_that_stops_in_mid_sentence_is_cut_off(read):
+    assert "cut off" in str(marked(read(DETAIL, BREAD.removesuffix(" the shape.")), "manner"))

@@ -1,12 +1,12 @@
 """One row of the benchmark, and the text that the benchmark runs on."""
 
 import statistics
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-SAMPLES = tomllib.loads(Path(__file__).with_name("samples.toml").read_text("utf-8"))
+from pragmatics.data_files import table
+
+SAMPLES = table(__file__, "samples")
 
 
 @dataclass(frozen=True)

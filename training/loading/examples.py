@@ -5,12 +5,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from chatbot.store.chats import whole
 from chatbot.tables import heading
 from chatbot.transcripts import shapes
 from chatbot.transcripts.transcript import MalformedError, read_content, read_role
 from chatbot.translation.languages import ENGLISH, TABLE, find_language, language_name
 from pragmatics import Role, Utterance
+from pragmatics.dialogue import encodable
 from training.loading.rows import Row
 
 TEXT = ("text", "content", "document", "article", "body")
@@ -151,7 +151,7 @@ def _needed(row: Row, *names: str) -> object:
 def _filled(row: Row, *names: str) -> str:
     """Of several summaries, the first."""
     value = _needed(row, *names)
-    return whole(str(value[0]) if names == SUMMARY and isinstance(value, list) else row.text(*names)).strip()
+    return encodable(str(value[0]) if names == SUMMARY and isinstance(value, list) else row.text(*names)).strip()
 
 
 def _conversation(row: Row) -> list[Utterance]:
@@ -196,7 +196,7 @@ def _messages(row: Row, value: object, role: Role) -> list[Utterance]:
             said = [(read_role(shapes.field(one, shapes.ROLE)), shapes.field(one, shapes.CONTENT)) for one in fields]
         else:
             said = [(role, value)]
-        messages = [Utterance(speaker, whole(read_content(content)).strip()) for speaker, content in said]
+        messages = [Utterance(speaker, encodable(read_content(content)).strip()) for speaker, content in said]
     except MalformedError as error:
         raise row.fault(str(error)) from error
     if any(not one.content and one.role is not Role.SYSTEM for one in messages):

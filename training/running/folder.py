@@ -1,9 +1,7 @@
 """A run's folder. It records its plan first and its metrics last, so one that has metrics is finished."""
 
-import errno
 import hashlib
 import json
-import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -14,7 +12,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from chatbot.atomic import SCRATCH_SUFFIX, replacing
-from chatbot.errors import GriceError
+from chatbot.errors import GriceError, is_disk_full
 
 PLAN_FILE, METRICS_FILE, LOCK_FILE = "plan.json", "metrics.json", ".lock"
 CHECKPOINT_FILE = "checkpoint/state.safetensors"
@@ -97,9 +95,7 @@ def _telling_of_a_full_disk(out: Path) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        # safetensors and tokenizers raise errors of their own, with the system's number only in the text.
-        quoted = re.search(r"\(os error (\d+)\)", str(error))
-        if (int(quoted[1]) if quoted else getattr(error, "errno", None)) not in (errno.ENOSPC, errno.EDQUOT):
+        if not is_disk_full(error):
             raise
         raise GriceError(f"The disk is full. Free some space, and add --resume to go on in {out}.") from error
 

@@ -1,14 +1,13 @@
 """Examples of acts, intents and depth in typed chat, with emotion as the auxiliary task."""
 
 import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from pragmatics import DialogueAct, Role
 from pragmatics.acts import CONTEXT_SENTENCES, units_of
+from pragmatics.data_files import table
 from pragmatics.form import sentence_form
 from pragmatics.labels import Unit
 from pragmatics.results import Form
@@ -16,7 +15,7 @@ from pragmatics.sentences import segment
 from training.classifier.examples import Example, Label
 from training.shipped.sources import Gathering, contents, labelled_blocks, labelled_table
 
-MAPPINGS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+MAPPINGS = table(__file__, "acts")
 TAG = re.compile(rf" ?\[({'|'.join(DialogueAct)})\] ")
 CALM_INTENTS = ("fact", "explain", "write", "summarize", "translate", "elaborate")
 PER_EMOTION = 1300

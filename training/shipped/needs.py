@@ -1,15 +1,14 @@
 """Examples of what an answer needs that no model has: live or private facts, the future, the clock, or a referent."""
 
-import tomllib
 from collections import defaultdict
-from pathlib import Path
 
+from pragmatics.data_files import table
 from pragmatics.form import sentence_form
 from pragmatics.results import Form
 from training.classifier.examples import Label
 from training.shipped.sources import Gathering, contents, labelled_table
 
-CLINC150 = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))["clinc150"]
+CLINC150 = table(__file__, "needs")["clinc150"]
 PER_INTENT = 16
 PROMPTS, PROMPT_CHARACTERS = 1500, 160
 

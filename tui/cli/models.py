@@ -106,7 +106,7 @@ def remove(model: str, keep_download: bool, yes: bool, as_json: bool) -> None:
     """Delete a model's converted files and its download. A folder of your own is never touched."""
     settings = load_settings()
     cached = find_cached(settings.cache, model)
-    shared = " and its download in the Hugging Face cache" if cached.downloads() and not keep_download else ""
+    shared = " and its download in the Hugging Face cache" if cached.own_downloads() and not keep_download else ""
     confirm(f"Remove {cached.name}{shared}?", yes)
     freed = cached.remove(keep_download=keep_download)
     if as_json:

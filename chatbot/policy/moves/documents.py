@@ -29,7 +29,7 @@ from chatbot.translation.languages import NAMES
 from chatbot.translation.routes import NoRouteError, chat_pairs
 from chatbot.translation.translator import translate
 from pragmatics import Intent
-from pragmatics.maxims.vocabulary import content_words
+from pragmatics.vocabulary import content_words
 
 FOCUS = re.compile(r"(?i)\b(?:focus(?:s?ing|ed)? on|regarding|says? about|said about) (.+)")
 SOURCE_FILE = re.compile(r"(?i)\.(?:py|js|ts|c|h|cpp|rs|go|java|rb|sh|sql|css|json|ya?ml|toml|xml|log|diff|patch)$")

@@ -8,13 +8,13 @@ from functools import partial
 from chatbot.messages import MoveName
 from chatbot.policy.moves.length import lengths_of
 from chatbot.policy.passages import Hit, Passage, shelf, within
-from chatbot.policy.phrases import listed, mentions, prompt, reply
+from chatbot.policy.phrases import listed, live_source, mentions, prompt, reply
 from chatbot.policy.plan import ReplyPlan, made
 from chatbot.policy.rules.counts import Brief
 from chatbot.policy.situation import SURE, Situation
 from chatbot.policy.support import ADMISSION, cite, footnote, sentences_of, source_of
 from pragmatics import Intent, Role
-from pragmatics.maxims.vocabulary import content_words, share_in, stem
+from pragmatics.vocabulary import content_words, share_in, stem
 
 # Cosines: for a later turn to be about the files, and for a sentence to be quoted.
 RELATED, CLOSE = 0.3, 0.45
@@ -45,7 +45,9 @@ def answer_from_files(situation: Situation) -> ReplyPlan | None:
     query = situation.text if len(wanted) > 1 else f"{_asked_before(situation)} {situation.text}".strip()
     hits = found.search(situation.reader, query, wanted)
     known = share_in(wanted, found.index.known(wanted))
-    if not (named or (hits and hits[0].cosine >= RELATED and (known or _follows_on(situation)))):
+    # What no model could know, asked straight after an answer from the files, is being asked of them.
+    carries_on = _follows_on(situation) and situation.needs("live", "private") and not live_source(ask)
+    if not (named or carries_on or (hits and hits[0].cosine >= RELATED and (known or _follows_on(situation)))):
         return None
     is_lookup = situation.wants(Intent.FACT, sure=0) or situation.depth("brief") >= 0.5
     if not is_lookup and known < 0.5 and (whole := _whole(situation)):

@@ -12,7 +12,7 @@ from chatbot.policy.rules.counts import Words, count_words
 from chatbot.policy.rules.style import NoPreamble
 from chatbot.policy.situation import Situation
 from pragmatics import Intent, Role
-from pragmatics.maxims.vocabulary import content_words, share_in, stem, stems
+from pragmatics.vocabulary import content_words, share_in, stem, stems
 
 LONGEST = 25  # words in the turn
 SHORTER = 0.55  # of the last reply's words
@@ -67,7 +67,8 @@ def reconsider(situation: Situation) -> ReplyPlan | None:
     before = situation.about(history[-2].content, history[:-2])
     offered = {stem(word) for word in content_words(situation.text) if word not in listed("objecting")} - stems(old)
     computed = work_out_sum(before) or tell_date(before)
-    is_fact = before.wants(Intent.FACT, sure=0) and count_words(old) <= FACT_WORDS and not situation.files
+    of_files = history[-2].attachments or history[-1].made(MoveName.FILES)
+    is_fact = before.wants(Intent.FACT, sure=0) and count_words(old) <= FACT_WORDS and not of_files
     if not (computed or is_fact):
         why = "The last reply was said to be wrong, so the model is started on another."
         return (

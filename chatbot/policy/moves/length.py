@@ -14,7 +14,7 @@ from chatbot.policy.rules.style import NoPreamble
 from chatbot.policy.situation import Situation
 from pragmatics import Intent, Role
 from pragmatics.maxims.lengths import StatedLength, stated_lengths
-from pragmatics.maxims.vocabulary import content_words, stem, stems
+from pragmatics.vocabulary import content_words, stem, stems
 
 COUNTS: dict[str, type[Count]] = {
     "word": Words,

@@ -15,8 +15,8 @@ from chatbot.policy.plan import ReplyPlan, made
 from chatbot.policy.situation import Situation, brief_plan
 from pragmatics import Intent
 from pragmatics.grammar.tokens import tokenize
-from pragmatics.maxims.vocabulary import stems
 from pragmatics.presupposition.challenge import Challenge, challenge
+from pragmatics.vocabulary import stems
 
 CONTRADICTS = 0.9
 FAMILIAR = 0.45  # a cosine. A subject and a predicate that go together so well are not worth the wait of a check.

@@ -11,7 +11,7 @@ from chatbot.policy.plan import ReplyPlan, made
 from chatbot.policy.rules.counts import Brief
 from chatbot.policy.situation import Situation
 from pragmatics import Intent, Role
-from pragmatics.maxims.vocabulary import content_words, stem, stems
+from pragmatics.vocabulary import content_words, stem, stems
 
 # Cosines: for a turn that speaks of the user or the chat, and for any other.
 RELATED, CLOSE = 0.3, 0.5

@@ -5,12 +5,12 @@ from itertools import pairwise
 
 from chatbot.messages import MoveName
 from chatbot.policy.moves.dates import MONTHS, spelt
-from chatbot.policy.phrases import find_any, mentions, reply, section
+from chatbot.policy.phrases import live_source, mentions, reply
 from chatbot.policy.plan import ReplyPlan, settled
 from chatbot.policy.situation import Situation
 from pragmatics import Intent, Role
 from pragmatics.grammar.tokens import tokenize
-from pragmatics.maxims.vocabulary import stems
+from pragmatics.vocabulary import stems
 
 RELATED = 0.3  # a cosine, above which an earlier message may hold the answer
 EARLIER_MESSAGES = 20
@@ -40,9 +40,8 @@ def admit_ignorance(situation: Situation) -> ReplyPlan | None:
         return settled(reply("unforeseeable"), MoveName.UNKNOWABLE, "The turn asks how something will turn out.")
     just_now = re.search(rf"(?i)\bwho won\b.*\b{situation.now.year}\b", situation.text)
     if (just_now or situation.needs("live", "future")) and not (dated or _was_told(situation)):
-        sources = (source for source, words in section("sources").items() if find_any(words, situation.text))
         why = "The turn asks how things stand now, and the model knows only what it was trained on."
-        return settled(reply("live", source=next(sources, "web search")), MoveName.UNKNOWABLE, why)
+        return settled(reply("live", source=live_source(situation.text) or "web search"), MoveName.UNKNOWABLE, why)
     of_the_chat = situation.history and OF_THE_CHAT.search(situation.text)
     if situation.needs("private") and not (of_the_chat or _was_told(situation)):
         why = "The turn asks for a private fact that is not in this chat."

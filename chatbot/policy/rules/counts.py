@@ -7,12 +7,14 @@ from dataclasses import dataclass
 
 from chatbot.policy.gate import Mend, Piece, Rule, Verdict
 from chatbot.policy.phrases import section
-from pragmatics.maxims.vocabulary import FUNCTION_WORDS
+from pragmatics.vocabulary import FUNCTION_WORDS
 
 LONG_SENTENCE = 45  # words. This near to a limit, a sentence is shown only once it is known to fit.
 BARE_WORDS = 2  # "Yes." is an answer, but may have its reason
 GREETING = re.compile(r"(?i)(?:hi|hello|hey|dear)(?: \S+){0,2}!")
 STALLING = re.compile(r"(?i).{0,20}(?:great|good|interesting) question\W*|of course\W*")
+# Led by "Short answer:", a model may go on with a label of its own.
+LABEL, LABEL_WORDS = re.compile(r"(?i)\W*(?:(?:\w+ ){0,2}answer|explanation|details?)\W{0,2}:"), 3
 CLAUSE_END = re.compile(r"[,;:](?= )| [-–—(]| (?=(?:and|but|which|while|because|so|by|with|that|through) )")
 
 
@@ -152,4 +154,6 @@ class Brief(Rule):
         if before[-1].code or any(one.marker for one in before):
             return Verdict.STOP if piece.opens_block and not re.match(r"[-*\d]", piece.text.lstrip()) else Verdict.PASS
         bare = len(before) == 1 and len(before[0].text.split()) <= BARE_WORDS and not piece.opens_line
-        return Verdict.PASS if bare else Verdict.STOP
+        if not bare or LABEL.match(piece.body):
+            return Verdict.STOP
+        return Verdict.PASS if len(piece.body.split()) > LABEL_WORDS else Verdict.HOLD

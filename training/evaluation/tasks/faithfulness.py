@@ -8,7 +8,7 @@ from chatbot.policy.reader import Reader
 from chatbot.prose import sentences
 from chatbot.summarization.checking import SUPPORTED, Checker
 from chatbot.summarization.source import Source
-from pragmatics.maxims.vocabulary import share_in, stems
+from pragmatics.vocabulary import share_in, stems
 from training.evaluation.metrics import Auroc, Mean
 from training.evaluation.trial import Figure, Outcome, Trial
 

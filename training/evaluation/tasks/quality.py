@@ -1,7 +1,7 @@
 """Quality, against labels of whether a reply is supported by its evidence, or contradicts the dialogue."""
 
 from pragmatics.maxims.quality import judge_quality
-from pragmatics.maxims.vocabulary import share_in, stems
+from pragmatics.vocabulary import share_in, stems
 from training.evaluation.replies import evidence_of, measure_maxim
 from training.evaluation.trial import Outcome, Trial
 from training.loading.rows import Row

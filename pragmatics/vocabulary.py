@@ -3,14 +3,17 @@
 import re
 from functools import lru_cache
 
-from pragmatics.grammar.lexicon import lemma, table
+from pragmatics.data_files import table
+from pragmatics.grammar.lexicon import lemma
 from pragmatics.sentences import words
 
 _LISTS = table(__file__, "vocabulary")
 FUNCTION_WORDS = frozenset(_LISTS["function_words"].split())
 SOURCE_WORDS = frozenset(_LISTS["source_words"].split())
 STANCE_WORDS = frozenset(_LISTS["stance_words"].split())
+LEADS_ON = frozenset(_LISTS["leads_on"].split())
 NUMBERS: dict[str, int] = _LISTS["numbers"]
+UNITS, TENS = (str(_LISTS[key]).split() for key in ("units", "tens"))
 
 
 @lru_cache(50_000)
