@@ -2,10 +2,14 @@
 
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 from chatbot import Settings, load_settings
 from chatbot.settings import ENDPOINT_RULES, RULES
+from pragmatics.sentences import segment
+from tests.support.command import records
 from tests.support.reference import reference
+from tests.support.scripted import ask
 from tui.commands.registry import COMMANDS
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -52,5 +56,18 @@ def test_the_analyzer_example_runs(capsys):
 
 
 def test_the_library_example_runs(endpoint, capsys):
-    exec(blocks("architecture.md", "python")[0], {})
+    exec(blocks("library.md", "python")[0], {})
     assert capsys.readouterr().out == "Re: Name a fruit."
+
+
+def test_the_examples_of_adding_things_work(conversation, monkeypatch, tmp_path):
+    added = {}
+    for example in blocks("architecture.md", "python"):
+        exec(example, added)
+    assert [fault.span.text for fault in added["shouting"](SimpleNamespace(sentences=segment("Go. NOW!")))] == ["NOW!"]
+    monkeypatch.setattr("chatbot.policy.planner.LEADS", (added["answer_ping"],))
+    assert ask(conversation, added["Echo"](), "Ping", Settings()).content == "Pong."
+    assert ask(conversation, added["Echo"](), "Ping").content == "Ping"
+    monkeypatch.setattr("training.evaluation.tasks.acts.run", added["run"])
+    (tmp_path / "rows.csv").write_text("text,label\nWhy?,question\nwhy,question\n")
+    assert records("eval", "acts", "--data", tmp_path / "rows.csv")[0]["metrics"] == {"accuracy": 0.5}

@@ -14,6 +14,7 @@ from chatbot.messages import FinishReason
 from chatbot.models.cache import CachedModel
 from chatbot.models.fetching import fetch_source
 from chatbot.progress import unreported
+from chatbot.translation.languages import TABLE
 from tests.support.command import run
 from tests.support.manual_files import ROOT, write_files
 from tests.support.models import make_model
@@ -22,6 +23,11 @@ from training.benchmark.terminal import Terminal
 
 T5 = "google-t5/t5-small"
 COMMANDS = {context.command_path: context.command for context in contexts()}
+BRIEFLY = {
+    "sft": ["--held-out-size=2", "--max-tokens=4"],
+    "dpo": ["--held-out-size=2", "--max-tokens=4"],
+    "all": [f"--set={stage}.{one}" for stage in ("sft", "rlhf", "dpo") for one in ("held_out_size=2", "max_tokens=4")],
+}
 # These need public data sets, several machines or the default model. Only their options are checked.
 RECORDS_A_FIGURE = re.compile(r"DATA/|runs/big|grice words map|grice bench|^accelerate")
 
@@ -69,6 +75,7 @@ def shell(tmp_path, cache, endpoint, store, monkeypatch):
         monkeypatch.setenv(f"GRICE_{name}", str(value))
     monkeypatch.setattr("chatbot.summarization.abstractive.ARTICLE_MODEL", T5)
     monkeypatch.setattr("chatbot.translation.routes.Router._can_have", lambda self, name, last: name == T5)
+    monkeypatch.setitem(TABLE, "chat", {"fake": "de-en"})
     chat = Conversation(store)
     chat.update(chat.send(Draft("Name a fruit.")).id, content="Pear.", finish_reason=FinishReason.STOP, rating=1)
 
@@ -79,7 +86,8 @@ def shell(tmp_path, cache, endpoint, store, monkeypatch):
         if not words or words[0].startswith("--"):
             return chat_in_app(*words)
         if "train" in words[:2]:
-            words += ["--max-steps", 2, *["--model", cache / "toy"] * (words[0] == "feedback")]
+            words += ["--max-steps", 2, *BRIEFLY.get(words[1], [])]
+            words += ["--model", cache / "toy"] * (words[0] == "feedback")
         result = run(*words, *["--limit", 8] * ("typed-chat" in words), stdin=stdin)
         assert result.exit_code == 0, f"{words}: {result.stderr}"
         return result.stdout

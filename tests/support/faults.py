@@ -10,8 +10,19 @@ from dataclasses import dataclass
 
 from tui.cli import grice
 
+SLOW_TO_IMPORT = [
+    "training.sft",
+    "training.running.loop",
+    "training.measuring.results",
+    "trl.trainer.sft_trainer",
+    "transformers.models.qwen3.modeling_qwen3",
+    "chatbot.conversion.writer",
+    "chatbot.backends.endpoint",
+    "chatbot.seq2seq",
+    "matplotlib.pyplot",
+]
 FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload([__name__, "training.sft", "chatbot.conversion.writer", "matplotlib.figure"])
+FORKS.set_forkserver_preload([__name__, *SLOW_TO_IMPORT])
 
 
 @dataclass(frozen=True)

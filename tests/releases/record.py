@@ -1,0 +1,120 @@
+"""Record what this version stores and promises: python -m tests.releases.record
+
+Run it once for a release, and commit the new folder. A recorded folder never changes.
+"""
+
+import json
+import os
+import shutil
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+
+from chatbot import Attachment, Conversation, Draft, FinishReason, Store, load_settings
+from chatbot.messages import Move, Persona, ReplyNotes, ReplyStats, Translated
+from pragmatics import DialogueAct, Intent
+from tests.releases.surface import surface
+from tests.support.command import records
+from tests.support.manual_files import write_files
+from training.recipe import RECIPES
+
+SETTINGS = """# Written by hand.
+theme = "grice-light"
+temperature = 0.7
+persona = "chef"
+
+[personas]
+chef = "You are a chef."
+
+[endpoints.office]
+url = "https://llm.example.com/v1"
+api_key_env = "OFFICE_KEY"
+"""
+RECIPE = """[pretrain]
+data = "almanac.txt"
+layers = 1
+width = 32
+vocabulary = 300
+max_length = 128
+max_steps = 20
+
+[sft]
+data = "dialogues.jsonl"
+max_steps = 4
+max_tokens = 4
+rank = 2
+"""
+DATA = ("almanac.txt", "dialogues.jsonl", "recipe.toml", "tickets.csv", "translations.jsonl", "notes")
+TRAININGS = {
+    "chat": "all --recipe recipe.toml",
+    "softmax": "classifier --data tickets.csv --arch softmax",
+    "transformer": "classifier --data tickets.csv --max-steps 2",
+    "attention": "sft --data translations.jsonl --to de --arch attention --width 32 --max-steps 60",
+    "vectors": "vectors --data notes --method svd --dimensions 4",
+}
+
+
+def uses(runs):
+    """What each run answers. Scores are rounded, since their last digits differ between machines."""
+    tickets = ("--data", runs.parent / "tickets.csv")
+    chat = ("ask", "Where does the otter live?", "--private", "--plain", "--temperature", 0, "--max-tokens", 4)
+    translate = ("translate", "--from", "en", "--to", "de", "--model", runs / "attention")
+    return {
+        "chat": records(*chat, "--model", runs / "chat", "--backend", "transformers")[0]["reply"],
+        "attention": records(*translate, stdin="A dog runs.")[0]["translation"],
+        "vectors": round(
+            records("words", "similarity", "cat", "king", "--model", runs / "vectors")[0]["similarity"], 2
+        ),
+    } | {
+        name: records("eval", "classifier", "--model", runs / name, *tickets)[0]["metrics"]["accuracy"]
+        for name in ("softmax", "transformer")
+    }
+
+
+def _save_chats(store):
+    done = {"finish_reason": FinishReason.STOP, "model": "a model"}
+    chat = Conversation.begin(store, Persona("chef", "You are a chef."))
+    reply = chat.send(Draft("How much flour? naïve 東京", (Attachment("bread.txt", "Use 500 g of flour."),)))
+    notes = ReplyNotes(moves=(Move("files", "A question about bread.txt."),))
+    reply = chat.update(reply.id, content="500 g.", rating=1, notes=notes, stats=ReplyStats(9, 3), **done)
+    chat.update(reply.parent_id, act=DialogueAct.QUESTION, intent=Intent.FACT)
+    repair = chat.update(chat.repair(reply).id, content="Use 500 g of flour.", **done)
+    chat.prefer(repair.id, True)
+    chat.update(chat.send(Draft("And salt?")).id, content="About ten")  # as a kill leaves it
+    chat.rename("Bread")
+    chat.save_draft(Draft("And yeast"))
+    chat = Conversation(store)
+    reply = chat.send(Draft("Guten Tag"))
+    chat.set_language("de")
+    chat.update(reply.id, content="Hello.", translation=Translated("de", "Hallo."), **done)
+
+
+def record(work, release):
+    os.chdir(work)
+    os.environ.update(GRICE_HOME=str(work / "home"), GRICE_CACHE=str(work / "cache"))
+    write_files(work)
+    shutil.copy(RECIPES / "smoke" / "almanac.txt", work)
+    (work / "recipe.toml").write_text(RECIPE)
+    with Store(load_settings().database) as store:
+        _save_chats(store)
+    load_settings().file.write_text(SETTINGS)
+    for name, command in TRAININGS.items():
+        records("train", *command.split(), "--out", f"runs/{name}")
+    expected = {"chats": records("chats", "export", "--all"), "uses": uses(work / "runs")}
+    promised = sorted(surface(work / "runs"))
+    release.mkdir()
+    unneeded = shutil.ignore_patterns("tensorboard", "*.png", "*.lock")
+    for name in ("home", "runs", *DATA):
+        if (work / name).is_dir():
+            shutil.copytree(work / name, release / name, ignore=unneeded)
+        else:
+            shutil.copy(work / name, release)
+    for file in [*release.rglob("*.json"), *release.rglob("*.md")]:
+        file.write_text(file.read_text("utf-8").replace(str(work), "/elsewhere"), "utf-8")
+    (release / "expected.json").write_text(json.dumps(expected, indent=1) + "\n")
+    (release / "surface.txt").write_text("\n".join(promised) + "\n")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        record(Path(scratch).resolve(), Path(__file__).resolve().with_name(version("grice")))
