@@ -8,8 +8,7 @@ chat: .venv/.grice
 	@$(BIN)/grice
 
 test: lint
-	OMP_NUM_THREADS=1 $(BIN)/pytest -m 'not alone' --numprocesses 2 --dist loadgroup
-	$(BIN)/pytest -m alone
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
 lint: .venv/.grice-dev
 	$(BIN)/ruff check .

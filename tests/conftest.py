@@ -1,6 +1,5 @@
 import gc
 import os
-import sys
 from dataclasses import replace
 
 import pytest
@@ -15,17 +14,22 @@ from tests.support.servers import FakeEndpoint
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
+SLOW_FIXTURES = ("small_model", "smoke")
+
 hypothesis_settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share a file, or the smoke run, go to one process, so that their fixtures are made once."""
+    """Tests that share a slow fixture, or else a file, go to one process. The longest groups start first."""
+
+    def group(item):
+        return next((name for name in SLOW_FIXTURES if name in item.fixturenames), item.module.__name__)
+
+    items.sort(key=lambda item: (group(item) not in SLOW_FIXTURES, item.path.parent.name != "tests"))
     for item in items:
-        if "small_model" in item.fixturenames:
-            item.add_marker("alone")
-        item.add_marker(pytest.mark.xdist_group("smoke" if "smoke" in item.fixturenames else item.module.__name__))
+        item.add_marker(pytest.mark.xdist_group(group(item)))
 
 
 @pytest.fixture(autouse=True)
@@ -34,15 +38,8 @@ def own_folders(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
     monkeypatch.setenv("GRICE_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("GRICE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("GRICE_THREADS", "1")  # threads that share a core with another test slow it many times over
     monkeypatch.setenv("GRICE_PLAIN", "1")  # the layer takes seconds to load, so the tests of it turn it on
-
-
-@pytest.fixture(autouse=True)
-def own_threads():
-    """A backend sets the threads of the whole process, and two that share a core slow each other many times over."""
-    yield
-    if "torch" in sys.modules and "OMP_NUM_THREADS" in os.environ:
-        sys.modules["torch"].set_num_threads(int(os.environ["OMP_NUM_THREADS"]))
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -54,7 +51,7 @@ def frozen_libraries():
 
 @pytest.fixture
 def settings():
-    return Settings(temperature=0, plain=True)
+    return Settings(temperature=0, plain=True, threads=1)
 
 
 @pytest.fixture

@@ -45,9 +45,10 @@ def test_every_link_leads_somewhere_and_every_page_is_listed():
 
 def test_the_example_settings_load(settings):
     settings.home.mkdir()
+    usual = load_settings()
     for example in blocks("settings.md", "toml"):
         settings.file.write_text(example)
-        assert load_settings() != Settings()
+        assert load_settings() != usual
 
 
 def test_the_analyzer_example_runs(capsys):

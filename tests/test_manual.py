@@ -71,7 +71,7 @@ def shell(tmp_path, cache, endpoint, store, monkeypatch):
     """Runs a line as a shell would, for a user who has one chat, with a reply that they liked."""
     write_files(tmp_path)
     monkeypatch.chdir(tmp_path)
-    for name, value in {"CACHE": cache, "PLAIN": 0, "THREADS": 1, "MAX_TOKENS": 16}.items():
+    for name, value in {"CACHE": cache, "PLAIN": 0, "MAX_TOKENS": 16}.items():
         monkeypatch.setenv(f"GRICE_{name}", str(value))
     monkeypatch.setattr("chatbot.summarization.abstractive.ARTICLE_MODEL", T5)
     monkeypatch.setattr("chatbot.translation.routes.Router._can_have", lambda self, name, last: name == T5)

@@ -25,7 +25,7 @@ TEXTS = [
 
 def assert_same_as_transformers(folder, path, tolerance):
     model, tokenizer = load_pretrained(folder, "cpu", torch.float32)
-    with closing(LlamaCppBackend("converted", path, 512)) as backend:
+    with closing(LlamaCppBackend("converted", path, 512, threads=1)) as backend:
         for text in TEXTS:
             assert backend.tokenize(text) == tokenizer(text, add_special_tokens=False).input_ids
         tokens = tokenizer(TEXTS[0]).input_ids

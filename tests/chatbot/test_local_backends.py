@@ -27,7 +27,7 @@ SHORT = Settings(temperature=0, max_tokens=16, plain=True)  # a move may start a
 
 @pytest.fixture(scope="module", params=ENGINES)
 def real(request, small_model):
-    settings = Settings(small_model.name, backend=request.param, context=512, cache=small_model.cache)
+    settings = Settings(small_model.name, backend=request.param, context=512, cache=small_model.cache, threads=1)
     with closing(open_backend(settings)) as backend:
         yield backend
 

@@ -23,7 +23,7 @@ T5 = "google-t5/t5-small"
 
 @pytest.fixture(scope="module")
 def t5(tmp_path_factory):
-    engines = Engines(Settings(cache=tmp_path_factory.mktemp("cache")))
+    engines = Engines(Settings(threads=1, cache=tmp_path_factory.mktemp("cache")))
     return lambda text, target="de": translate(engines, text, target, "en", T5)
 
 
@@ -130,7 +130,7 @@ def test_post_editing_picks_the_better_hypothesis(monkeypatch):
         generate=lambda texts, search, *rest: [[wrong, right][: search.best] for _ in texts],
     )
     monkeypatch.setattr(Engines, "seq2seq", lambda self, name: model)
-    (line,) = translate(Engines(Settings()), "The dog sleeps in the garden.", "de", "en", T5).lines
+    (line,) = translate(Engines(Settings(threads=1)), "The dog sleeps in the garden.", "de", "en", T5).lines
     assert (line.first, line.translation, line.doubts) == (wrong, right, ())
 
 

@@ -17,6 +17,7 @@ from tests.support.scripted import ask
 from tests.support.scripted_audit import NumberAnalyzer, reply
 from tui.report.highlights import notes_of, passages
 from tui.report.page import render_page
+from tui.wording import visible
 
 HOSTILE = '<script>alert(1)</script><img src="x"> [red]x[/] {{ 7 * 7 }} \x1b[2J\x07 \ud800 um 0.1'
 
@@ -149,3 +150,15 @@ def test_overlapping_findings_mark_exactly_their_spans(content, spans):
         marked = "".join(passage.text for passage in cut if note in passage.notes)
         assert marked == ("" if note.whole else content[note.finding.start : note.finding.end])
         assert sum(note in passage.ending for passage in cut) == (not note.whole)
+
+
+@given(st.lists(st.one_of(st.text(), st.sampled_from(["<b>", "</div>", "<!--", "&amp;", "{{ x }}", '"']))).map("".join))
+def test_any_text_stays_text_in_the_page(text):
+    def page(content):
+        tally = Tally()
+        tally.add(Audited(content, [reply(content, 0.1, [Finding(0, 1, content)])]))
+        return BeautifulSoup("".join(render_page(tally, content)), "lxml")
+
+    shown, tame = page(f"({text})"), page("(tame)")
+    assert [tag.name for tag in shown.find_all()] == [tag.name for tag in tame.find_all()]
+    assert visible(f"({text})") in shown.get_text()
