@@ -8,7 +8,7 @@ from chatbot.backends.loading import open_backend
 from chatbot.backends.protocol import Backend
 from chatbot.conversation import Conversation
 from chatbot.errors import GriceError
-from chatbot.messages import Attachment, Draft, FinishReason, Message
+from chatbot.messages import Attachment, Chat, Draft, FinishReason, Message
 from chatbot.settings import Settings, load_settings
 from chatbot.store import Store
 
@@ -17,6 +17,7 @@ __all__ = [
     "Attachment",
     "Backend",
     "Began",
+    "Chat",
     "Conversation",
     "Draft",
     "FinishReason",

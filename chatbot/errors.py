@@ -34,7 +34,7 @@ def explain(error: Exception) -> str:
     if isinstance(error, GriceError):
         return str(error)
     if is_disk_full(error):
-        return "The disk is full. Free some space and try again."
+        return "The disk is full, or takes no file so large. Free some space and try again."
     if isinstance(error, OSError) and error.filename:
         return str(GriceError(f"{error.filename}: {error.strerror}. Check the path and its permissions."))
     return str(GriceError(f"Unexpected {type(error).__name__}: {error}"))

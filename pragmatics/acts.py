@@ -83,7 +83,7 @@ def read_acts(models: ActModel, turn: Utterance, earlier: Sequence[Utterance]) -
     rows = [places[one.start] for one in own if not (asks and one.act in COURTESIES)] or list(range(first, len(units)))
     whole = Prediction(found.spec, {head: logits[rows] for head, logits in found.logits.items()})
     intents = dict(whole.of("intent"))
-    if len(segments) > 2 and turn.content.strip().count("\n") > 1:  # "this" is then the paste, not the last reply
+    if any(part.kind is Kind.CODE for part in segments):  # "this" is then the paste, not the last reply
         intents[Intent.EXPLAIN] += intents.pop(Intent.ELABORATE)
     intent, intent_confidence = likeliest(intents)
     act, confidence = _most_demanding([chances[sentence.start] for sentence in own])

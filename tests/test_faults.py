@@ -15,7 +15,7 @@ from tests.support.faults import suffer
 from tests.support.models import make_model
 from training.recipe import RECIPES
 
-KILLS = int(os.environ.get("KILLS", 3))  # for each of the four kinds of work. Before a release, run it with 13.
+KILLS = int(os.environ.get("KILLS", 3))  # for each of the four kinds of work
 FILLS = 5
 
 
@@ -27,7 +27,7 @@ def faults(request):
     def killed(command, seconds, size):
         hits = 0
         for attempt in range(10 * KILLS):
-            ending = suffer(*command(attempt), killed_after=chance.uniform(0, seconds))
+            ending = suffer(*command(attempt), killed_after=seconds * chance.uniform(0.1, 1))
             assert ending.status in (0, -signal.SIGKILL), ending.stderr
             hits += bool(ending.status)
             seconds = seconds if ending.status else min(seconds, ending.seconds)
@@ -74,6 +74,7 @@ def test_chatting(faults, endpoint, settings):
         return "ask", f"question {attempt}"
 
     whole = suffer(*command("first"))
+    assert whole.status == 0, whole.stderr
     before = saved(settings)
     for attempt, ending in enumerate(faults(command, whole.seconds, 10**6)):
         now = saved(settings)
@@ -98,6 +99,7 @@ def test_importing(faults, settings, tmp_path):
         return "chats", "import", tmp_path / "chats.json"
 
     whole = suffer(*command("first"))
+    assert whole.status == 0, whole.stderr
     before = chats("first")
     for attempt, _ in enumerate(faults(command, whole.seconds, settings.database.stat().st_size)):
         after = before | chats(attempt)

@@ -1,4 +1,4 @@
-"""Every command in the manual runs, on small models and for two steps, and none of them goes online."""
+"""Every command in the manual runs, on small models and for two steps, with a watch on what it connects to."""
 
 import re
 import shlex
@@ -15,10 +15,12 @@ from chatbot.models.cache import CachedModel
 from chatbot.models.fetching import fetch_source
 from chatbot.progress import unreported
 from chatbot.translation.languages import TABLE
-from tests.support.command import run
+from pragmatics.downloads import ENCODERS, MULTILINGUAL_ENCODER
+from tests.support.command import records, run
 from tests.support.manual_files import ROOT, write_files
 from tests.support.models import make_model
 from tests.support.reference import contexts
+from tests.test_docs import blocks
 from training.benchmark.terminal import Terminal
 
 T5 = "google-t5/t5-small"
@@ -44,7 +46,7 @@ RUNNABLE = {name: [line for line in lines if not RECORDS_A_FIGURE.search(line)] 
 @pytest.fixture(scope="module")
 def cache(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cache")
-    fetch_encoders(unreported)
+    fetch_encoders(unreported, [*ENCODERS, MULTILINGUAL_ENCODER])
     fetch_source(CachedModel(folder, T5), unreported)
     make_model(folder / "toy", "qwen3")
     return folder
@@ -120,8 +122,18 @@ def chat_in_app(*options):
 def test_the_commands_run_offline(page, shell, hosts, endpoint):
     for line in RUNNABLE[page]:
         shell(line)
+    if page == "classifiers.md":  # its example needs the run that its commands make
+        exec(blocks(page, "python")[0], {})
     assert hosts <= {"127.0.0.1"}
     assert hosts or not any("grice ask" in line for line in RUNNABLE[page]), "The watch missed the endpoint."
+
+
+@pytest.mark.usefixtures("shell")
+@pytest.mark.parametrize("backend", ["llama.cpp", "transformers"])
+def test_a_local_chat_stays_offline(cache, hosts, backend):
+    (said,) = records("ask", "Why do bats fly?", "--model", cache / "toy", "--backend", backend)
+    assert said["maxims"]
+    assert hosts == ({"127.0.0.1"} if backend == "llama.cpp" else set())
 
 
 def test_the_other_commands_have_their_options():

@@ -31,7 +31,7 @@ SECOND_PERSON = {
     "our": "your",
     "mine": "yours",
 }
-SUPPOSED = re.compile(r"(?i)\b(?:suppose|imagine|pretend|how (?:many|much) .{0,40}(?:left|now)\b)")
+SUPPOSED = re.compile(r"(?i)^\W*(?:suppose|imagine|pretend)\b|\bhow (?:many|much) .{0,40}\b(?:left|now)\b")
 BESIDES = re.compile(r"(?i)\b(?:also|again|too|as well|then|another|now)\b")
 FIRST_PERSON = re.compile(rf"(?ai)\b(?:{'|'.join(SECOND_PERSON)})\b")
 

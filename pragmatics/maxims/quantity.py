@@ -22,7 +22,7 @@ MISFIT = 0.35
 FULLNESS, FULL_WORDS = 0.2, 60
 PADDING = 0.7
 LISTED = 3  # line breaks
-ASKS_FOR_LESS = re.compile(r"(?i)short|brief|concise|long|much|wordy|less|fewer|cut|trim|condense|tl;?dr|gist")
+ASKS_FOR_LESS = re.compile(r"(?i)\b(?:short|brief|concise|long|much|wordy|less|few|cut|trim|condense|tl;?dr|gist)")
 UNANSWERED, SURELY_ANSWERED = 0.3, 0.9
 
 

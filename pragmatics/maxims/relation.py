@@ -89,7 +89,7 @@ def _rescaled(chance: float, veto: float) -> float:
 
 def _is_bare_answer(exchange: Exchange) -> bool:
     """Names, figures or a list, in which the model has little to read."""
-    return all(one.kind is Kind.ITEM or sentence_form(one.text) is Form.FRAGMENT for one in exchange.sentences[:1])
+    return all(one.kind is Kind.ITEM or sentence_form(one.text) is Form.FRAGMENT for one in exchange.sentences[-2:])
 
 
 def _is_open_ended(exchange: Exchange) -> bool:

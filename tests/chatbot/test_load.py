@@ -1,8 +1,9 @@
-"""Work grows no faster than the job. It is counted, not timed: Python's calls and SQLite's steps, at two sizes."""
+"""Work grows no faster than the job. It is counted, not timed: Python's calls, SQLite's steps and peak memory."""
 
 import cProfile
 import io
 import json
+import tracemalloc
 
 import pytest
 
@@ -24,11 +25,14 @@ def work(store, action):
     ticks = []
     with store._database.reading() as connection:
         connection.set_progress_handler(lambda: ticks.append(None), STEPS_A_TICK)
+        tracemalloc.start()
         with cProfile.Profile() as profile:
             action()
+        _, peak = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
         connection.set_progress_handler(None, 0)
     calls = sum(entry.callcount for entry in profile.getstats()) - 2 * len(ticks)  # less the handler's own
-    return {"calls": calls, "ticks": len(ticks)}
+    return {"calls": calls, "ticks": len(ticks), "memory": peak // 4096}
 
 
 def lines(chats, messages):

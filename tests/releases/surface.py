@@ -14,13 +14,22 @@ from tests.support.documents import ARTICLE
 from tests.support.reference import contexts
 
 MADE_BY_CALLERS = ("Assistant", "Attachment", "Classifier", "Conversation", "Draft", "Store", "Utterance")
+OWN_FIELDS = (
+    "Chat.leaf_id",
+    "Chat.persona",
+    "Message.notes",
+    "Message.stats",
+    "Message.translation",
+    "Reading.progress",
+)
 METHODS = {
     "Analyzer": ["analyze", "analyze_last"],
     "Assistant": ["write"],
-    "Backend": ["count_tokens", "stream", "warm", "close"],
+    "Backend": ["close"],
     "Classifier": ["label"],
     "Conversation": ["open", "send", "retry", "messages"],
     "Maxims": ["items"],
+    "Message": ["shown"],
     "Settings": ["database"],
     "Store": ["close"],
 }
@@ -42,7 +51,8 @@ def library():
         if isinstance(thing, enum.EnumType):
             yield from (f"{name}.{member.name} = {member.value}" for member in thing)
         elif dataclasses.is_dataclass(thing):
-            yield from (f"{name}.{field.name}" for field in dataclasses.fields(thing))
+            fields = (f"{name}.{field.name}" for field in dataclasses.fields(thing))
+            yield from (field for field in fields if not field.endswith(OWN_FIELDS))
         if thing.__name__ in MADE_BY_CALLERS or inspect.isfunction(thing):
             yield from _parameters(name, thing)
         for method in METHODS.get(thing.__name__, []):
@@ -70,9 +80,22 @@ def _fields(record, path):
 
 
 def json_fields(runs):
-    """Of the commands that are quick. `analyze` prints the fields of a Turn."""
+    """Of the commands that are quick. A turn of `analyze` has the fields of a Turn."""
     commands = {
-        "ask": ("ask", "hello", "--private", "--model", runs / "chat", "--max-tokens", 2, "--plain"),
+        "ask": (
+            "ask",
+            "hello",
+            "--private",
+            "--model",
+            runs / "chat",
+            "--max-tokens",
+            2,
+            "--plain",
+            "--backend",
+            "llama.cpp",
+        ),
+        "words neighbours": ("words", "neighbours", "cat", "--model", runs / "vectors"),
+        "train": ("train", "all", "--recipe", "recipe.toml", "--out", "runs/chat"),
         "chats list": ("chats", "list"),
         "feedback": ("feedback",),
         "models": ("models",),

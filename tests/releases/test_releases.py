@@ -39,7 +39,8 @@ def test_chats_open_whole(expected):
     assert within(expected["chats"], records("chats", "export", "--all"))
     (found,) = records("chats", "search", "東京")
     with Store(load_settings().database) as store:
-        assert Conversation.open(store, found["id"]).draft.text == "And yeast"
+        conversation = Conversation.open(store, found["id"])
+        assert (conversation.chat.title, conversation.draft.text) == ("Bread", "And yeast")
 
 
 def test_exported_chats_import_whole(expected, monkeypatch, tmp_path):

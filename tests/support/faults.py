@@ -35,6 +35,7 @@ class Ending:
 
 def _main(arguments, environment, room, stdout, stderr):
     gc.freeze()
+    sys.dont_write_bytecode = True  # a full disk would leave it cut short
     os.environ.update(environment)
     os.dup2(stdout.fileno(), sys.stdout.fileno())
     os.dup2(stderr.fileno(), sys.stderr.fileno())

@@ -78,7 +78,9 @@ OPTIONS = {
     "held_out": Option(NAME, "Measure on this file, instead of the data's validation split."),
     "held_out_size": Option(_whole(1, 10**6), "The most examples to measure on."),
     "skip_bad": Option(SWITCH, "Leave out bad rows, instead of stopping at them."),
-    "epochs": Option(_number(0.001, 1000), "Passes over the data, in which the rate falls to zero. Usually 1."),
+    "epochs": Option(
+        _number(0.001, 1000), "Passes over the data, in which the rate falls to zero. By default it follows the stage."
+    ),
     "max_steps": Option(_whole(1, 10**7), "Take this many steps instead, at a level rate, so that a run can go on."),
     "decay": Option(SWITCH, "Let the rate fall to zero over --max-steps."),
     "batch": Option(_whole(1, 4096), "Examples in a step, over all processes."),

@@ -51,7 +51,7 @@ PATIENCE_S = 3
     "--batch",
     metavar="FILE",
     type=click.Path(allow_dash=True),
-    help="Answer each conversation in a JSON Lines file, saving none.",
+    help="Answer each conversation in a file of transcripts, saving none.",
 )
 @reply_options
 @json_option

@@ -121,7 +121,7 @@ def export(ids: tuple[str, ...], everything: bool, format: str | None, output: P
 @click.argument("file", default="-", type=click.Path(allow_dash=True))
 @json_option
 def import_chats(file: str, as_json: bool) -> None:
-    """Add chats from JSON Lines, Markdown or ChatGPT's export.
+    """Add chats from JSON Lines, Markdown, CSV, plain transcripts or ChatGPT's export.
 
     ChatGPT's export can be the zip file or the conversations.json inside it. Importing a file again adds nothing.
     """

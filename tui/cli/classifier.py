@@ -28,7 +28,9 @@ TRANSFORMER = "transformer"
 )
 @click.option("-m", "--model", help=f"The transformer: a Hub name or a folder. Default: {SENTENCE_ENCODER}.")
 @click.option("--vectors", help="Word vectors for another --arch to start from.")
-@click.option("--label", metavar="FIELD", help="The field to predict. By default: label, act or intent.")
+@click.option(
+    "--label", metavar="FIELD", help="The field to predict. By default: label, act, intent, category or class."
+)
 @click.option("--also", metavar="FIELD", multiple=True, help="Learn this field too, as an auxiliary task.")
 @click.option(
     "--context",
