@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import cached_property
 
 from chatbot.messages import Move
 from pragmatics.sentences import MARKER, sentence_ends
@@ -15,22 +16,25 @@ ITEM_NUMBER = re.compile(r"(?<=\n)\d{1,3}(?=[.)] )")
 
 @dataclass(frozen=True)
 class Piece:
-    """A sentence or a line, with the white space and list marker before it. Until it is `whole`, it may grow."""
+    """A sentence or a line, with the white space and list marker before it. Until it is `whole`, it may grow.
+
+    The rules look back over every piece at every token, so what follows from the text is worked out once.
+    """
 
     text: str
     whole: bool = True
     opens_line: bool = True
     code: bool = False
 
-    @property
+    @cached_property
     def space(self) -> str:
         return self.text[: len(self.text) - len(self.text.lstrip())]
 
-    @property
+    @cached_property
     def marker(self) -> re.Match[str] | None:
         return MARKER.match(self.text.lstrip()) if self.opens_line and not self.code else None
 
-    @property
+    @cached_property
     def body(self) -> str:
         return self.text.lstrip()[self.marker.end() if self.marker else 0 :]
 
@@ -38,7 +42,7 @@ class Piece:
     def opens_block(self) -> bool:
         return self.space.count("\n") > 1
 
-    @property
+    @cached_property
     def punctuated(self) -> bool:
         return bool(re.search(r"[.!?…。][\"'”’)\]*_]*$", self.text))
 

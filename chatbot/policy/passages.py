@@ -9,12 +9,14 @@ from functools import lru_cache
 from chatbot.policy.reader import Reader
 from pragmatics.index import WordIndex
 from pragmatics.sentences import passage_spans
+from pragmatics.vocabulary import stems
 
 PASSAGE_CHARACTERS = 320
 CANDIDATES = 12  # by shared words; the sentence encoder then chooses among them
 FEW = 60  # passages. Of so few, all are candidates, which finds those that put the matter in other words.
 WORDS_WEIGHT = 0.4  # beside the cosine
 NEARLY = 0.6  # of the best score, for a passage to be worth reading too
+REMEMBERED = 20_000  # texts
 # A paragraph, with the heading that stands over it.
 BLOCK = re.compile(r"(?:^[^\n]{1,60}(?<![.!?\n])\n\s*)?(?:^.*\S.*(?:\n|\Z))+", re.MULTILINE)
 
@@ -33,15 +35,25 @@ class Hit:
     score: float
 
 
+@lru_cache(REMEMBERED)
+def _split(text: str) -> list[tuple[int, str, tuple[str, ...]]]:
+    """Each passage's start, text and stems. A long chat is shelved again whenever more of it leaves the context."""
+    return [
+        (block.start() + start, block[0][start:end], tuple(stems(block[0][start:end])))
+        for block in BLOCK.finditer(text.rstrip())  # or each blank line at the end would scan all that follow
+        for start, end in passage_spans(block[0], PASSAGE_CHARACTERS)
+    ]
+
+
 class Shelf:
     def __init__(self, texts: Sequence[str]) -> None:
-        self.passages = [
-            Passage(source, block.start() + start, block[0][start:end])
-            for source, text in enumerate(texts)
-            for block in BLOCK.finditer(text)
-            for start, end in passage_spans(block[0], PASSAGE_CHARACTERS)
-        ]
-        self.index = WordIndex([passage.text for passage in self.passages])
+        self.passages: list[Passage] = []
+        terms: dict[str, tuple[str, ...]] = {}
+        for source, text in enumerate(texts):
+            for start, passage, found in _split(text):
+                self.passages.append(Passage(source, start, passage))
+                terms[passage] = found
+        self.index = WordIndex([passage.text for passage in self.passages], terms.__getitem__)
 
     def search(self, reader: Reader, question: str, words: set[str]) -> list[Hit]:
         """The best first. `words` are the stems to look for."""

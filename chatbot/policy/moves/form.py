@@ -18,7 +18,8 @@ JSON = re.compile(
     r"(?i)\b(?:(?:as|in|only|just|(?:reply|respond|answer) with|return|output|me) (?:an? |valid |raw )*json\b"
     r"(?! file| parser| schema)|json (?:only|format)\b)"
 )
-JSON_ALONE = re.compile(r"(?i)\bjson\b.*\b(?:nothing else|only)\b|\b(?:only|just)\b.*\bjson\b")
+# This one reads the whole turn, so each line is tried from its first such word alone.
+JSON_ALONE = re.compile(r"(?im)^(?>.*?\bjson\b).*\b(?:nothing else|only)\b|^(?>.*?\b(?:only|just)\b).*\bjson\b")
 TABLE = re.compile(
     r"(?i)\b(?:(?:as|in|into|it|that) an? (?:(?:markdown|simple|small|short|neat|comparison) )?table\b(?! of contents)"
     r"|(?:make|give me|create) a (?:\w+ )?table (?:of|comp))"

@@ -1,0 +1,27 @@
+"""The first two take a moment, and minutes if time grows with the square of the length."""
+
+from unittest.mock import Mock
+
+import pytest
+
+from chatbot.policy import passages
+from chatbot.policy.moves.form import JSON_ALONE
+
+pytestmark = pytest.mark.timeout(20)
+
+
+def test_a_file_that_ends_in_blank_lines():
+    assert [one.text for one in passages.Shelf(["Rent is due." + " \n" * 100_000]).passages] == ["Rent is due."]
+
+
+def test_a_long_line_that_keeps_saying_json():
+    assert not JSON_ALONE.search("json " * 100_000 + "\n" + "just " * 100_000)
+    assert JSON_ALONE.search("Write a query.\nGive JSON, and nothing else.")
+
+
+def test_a_growing_chat_reads_each_old_message_once(monkeypatch):
+    monkeypatch.setattr(passages, "stems", stems := Mock(wraps=passages.stems))
+    said = [f"Heron number {number} flew by." for number in range(30)]
+    shelves = [passages.Shelf(said[:left_out]) for left_out in (10, 20, 30)]
+    assert stems.call_count == len(said)
+    assert list(shelves[-1].index.shared({"7"})) == [7]
