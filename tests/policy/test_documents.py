@@ -61,6 +61,7 @@ def test_a_translation_is_routed(chat, translated, turn, expected):
         "Summary: the app crashes on start\nHow do I fix it?",
         "How many cases are there in German?",
         "Translate this to Python.",
+        "Translate this to İtalian.",
         "Say that in plain English.",
         "Summarize the plot of Hamlet.",
         "How do I write a good summary?",

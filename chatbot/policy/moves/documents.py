@@ -89,7 +89,10 @@ def translate_text(situation: Situation) -> ReplyPlan | None:
     if not (documents := material(situation, request)) or _is_code(situation, documents):
         return None
     source = NAMES.get((asked.groupdict().get("source") or "").casefold())
-    targets = [NAMES[name.casefold()] for name in re.findall(rf"(?i)\b(?:{LANGUAGE})(?!\w)", asked["targets"])]
+    names = [name.casefold() for name in re.findall(rf"(?i)\b(?:{LANGUAGE})(?!\w)", asked["targets"])]
+    if not all(name in NAMES for name in names):  # a regex takes the Turkish İ for an i, and casefold does not
+        return None
+    targets = [NAMES[name] for name in names]
     try:
         done = [translate(situation.engines, readable(one).text, code, source) for code in targets for one in documents]
     except NoRouteError as error:
