@@ -39,6 +39,11 @@ class Piece:
         return self.text.lstrip()[self.marker.end() if self.marker else 0 :]
 
     @property
+    def may_be_marker(self) -> bool:
+        """Whether all that it has so far is what an item of a list could begin with."""
+        return self.opens_line and bool(re.fullmatch(r"\s*(?:[-*+•]|\d{1,3}[.)]?)", self.text))
+
+    @property
     def opens_block(self) -> bool:
         return self.space.count("\n") > 1
 

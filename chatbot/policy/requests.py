@@ -60,7 +60,7 @@ def readings(text: str) -> list[Request]:
     before, _, last = text.rpartition("\n")
     found += [Request(last, before)] if before.strip() and len(last) <= LONGEST else []
     if len(text) <= 10 * LONGEST and (quoted := QUOTED.search(text)):
-        found.insert(len(found) and 1, Request(text.replace(quoted[0], "this"), quoted[1] or quoted[2]))
+        found.insert(1, Request(text.replace(quoted[0], "this"), quoted[1] or quoted[2]))
     return found + [Request(text)] * (len(text) <= LONGEST and "\n" not in text)
 
 

@@ -106,7 +106,7 @@ class Responder:
         for done in range(count):
             self.emit(Progress("Sampling", done, count))
             heat = max(SAMPLE_HEAT, speaker.settings.temperature) if done else None
-            said = speaker.say(situation.history, plan, len, limit, heat)
+            said = speaker.rehearse(situation.history, plan, limit, heat)
             try:
                 score = situation.reader.analyze_last([*asked, Utterance(Role.ASSISTANT, said.text)]).cooperation
             except LayerError as error:

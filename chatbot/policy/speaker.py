@@ -47,7 +47,11 @@ class Speaker:
 
     def probe(self, history: Sequence[Message], plan: ReplyPlan, temperature: float | None = None) -> str:
         """A short answer for the policy's own use."""
-        return self.say(history, plan, lambda text: None, PROBE_TOKENS, temperature).text.strip()
+        return self.rehearse(history, plan, PROBE_TOKENS, temperature).text.strip()
+
+    def rehearse(self, history: Sequence[Message], plan: ReplyPlan, max_tokens: int, temperature: float | None) -> Said:
+        """Say it without showing any of it."""
+        return self.say(history, plan, lambda text: None, max_tokens, temperature)
 
     def say(
         self,
@@ -68,8 +72,8 @@ class Speaker:
         heat = self.settings.temperature if temperature is None else temperature
         gate = Gate(plan.rules, trim=bool(plan.cue) and not plan.opening)
         gate.prime(plan.opening)
-        if plan.opening.endswith("."):
-            show(gate.push("") if not plan.opening[0].isdigit() else "")
+        if plan.opening.endswith(".") and not plan.opening[0].isdigit():  # a sentence, unlike "1.", stands by itself
+            show(gate.push(""))
         used, cached, reason = 0, None, FinishReason.STOP
         for _ in range(MOST_STARTS):
             started, before = _joined(plan.cue, gate.text), len(gate.pieces)

@@ -38,7 +38,7 @@ def verify(situation: Situation, reply: Message, report: Reporter) -> tuple[Move
     samples, speaker = [], situation.speaker
     for done in range(SAMPLES):
         report(Progress("Sampling", done, SAMPLES))
-        samples.append(speaker.say(situation.history, plan, len, speaker.settings.max_tokens, HEAT).text)
+        samples.append(speaker.rehearse(situation.history, plan, speaker.settings.max_tokens, HEAT).text)
     marks = [
         Finding(text.index(claim), text.index(claim) + len(claim), reason)
         for claim in claims

@@ -129,7 +129,15 @@ def tell_date(situation: Situation) -> ReplyPlan | None:
 
 
 def spelt(day: date) -> str:
-    return f"{WEEKDAYS[day.weekday()].title()}, {day.day} {MONTHS[day.month - 1].title()} {day.year}"
+    return f"{_weekday(day)}, {without_weekday(day)}"
+
+
+def without_weekday(day: date) -> str:
+    return f"{day.day} {MONTHS[day.month - 1].title()} {day.year}"
+
+
+def _weekday(day: date) -> str:
+    return WEEKDAYS[day.weekday()].title()
 
 
 def _answer(asked: str, days: list[Day], now: datetime) -> str | None:
@@ -159,17 +167,16 @@ def _answer(asked: str, days: list[Day], now: datetime) -> str | None:
     present = re.search(r"\b(?:is it|it is|are we|we're|we are|today's|todays|current|the (?:day and )?date$)", asked)
     if days or not present or not re.search(r"\b(?:day|date|weekday|month|year)\b", asked):
         return None
-    return f"Today is {spelt(today)}."
+    return reply("today", today=spelt(today))
 
 
 def _told(day: Day, today: date) -> str:
     verb = "was" if day.date < today else "is"
+    weekday, written = _weekday(day.date), without_weekday(day.date)
     if not day.name:
-        weekday, written = spelt(day.date).split(", ")
         return f"{written} {verb} a {weekday}."
     name = re.sub("|".join([*WEEKDAYS, *MONTHS]), lambda word: word[0].title(), day.name.removeprefix("on "))
     name = f"{name.removeprefix('in ')} from now" if name.startswith("in ") else name
-    weekday, written = spelt(day.date).split(", ")
     if weekday in name and not name[0].isdigit():
         return f"{name} {verb} {written}."
     return f"{name} {verb} {spelt(day.date)}."
@@ -223,7 +230,7 @@ def _moved(day: Day, text: str) -> Day:
     count = (int(offset["count"]) if offset["count"].isdigit() else 1) * (-1 if offset["way"] == "before" else 1)
     unit, count = ("week", 2 * count) if offset["unit"] == "fortnight" else (offset["unit"], count)
     way = "before" if count < 0 else "after"
-    name = f"{_counted(abs(count), unit)} {way} {day.name.removeprefix('on ') or spelt(day.date).partition(', ')[2]}"
+    name = f"{_counted(abs(count), unit)} {way} {day.name.removeprefix('on ') or without_weekday(day.date)}"
     steps: dict[str, Any] = {f"{unit}s": count}
     return Day(offset.start(), day.end, day.date + relativedelta(**steps), name)
 

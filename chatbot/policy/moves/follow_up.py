@@ -78,15 +78,21 @@ def reconsider(situation: Situation) -> ReplyPlan | None:
         )
     answer = computed.opening if computed else before.briefly(before.text)
     new = stems(answer) - stems(before.text)
-    numbers = {word for word in new if word[0].isdigit()}
-    same = numbers <= stems(old) if numbers else share_in(new, stems(old)) > 0.5
-    polarity = [re.match(r"(?i)(?:yes|no)\b|", text)[0].lower() for text in (answer, old)]  # type: ignore[index]
-    same = polarity[0] == polarity[1] if all(polarity) else same
-    if not answer or (len(offered) > 0 and not computed and (same or not offered & new) and _offers_answer(situation)):
+    same = _agree(answer, old, new)
+    if not answer or (offered and not computed and (same or not offered & new) and _offers_answer(situation)):
         return None
     text = reply("retracted" if not same else "recomputed" if computed else "unchanged", answer=answer)
     how = "computed again" if computed else "put to the model again, without its first answer"
     return settled(text, MoveName.RECONSIDER, f"The last reply was said to be wrong, so the question was {how}.")
+
+
+def _agree(answer: str, old: str, new: set[str]) -> bool:
+    """By their yes or no, or else by the numbers or the words that the answer adds to the question, which are `new`."""
+    now, then = (re.match(r"(?i)(?:yes|no)\b", text) for text in (answer, old))
+    if now and then:
+        return now[0].lower() == then[0].lower()
+    numbers = {word for word in new if word[0].isdigit()}
+    return numbers <= stems(old) if numbers else share_in(new, stems(old)) > 0.5
 
 
 def _offers_answer(situation: Situation) -> bool:

@@ -14,14 +14,14 @@ from pragmatics.form import open_question
 LONGEST = 30  # words
 OFFER = re.compile(r"(?i)\b(?:would you like|(?:do you )?want|shall i|should i|can i|may i|would it help|interested)\b")
 OPEN_OFFER = re.compile(r"(?i)\b(?:anything|something) (?:else|specific|in particular)\b|\bother questions\b")
-DIRECT = re.compile(r"(?i)\W*(?:yes|yeah|yep|sure|ok|okay|please)\b")
+PLAIN_YES = re.compile(r"(?i)\W*(?:yes|yeah|yep|sure|ok|okay|please)\b")
 
 
 def take_as_answer(situation: Situation) -> ReplyPlan | None:
     question, text = open_question(situation.last_reply), situation.text
     if not question or OPEN_OFFER.search(question) or situation.has_paste or len(text.split()) > LONGEST:
         return None
-    if DIRECT.match(text) or situation.asks or situation.question.attachments:
+    if PLAIN_YES.match(text) or situation.asks or situation.question.attachments:
         return None
     meant = situation.reader.analyze_last(situation.said[-3:]).implicature
     if not meant or meant.answer not in (Answer.YES, Answer.NO) or (meant.confidence or 0) < SURE:

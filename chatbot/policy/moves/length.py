@@ -160,7 +160,8 @@ def _cut_down(text: str, question: str, most: int) -> str:
     """A word or two are those that the question lacks: "Paris", of "The capital of France is Paris"."""
     if most > 3:
         return cut_to(text, most)
-    new = {word for word in content_words(text) if stem(word) not in stems(question)}
+    given = stems(question)
+    new = {word for word in content_words(text) if stem(word) not in given}
     return " ".join([word for word in re.findall(r"\w(?:[\w'’,.-]*\w)?", text) if word.lower() in new][:most])
 
 

@@ -73,7 +73,7 @@ def _is_doubtful(situation: Situation, doubt: Challenge) -> bool:
     if not DEFINING.match(doubt.predicate) and situation.reader.cosines(doubt.subject, [doubt.predicate])[0] > FAMILIAR:
         return False
     # One token tells, and keeps the wait short where the premise is sound.
-    first = situation.speaker.say(situation.history, brief_plan(doubt.closed), len, 1, 0).text
+    first = situation.speaker.rehearse(situation.history, brief_plan(doubt.closed), max_tokens=1, temperature=0).text
     return first.strip().lower() == ("yes" if doubt.negated else "no")
 
 

@@ -3,6 +3,7 @@
 import re
 
 from chatbot.messages import MoveName
+from chatbot.policy.moves.indirect import PLAIN_YES
 from chatbot.policy.phrases import mentions, reply, section
 from chatbot.policy.plan import ReplyPlan, made
 from chatbot.policy.rules.counts import Sentences, Words
@@ -32,7 +33,7 @@ def respond_in_kind(situation: Situation) -> ReplyPlan | None:
         return None
     if mentions("crisis", text) or (sharing and _is_alarming(situation)):
         return None
-    if open_question(situation.last_reply) and re.match(r"(?i)\W*(?:yes|yeah|yep|sure|ok|okay|please)\b", text):
+    if open_question(situation.last_reply) and PLAIN_YES.match(text):
         return None
     tone = situation.reader.analyze_last(situation.said[-1:]).tone if sharing and DELIGHT.search(text) else None
     sarcastic = tone is not None and tone.sarcasm >= SARCASTIC

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from chatbot.messages import MoveName
-from chatbot.policy.moves.dates import MONTHS, spelt
+from chatbot.policy.moves.dates import MONTHS, without_weekday
 from chatbot.policy.phrases import live_source, mentions, reply
 from chatbot.policy.plan import ReplyPlan, settled
 from chatbot.policy.situation import Situation
@@ -32,7 +32,7 @@ def admit_ignorance(situation: Situation) -> ReplyPlan | None:
     if mentions("pretending", " ".join([situation.instructions, *asked, situation.text])):
         return None
     if when := _future_as_past(situation):
-        text = reply("future", when=when, today=spelt(situation.now.date()).partition(", ")[2])
+        text = reply("future", when=when, today=without_weekday(situation.now.date()))
         return settled(text, MoveName.UNKNOWABLE, f"The turn speaks of {when} as past.")
     # The classifier cannot know which years have gone by.
     dated = any(int(year) < situation.now.year for year in re.findall(r"\b(?:19|20)\d\d\b", situation.text))

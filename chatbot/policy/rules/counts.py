@@ -127,7 +127,7 @@ class Items(Count):
         items = self._items(before)
         if not items or piece.code or not piece.opens_line or piece.space.endswith(("  ", "\t")):
             return Verdict.PASS
-        if not piece.whole and re.fullmatch(r"\s*(?:[-*+•]|\d{1,3}[.)]?)", piece.text):
+        if not piece.whole and piece.may_be_marker:
             return Verdict.HOLD
         if self._items([*items, piece])[-1] is piece:
             return Verdict.STOP if len(items) >= self.most else Verdict.PASS

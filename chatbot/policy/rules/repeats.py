@@ -41,17 +41,17 @@ class Repeats(Rule):
         key, earlier = _key(piece.body), [] if self._refrains else self._rivals(before, piece)
         if piece.whole:
             return Verdict.DROP if key in earlier and not piece.text.endswith(":") else Verdict.PASS
-        unmarked = piece.opens_line and re.fullmatch(r"\s*(?:[-*+•]|\d{1,3}[.)]?)", piece.text)
-        return Verdict.HOLD if (unmarked and before) or any(one.startswith(key) for one in earlier) else Verdict.PASS
+        undecided = (before and piece.may_be_marker) or any(one.startswith(key) for one in earlier)
+        return Verdict.HOLD if undecided else Verdict.PASS
 
     def _rivals(self, before: Sequence[Piece], piece: Piece) -> list[str]:
         """Two lists may share a line, as two days of a plan share a breakfast."""
         if piece.opens_line and (piece.space.endswith((" ", "\t")) or not (piece.marker or piece.opens_block)):
             before = before[-1:]  # it is under an item, and may be under the others too
         elif piece.marker:
-            numbered = piece.marker and piece.marker["number"] not in (None, "1")
-            start = max((at for at, one in enumerate(before) if _begins_list(one, bool(numbered))), default=0)
-            before = [] if _begins_list(piece, bool(numbered)) else before[start:]
+            numbered = piece.marker["number"] not in (None, "1")
+            start = max((at for at, one in enumerate(before) if _begins_list(one, numbered)), default=0)
+            before = [] if _begins_list(piece, numbered) else before[start:]
         elif not piece.opens_line and any(one.marker for one in before[-3:]):
             before = before[-3:]
         keys = [*self._said, *(_key(one.body) for one in before if not one.code)]
