@@ -10,8 +10,8 @@ from chatbot.errors import GriceError
 from chatbot.translation.languages import ENGLISH, TABLE, find_language, language_name
 from pragmatics import Intent, Role
 from tui.commands.checking import require_layer
+from tui.commands.files import suggest_files, typed_path
 from tui.commands.registry import Call, command, matching
-from tui.commands.setup import suggest_files, typed_path
 from tui.widgets.suggestions import Suggestion
 
 if TYPE_CHECKING:
