@@ -6,11 +6,15 @@ from textual.content import Content
 
 from chatbot.messages import Message, MoveName
 from pragmatics import Maxim, Maxims, Role, Turn
+from tui.report.scores import POOR_BELOW
 from tui.widgets.status import bar
 from tui.wording import one_line
 
 MUTED = "$foreground 55%"
 DOUBTFUL = 0.6  # a label less sure than this gets a question mark
+# These choose a colour or a word, and decide no finding.
+SOUND_FROM = 0.6  # a maxim's score
+CURT_BELOW, POLITE_ABOVE = 0.3, 0.62
 METER_CELLS = 4
 AROUND, LONGEST_EXCERPT = 24, 160  # characters
 
@@ -33,13 +37,15 @@ def labels(message: Message, turn: Turn | None) -> str:
 
 def colour(maxim: Maxim) -> str:
     score = maxim.score or 0
-    return "$text-error" if score < 0.4 else "$text-warning" if maxim.findings or score < 0.6 else "$text-success"
+    if score < POOR_BELOW:
+        return "$text-error"
+    return "$text-warning" if maxim.findings or score < SOUND_FROM else "$text-success"
 
 
 def meter(maxim: Maxim) -> Content:
     if maxim.score is None:
         return Content.styled("unverified" if maxim.note == "unverified" else "?", f"italic {MUTED}")
-    return bar(max(maxim.score, 0.6 / METER_CELLS), colour(maxim), METER_CELLS)
+    return bar(max(maxim.score, 1 / METER_CELLS), colour(maxim), METER_CELLS)  # one cell at least, for its colour
 
 
 def meters(maxims: Maxims) -> Content:
@@ -112,7 +118,7 @@ def reading_details(turn: Turn) -> Iterator[tuple[str, list[str]]]:
     pointers = [one for one in turn.deixis if not (one.referent or "").startswith(("the user", "the assistant"))]
     yield "Points to", [f"“{one.text}”: {one.referent or 'unresolved'}" for one in pointers]
     if tone := turn.tone:
-        manner = "polite" if tone.politeness > 0.62 else "curt" if tone.politeness < 0.3 else "plain"
+        manner = "polite" if tone.politeness > POLITE_ABOVE else "curt" if tone.politeness < CURT_BELOW else "plain"
         feeling = [tone.emotion] if tone.emotion != "neutral" and tone.emotion_confidence >= DOUBTFUL else []
         yield "Tone", [", ".join([manner, *feeling, *["perhaps sarcastic"] * tone.sarcastic])]
 

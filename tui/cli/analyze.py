@@ -11,11 +11,10 @@ import click
 
 from chatbot.errors import GriceError
 from chatbot.progress import Progress, unreported
-from chatbot.settings import load_settings
-from chatbot.store import Store
 from chatbot.transcripts.reading import Row, read_transcripts
 from chatbot.transcripts.transcript import BadRow, Transcript
 from pragmatics import Analyzer, Turn
+from tui.cli.inputs import name_of, open_store
 from tui.cli.options import complete_chat, json_option
 from tui.cli.output import notice, progress_bar, write_json
 from tui.wording import counted
@@ -58,7 +57,7 @@ def analyze(file: str | None, chats: tuple[str, ...], all_chats: bool, page: Pat
 
 
 def _read_file(file: str) -> Source:
-    name = "standard input" if file == "-" else file
+    name = name_of(file)
     status = None
     with click.open_file(file, "rb") as stream:
         with contextlib.suppress(OSError):  # a stream in memory has no descriptor
@@ -75,7 +74,7 @@ def _read_file(file: str) -> Source:
 def _saved_chats(references: tuple[str, ...]) -> Source:
     from chatbot.audit.conversations import stored_transcripts
 
-    store = click.get_current_context().with_resource(Store(load_settings().database))
+    store = open_store()
     chats = list(dict.fromkeys(map(store.find, references))) or [summary.chat for summary in store.recent()[::-1]]
     if not chats:
         raise GriceError("There are no chats yet. Start one with grice, or give a file to analyze.")

@@ -25,7 +25,7 @@ from chatbot.transcripts.importing import add_transcript
 from chatbot.transcripts.reading import read_transcripts
 from chatbot.transcripts.transcript import BadRow, Transcript, summarize_faults
 from pragmatics import Role
-from tui.cli.inputs import STDIN
+from tui.cli.inputs import STDIN, name_of
 from tui.cli.options import complete_chat, json_option, reply_options
 from tui.cli.output import notice, progress_bar, write, write_json
 from tui.wording import counted
@@ -213,7 +213,7 @@ class Scorer:
 
 
 def _ask_batch(file: str, settings: Settings, as_json: bool) -> None:
-    name = STDIN if file == "-" else file
+    name = name_of(file)
     with click.open_file(file, "rb") as stream:
         rows = read_transcripts(stream, name)
     faults = []

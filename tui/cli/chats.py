@@ -9,24 +9,20 @@ import click
 from chatbot.conversation import Conversation
 from chatbot.errors import GriceError
 from chatbot.messages import FinishReason
-from chatbot.settings import load_settings
-from chatbot.store import ChatSummary, Store
+from chatbot.store import ChatSummary
 from chatbot.transcripts.importing import Outcome, import_transcripts
 from chatbot.transcripts.markdown import to_markdown
 from chatbot.transcripts.reading import read_transcripts
 from chatbot.transcripts.records import chat_record, to_record
 from chatbot.transcripts.transcript import BadRow, Transcript, summarize_faults
 from pragmatics import Role
+from tui.cli.inputs import name_of, open_store
 from tui.cli.options import complete_chat, json_option, yes_option
 from tui.cli.output import confirm, notice, write, write_json, write_table
 from tui.export import FORMATS, export_text, format_for, save_export
 from tui.wording import age, counted
 
 limit_option = click.option("-n", "--limit", metavar="N", type=click.IntRange(1), help="Only the latest N.")
-
-
-def _store() -> Store:
-    return click.get_current_context().with_resource(Store(load_settings().database))
 
 
 @click.group()
@@ -57,7 +53,7 @@ def _list(summaries: Sequence[ChatSummary], as_json: bool, otherwise: str) -> No
 @json_option
 def list_chats(limit: int | None, as_json: bool) -> None:
     """List chats, the latest first."""
-    _list(_store().recent(limit), as_json, "There are no chats yet.")
+    _list(open_store().recent(limit), as_json, "There are no chats yet.")
 
 
 @chats.command()
@@ -69,7 +65,7 @@ def search(text: tuple[str, ...], limit: int | None, as_json: bool) -> None:
 
     Put -- before a TEXT that starts with a dash.
     """
-    _list(_store().search(" ".join(text), limit), as_json, "No chat holds that.")
+    _list(open_store().search(" ".join(text), limit), as_json, "No chat holds that.")
 
 
 @chats.command()
@@ -77,7 +73,7 @@ def search(text: tuple[str, ...], limit: int | None, as_json: bool) -> None:
 @json_option
 def show(chat: str, as_json: bool) -> None:
     """Print a chat."""
-    conversation = Conversation.open(_store(), chat)
+    conversation = Conversation.open(open_store(), chat)
     if as_json:
         write_json(to_record(conversation))
     else:
@@ -105,7 +101,7 @@ def export(ids: tuple[str, ...], everything: bool, format: str | None, output: P
         raise click.UsageError("Give either an ID or --all.")
     if as_json and format == "markdown":
         raise click.UsageError("Give either --json or --format markdown.")
-    store = _store()
+    store = open_store()
     found = [summary.chat for summary in store.recent()[::-1]] if everything else [store.find(one) for one in ids]
     conversations = (Conversation.open(store, chat.id) for chat in found)
     texts = export_text(conversations, "jsonl" if as_json else format or format_for(output))
@@ -125,11 +121,11 @@ def import_chats(file: str, as_json: bool) -> None:
 
     ChatGPT's export can be the zip file or the conversations.json inside it. Importing a file again adds nothing.
     """
-    name = "standard input" if file == "-" else file
+    name = name_of(file)
     with click.open_file(file, "rb") as stream:
         rows = read_transcripts(stream, name)
     transcripts = [row for row in rows if isinstance(row, Transcript)]
-    results = import_transcripts(_store(), transcripts)
+    results = import_transcripts(open_store(), transcripts)
     outcomes = Counter(result.outcome for result in results)
     others = {
         "extended with later messages": outcomes[Outcome.EXTENDED],
@@ -155,7 +151,7 @@ def import_chats(file: str, as_json: bool) -> None:
 @json_option
 def delete(ids: tuple[str, ...], yes: bool, as_json: bool) -> None:
     """Delete chats, leaving no trace of their text on disk."""
-    store = _store()
+    store = open_store()
     found = [store.find(one) for one in ids]
     what = f"“{found[0].title}”" if len(found) == 1 else counted(len(found), "chat")
     confirm(f"Delete {what} for good?", yes)
