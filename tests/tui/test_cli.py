@@ -6,7 +6,9 @@ import sys
 
 import pytest
 
+from chatbot.messages import Translated
 from tests.support.command import failure, finish, records, run, start
+from tests.support.documents import ARTICLE
 from tests.support.scripted import AWKWARD, ESCAPES, files_holding
 from tests.support.servers import DIE, HANG
 
@@ -168,6 +170,21 @@ def test_a_closed_pipe_is_no_error_worth_a_message(endpoint):
     process = start("ask", "question", stdout=writer)
     os.close(writer)
     assert finish(process)[::2] == (141, "")
+
+
+def test_standard_error_may_be_closed(endpoint):
+    assert finish(start("ask", "question", preexec_fn=lambda: os.close(2)))[:2] == (0, "Re: question\n")
+
+
+def test_half_a_surrogate_pair_reaches_no_model(endpoint):
+    assert run("ask", "a\udce9").stdout == "Re: a\ufffd\n"
+    assert records("ask", "--batch", "-", stdin=line("a\ud83d"))[0]["reply"] == "Re: a\ufffd"
+    assert records("summarize", "--method", "extractive", "--query", "council \udce9", stdin=ARTICLE)
+
+
+def test_a_batch_prints_a_reply_in_its_chats_language(endpoint, monkeypatch):
+    monkeypatch.setattr("chatbot.translation.bilingual.other_side", lambda *given: Translated("de", "Hallo"))
+    assert run("ask", "--batch", "-", stdin=line("a", chat_language="de")).stdout == "[1]\nHallo\n\n"
 
 
 def test_the_shell_completes_commands_models_and_chats(endpoint):

@@ -87,6 +87,7 @@ def main() -> None:
     # A stream that the shell has closed is None.
     sys.stdin = sys.stdin or open(os.devnull)  # noqa: SIM115
     sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
     # Output that is piped on is UTF-8 whatever the locale, as JSON must be.
     sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")  # type: ignore[union-attr]
     grice(prog_name="grice")

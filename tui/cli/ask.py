@@ -229,7 +229,7 @@ def _ask_batch(file: str, settings: Settings, as_json: bool) -> None:
                 scores = scorer.scores(messages, "" if isinstance(row, BadRow) else row.evidence)
                 write_json({"id": row_id} | _record(reply) | scores)
             elif reply.content or not reply.error:
-                write(f"[{row_id}]\n{reply.content}\n")
+                write(f"[{row_id}]\n{reply.shown}\n")
                 for warning in _warnings(reply):
                     notice(f"[{row_id}] {warning}")
     if faults:

@@ -6,6 +6,7 @@ import click
 
 from chatbot.settings import load_settings
 from chatbot.summarization.methods import Method
+from pragmatics.dialogue import encodable
 from training.baselines.catalog import SELECTOR, architecture_of
 from tui.cli.inputs import read_input
 from tui.cli.options import complete_model, json_option, method_option, run_option, words_option
@@ -30,7 +31,7 @@ def summarize(
 
     The summary goes to standard output. How it was made, its sources and any doubts go to standard error.
     """
-    options["model"] = adapter or options["model"]
+    options["model"], options["query"] = adapter or options["model"], encodable(options["query"])
     own = Method.EXTRACTIVE if architecture_of(options["model"]) == SELECTOR else Method.ABSTRACTIVE
     if options["model"] and options["method"] not in (Method.AUTO, own):
         raise click.UsageError(f"That --model is for the {own} method. Leave out either it or --method.")
