@@ -17,6 +17,8 @@ from rich.style import Style
 from rich.table import Column, Table
 from rich.text import Text
 
+from tui.wording import visible
+
 # What a parser would swallow or rewrite (<int>, &amp;, [1]: a note, C:\*.txt) is left as it was written.
 PARSER = MarkdownIt("js-default").disable(["autolink", "entity", "image", "reference", "text_join"])
 BLOCK_PARSER = MarkdownIt("js-default").disable(["inline", "reference"])
@@ -37,7 +39,12 @@ class Palette:
 
 
 def code_blocks(source: str) -> list[str]:
-    return [token.content.removesuffix("\n") for token in BLOCK_PARSER.parse(source) if token.type in CODE_BLOCKS]
+    """Those that the screen numbers. They are exact, unless an odd line break makes the screen find others."""
+    exact, shown = (
+        [token.content.removesuffix("\n") for token in BLOCK_PARSER.parse(text) if token.type in CODE_BLOCKS]
+        for text in (source, visible(source))
+    )
+    return exact if len(exact) == len(shown) else shown
 
 
 def lay_out(source: str, width: int, palette: Palette) -> list[Text]:
@@ -144,8 +151,11 @@ def _inline(source: str, palette: Palette) -> Text:
         else:
             text.append(node.content, palette.code if node.type == "code_inline" else None)
 
-    for child in SyntaxTreeNode(PARSER.parseInline(source)[0].children or []).children:
-        add(child)
+    try:
+        for child in SyntaxTreeNode(PARSER.parseInline(source)[0].children or []).children:
+            add(child)
+    except RecursionError:  # the parser limits how deep blocks nest, but not emphasis
+        return Text(source)
     return text
 
 

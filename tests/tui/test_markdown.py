@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from rich.style import Style
 
 from tests.support.scripted import AWKWARD
-from tui.markdown import Palette, lay_out
+from tui.markdown import Palette, code_blocks, lay_out
 from tui.wording import visible
 
 PALETTE = Palette(*(Style(color=f"color({number})") for number, _ in enumerate(fields(Palette))))
@@ -38,6 +38,16 @@ def test_what_only_looks_like_markup_is_shown_as_written(text):
 
 def test_emphasis_works_in_scripts_without_spaces():
     assert shown("首都は**東京**です") == "首都は東京です"
+
+
+def test_emphasis_a_thousand_deep_is_shown_as_written():
+    text = "*" * 2000 + "a" + "*" * 2000
+    assert shown(text).replace("\n", "") == text
+
+
+def test_every_code_block_on_screen_can_be_copied():
+    assert code_blocks("Try:\u2028```\nx") == ["x"]
+    assert code_blocks("```\n\x1b") == ["\x1b"]
 
 
 def test_lists_hang_and_links_show_where_they_go():

@@ -5,6 +5,7 @@ import threading
 import pytest
 
 from chatbot import Conversation, GriceError
+from chatbot.messages import Move, ReplyNotes
 from chatbot.progress import Progress
 from tests.support.driver import driving
 from tests.support.scripted import AWKWARD, ESCAPES, HOLD, ScriptedBackend, ask
@@ -136,6 +137,15 @@ async def test_a_reply_or_a_code_block_is_copied_exactly(app, backend):
         assert user.app.clipboard == "if x:\n    y = 'naïve 東京'"
         await user.click("copy 2")
         await user.until(lambda: user.app.clipboard == "two")
+
+
+async def test_a_json_reply_is_copied_as_the_code_block_that_it_is_shown_as(app, backend, conversation):
+    backend.replies = ['["fig"]']
+    conversation.update(ask(conversation, backend, "fruit").id, notes=ReplyNotes((Move("form", "As JSON."),)))
+    async with app(resume=True) as user:
+        await user.sees("copy 1")
+        await user.press("up", "1")
+        assert user.app.clipboard == '["fig"]'
 
 
 async def test_the_screen_works_while_the_model_loads(settings, backend):

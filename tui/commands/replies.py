@@ -7,6 +7,7 @@ from chatbot.messages import Draft, FinishReason, Message
 from pragmatics import DialogueAct, Intent, Role
 from tui.commands.registry import Call, command, matching
 from tui.markdown import code_blocks
+from tui.widgets.prose import as_markdown
 
 
 def _target(call: Call, role: Role) -> Message:
@@ -99,7 +100,7 @@ def copy(call: Call) -> None:
     if not text:
         raise GriceError("There is no text to copy yet.")
     if call.argument:
-        blocks = dict(enumerate(code_blocks(text), 1))
+        blocks = dict(enumerate(code_blocks(as_markdown(message) if message.is_json else text), 1))
         number = int(call.argument) if call.argument.isdecimal() else len(blocks) if call.argument == "code" else 0
         if number not in blocks:
             raise GriceError(f"There is no code block {call.argument} here. Each block shows its number.")
