@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING
 
 from chatbot.conversation import Conversation
 from chatbot.errors import GriceError
-from chatbot.messages import Chat
-from chatbot.store import Store
 from tui.commands.registry import Call, command
 from tui.export import export_text, format_for, save_export
 from tui.screens.dialogs import Ask, Confirm
@@ -17,20 +15,16 @@ if TYPE_CHECKING:
     from tui.screens.chat import ChatScreen
 
 
-def _start(screen: "ChatScreen", store: Store) -> None:
-    screen.open(Conversation(store, Chat(persona=screen.model.settings.find_persona())))
-
-
 @command("new", "Start a new chat", key="ctrl+n")
 def new(call: Call) -> None:
     if call.screen.conversation.store is not call.screen.store:
         call.screen.tell("This new chat will be saved. /private starts one that is not.")
-    _start(call.screen, call.screen.store)
+    call.screen.start_chat(call.screen.store)
 
 
 @command("private", "Start a chat that is never written to disk")
 def private(call: Call) -> None:
-    _start(call.screen, call.screen.private_store)
+    call.screen.start_chat(call.screen.private_store)
 
 
 @command("chats", "List and search your chats", "[TEXT]", key="ctrl+o")
@@ -74,7 +68,7 @@ def delete_chat(screen: "ChatScreen", conversation: Conversation) -> None:
         with screen.reporting():
             screen.model.worker.stop(screen.model.worker.pending(conversation))
             if conversation is screen.conversation:
-                _start(screen, conversation.store)
+                screen.start_chat(conversation.store)
             # Scrubbing rewrites the database, which takes a moment when it is large.
             await asyncio.to_thread(conversation.store.delete, conversation.chat.id)
         screen.redraw(chats=True)

@@ -43,6 +43,12 @@ class Command:
     def needs_argument(self) -> bool:
         return self.argument[:1].isalpha()
 
+    def offers(self, screen: "ChatScreen", typed: str) -> list[Suggestion]:
+        try:
+            return self.suggest(screen, typed) if self.suggest else []
+        except (OSError, ValueError, TypeError):  # an impossible path or a damaged cache, as running it will say
+            return []
+
 
 COMMANDS: dict[str, Command] = {}
 
@@ -86,5 +92,5 @@ def suggestions(screen: "ChatScreen", text: str) -> list[Suggestion]:
             for one in sorted(COMMANDS.values(), key=lambda one: one.name != name)
             if one.name.startswith(name)
         ]
-    suggest = COMMANDS[name].suggest if name in COMMANDS else None
-    return [replace(one, value=f"/{name} {one.value}") for one in suggest(screen, typed["argument"])] if suggest else []
+    offers = COMMANDS[name].offers(screen, typed["argument"]) if name in COMMANDS else []
+    return [replace(one, value=f"/{name} {one.value}") for one in offers]

@@ -1,6 +1,7 @@
 """The main screen. It joins the widgets to the conversation and to the model's events."""
 
 import difflib
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -20,7 +21,7 @@ from chatbot.analyst import Analyst, Opener
 from chatbot.assistant import Wrote
 from chatbot.conversation import Conversation
 from chatbot.errors import GriceError, explain
-from chatbot.messages import Draft, FinishReason, Message
+from chatbot.messages import Chat, Draft, FinishReason, Message
 from chatbot.policy.reader import Reader
 from chatbot.settings import Settings
 from chatbot.store import Store
@@ -102,13 +103,30 @@ class ChatScreen(Screen[None]):
     def tell(self, text: str) -> None:
         self.notify(one_line(text), markup=False, timeout=3)
 
+    def _complain(self, text: str, seconds: float = 8) -> None:
+        self.notify(one_line(text), severity="error", markup=False, timeout=seconds)
+
     @contextmanager
     def reporting(self) -> Iterator[None]:
-        """A failure that the user can mend is shown, and the app goes on."""
+        """A failure is shown, and the app goes on."""
         try:
             yield
-        except (GriceError, OSError) as error:
-            self.notify(one_line(explain(error)), severity="error", markup=False, timeout=8)
+        except Exception as error:
+            if _is_for_debugging(error):
+                raise
+            self._complain(explain(error))
+
+    @contextmanager
+    def _drawing(self) -> Iterator[None]:
+        """A chat that cannot be drawn would fail again at every event, so it gives way to a new one."""
+        try:
+            yield
+        except Exception as error:
+            chat = self.conversation.chat
+            if _is_for_debugging(error) or not (self.conversation.tree or chat.leaf_id):
+                raise
+            self._complain(f"Chat {chat.id} cannot be shown, and may be damaged. {explain(error)}", seconds=20)
+            self.start_chat(self.conversation.store)
 
     @property
     def selected(self) -> Message | None:
@@ -116,18 +134,26 @@ class ChatScreen(Screen[None]):
 
     def open(self, conversation: Conversation) -> None:
         self.conversation = self._in_memory[conversation.chat.id] = conversation
-        with self.reporting():
-            self.editor.load(conversation.draft)
+        self._load_draft()
         self.back_to_editor()
         self.redraw(chats=True)
         self.read_ahead()
 
+    def start_chat(self, store: Store) -> None:
+        self.open(Conversation(store, Chat(persona=self.model.settings.find_persona())))
+
+    def _load_draft(self) -> None:
+        self.editor.load(Draft())  # or a draft that cannot be read would leave another chat's, which may be private
+        with self.reporting():
+            self.editor.load(self.conversation.draft)
+
     def redraw(self, chats: bool = False) -> None:
-        self.transcript.show(self.conversation, self.model.activities())
-        self._title.show(self.conversation)
-        self._show_status()
-        self._show_selection()
-        self._show_comparison()
+        with self._drawing():
+            self.transcript.show(self.conversation, self.model.activities())
+            self._title.show(self.conversation)
+            self._show_status()
+            self._show_selection()
+            self._show_comparison()
         if chats and self._chat_list.display:
             self._chat_list.reload(self.conversation.chat.id)
 
@@ -156,7 +182,8 @@ class ChatScreen(Screen[None]):
             self.editor.hint("enter send · ctrl+j new line" + " · ↑ messages" * bool(self.conversation.tree))
 
     def on_descendant_focus(self) -> None:
-        self._show_selection()
+        with self._drawing():
+            self._show_selection()
 
     def on_chat_screen_analyzed(self) -> None:
         if self.analyst.failure:
@@ -175,9 +202,9 @@ class ChatScreen(Screen[None]):
                 self._show_status()
             return
         if isinstance(event, LoadFailed) and event.error and (event.backend or not before):
-            self.notify(one_line(event.error), severity="error", markup=False, timeout=20)
+            self._complain(event.error, seconds=20)
         if isinstance(event, Verified) and event.error:
-            self.notify(one_line(f"Not verified. {event.error}"), severity="error", markup=False, timeout=8)
+            self._complain(f"Not verified. {event.error}")
         if isinstance(event, Loaded | LoadFailed) and not self.model.settings.plain:
             self.analyst.start()  # only now, so that its download does not hold up the first reply
         self.redraw()
@@ -189,8 +216,10 @@ class ChatScreen(Screen[None]):
             self.conversation.save_draft(_without_command(draft))
         except GriceError as error:
             if str(error) != self._draft_error:  # once, not at every key
-                self.notify(one_line(f"The draft is not saved. {error}"), severity="error", markup=False)
+                self._complain(f"The draft is not saved. {error}")
             self._draft_error = str(error)
+        else:
+            self._draft_error = ""
         if self._typing_pause:
             self._typing_pause.stop()
         # A half-typed word splits into other tokens than the whole one, so reading waits for its end.
@@ -213,7 +242,7 @@ class ChatScreen(Screen[None]):
                 sent = self.conversation.send(
                     replace(draft, text=draft.text[1:]) if escaped else draft, clear_draft=True
                 )
-                self.editor.load(self.conversation.draft)
+                self._load_draft()
                 self.answer(sent)
 
     def _run_typed(self, name: str, argument: str, draft: Draft) -> None:
@@ -226,7 +255,7 @@ class ChatScreen(Screen[None]):
         if COMMANDS[name].takes_text and argument:
             try:
                 COMMANDS[name].run(Call(self, argument.strip()))
-            except (GriceError, OSError):
+            except Exception:
                 self.editor.load(draft)  # it may hold a long paste
                 raise
             self._draft_changed(self.editor.draft)
@@ -244,7 +273,7 @@ class ChatScreen(Screen[None]):
         name, _, argument = line.partition(" ")
         command = COMMANDS[name]
         if command.needs_argument and not argument.strip():
-            dialog = Ask(command.about, command.suggest and partial(command.suggest, self))
+            dialog = Ask(command.about, partial(command.offers, self))
             self.app.push_screen(
                 dialog, lambda answer: self.action_command(f"{name} {answer}", selected) if answer else None
             )
@@ -329,8 +358,9 @@ class ChatScreen(Screen[None]):
                 with self.reporting():
                     then()
 
-        draft = self.editor.draft
-        if draft.edit_of and not draft.blank and draft.text != self.conversation.tree[draft.edit_of].content:
+        draft, tree = self.editor.draft, self.conversation.tree
+        unchanged = draft.edit_of and draft.edit_of in tree and draft.text == tree[draft.edit_of].content
+        if draft.edit_of and not (draft.blank or unchanged):
             self.app.push_screen(Confirm("Discard the changes to this message?"), go_on)
         else:
             go_on(True)
@@ -338,10 +368,15 @@ class ChatScreen(Screen[None]):
     def _step_back(self) -> None:
         if edited := self.editor.draft.edit_of:
             self.conversation.save_draft(Draft(edit_of=edited))
-            self.editor.load(self.conversation.draft)
+            self._load_draft()
         self.conversation.branch_point = None
         self.back_to_editor()
         self.redraw()
+
+
+def _is_for_debugging(error: Exception) -> bool:
+    """With GRICE_DEBUG=1, a failure that was not foreseen ends the app with its traceback."""
+    return bool(os.environ.get("GRICE_DEBUG")) and not isinstance(error, GriceError | OSError)
 
 
 def _without_command(draft: Draft) -> Draft:

@@ -10,7 +10,7 @@ from textual.content import Content
 from textual.message import Message as Notice
 from textual.widgets import Input, OptionList, Static
 
-from chatbot.errors import GriceError
+from chatbot.errors import explain
 from chatbot.store import ChatSummary, Store
 from tui.wording import age, counted, one_line
 
@@ -49,16 +49,18 @@ class ChatList(Vertical):
     def reload(self, current_id: str | None = None) -> None:
         query = self._listed_for = self.search.value.strip()
         try:
-            self._found = [
+            found = [
                 (store, one)
                 for store in self._stores
                 for one in (store.search(query, LISTED) if query else store.recent(LISTED))
             ]
-        except GriceError as error:
-            self._note.update(one_line(str(error)))
+            found.sort(key=lambda pair: -pair[1].chat.updated)
+            entries = [_entry(store, summary) for store, summary in found]
+        except Exception as error:  # a damaged value can raise any kind
+            self._note.update(one_line(f"The chats cannot be listed. {explain(error)}"))
             return
-        self._found.sort(key=lambda found: -found[1].chat.updated)
-        self._list.set_options(_entry(store, summary) for store, summary in self._found)
+        self._found = found
+        self._list.set_options(entries)
         ids = [summary.chat.id for _, summary in self._found]
         self._list.highlighted = ids.index(current_id) if current_id in ids else 0
         if not ids:

@@ -69,8 +69,9 @@ class Transcript(VerticalScroll, can_focus=False, inherit_bindings=False):
         self._first = min(self._first, len(path) - self._page(path))  # or there would be nothing to scroll
         self._conversation, self._activities = conversation, activities
         left_out = conversation.context_use.left_out
-        old = {view.message.id: view for view in self.views}
-        kept = {} if opened else old
+        staying = set() if opened else {message.id for message in path[self._first :]}
+        kept = {view.message.id: view for view in self.views if view.message.id in staying}
+        self._column.remove_children(view for view in self.views if view.message.id not in staying)
         self.views = []
         for place, message in enumerate(path[self._first :], self._first):
             siblings = conversation.tree.siblings(message)
@@ -83,7 +84,7 @@ class Transcript(VerticalScroll, can_focus=False, inherit_bindings=False):
                 last=place == len(path) - 1,
                 turn=self._analyst.turn(conversation, message),
             )
-            if view := kept.pop(message.id, None):
+            if view := kept.get(message.id):
                 view.show(message, standing)
             else:
                 view = MessageView(message, standing, self.palette)
@@ -92,7 +93,6 @@ class Transcript(VerticalScroll, can_focus=False, inherit_bindings=False):
         # Even at the lowest priority, analysis would delay a reply's first token, so it waits for that.
         awaited = any(view.message.id in activities and not view.message.content for view in self.views)
         self._analyst.want(conversation, [one for one in path[self._first :] if not (awaited or one.id in activities)])
-        self._column.remove_children(old.values())
         self._earlier.update(f"↑ {counted(self._first, 'earlier message')}")
         self._earlier.display = self._first > 0
         self._welcome.display, self._column.display = not path, bool(path)
