@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --no-compile --constraint constraints.txt --editable
+INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
+
+# Compiling only the modules that are imported saves a minute, if Python may keep them.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: chat test lint format docs constraints
 
@@ -36,5 +39,5 @@ $(BIN)/python:
 	@touch $@
 
 .venv/.grice-dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) '.[dev]'
+	$(INSTALL) '.[dev]' --no-compile
 	@touch $@ .venv/.grice

@@ -11,7 +11,8 @@ from chatbot.errors import CancelledError, GriceError, explain
 from chatbot.messages import Message
 from chatbot.policy.reader import Judge
 from chatbot.progress import Progress, Reporter
-from pragmatics import Turn
+from pragmatics import Turn, Utterance
+from pragmatics.dialogue import LOOK_BACK
 
 
 class TurnAnalyzer(Judge, Protocol):
@@ -86,7 +87,7 @@ class Analyst:
             while job := self._next():
                 conversation, message = job
                 if not self.turn(conversation, message):
-                    turn = analyzer.analyze_last([utterance_of(one) for one in conversation.tree.path(message.id)])
+                    turn = analyzer.analyze_last(_bearing_on_last(conversation.tree.path(message.id)))
                     self._turns.setdefault(conversation, {})[message.id] = turn
                     self._changed()
             analyzer.close()
@@ -98,3 +99,9 @@ class Analyst:
         with self._waking:
             self._waking.wait_for(lambda: self._closed or self._wanted)
             return None if self._closed else self._wanted.pop()
+
+
+def _bearing_on_last(path: Sequence[Message]) -> list[Utterance]:
+    """The turns that the layer looks back on, and the earlier ones that brought files."""
+    start = len(path) - 1 - LOOK_BACK
+    return [utterance_of(one) for place, one in enumerate(path) if place >= start or one.attachments]

@@ -8,6 +8,7 @@ from datetime import datetime
 from threading import Event
 from typing import TYPE_CHECKING
 
+from chatbot.analysis import utterance_of
 from chatbot.backends.protocol import Backend, Completion, Request
 from chatbot.backends.relay import Relay
 from chatbot.conversation import Conversation
@@ -19,6 +20,7 @@ from chatbot.settings import Settings
 from chatbot.store.database import StoreError
 from chatbot.window import Window, as_said, as_seen, choose_window
 from pragmatics import Role
+from pragmatics.dialogue import CONTEXT_TURNS, encodable
 
 # The policy is imported when it is first used: the app's first screen does not wait for NumPy.
 if TYPE_CHECKING:
@@ -69,13 +71,13 @@ class Assistant:
         path = [as_said(message) if message.translation else message for message in path]
         return choose_window(self.backend, conversation.chat.persona, path, self.settings.max_tokens, started)
 
-    def prepare(self) -> None:
+    def prepare(self, history: Sequence[Message] = ()) -> None:
         """Load what the policy needs for every turn. A failure is noted on the replies that it affects."""
         if not self.settings.plain:
             import chatbot.policy.responder  # noqa: F401
 
             with suppress(LayerError):
-                self.reader.prepare()
+                self.reader.prepare([utterance_of(message) for message in history[-CONTEXT_TURNS:]])
 
     def read_ahead(self, conversation: Conversation, draft: Draft, cancel: Event) -> None:
         """Have the model read the chat and the unsent draft, so that little is left to read on sending."""
@@ -83,7 +85,7 @@ class Assistant:
         if question.role is Role.USER and not conversation.chat.language:  # or the model reads other words
             path = [*conversation.tree.path(question.parent_id), question]
             self.backend.warm(self._window(conversation, path).messages, cancel)
-        self.prepare()
+        self.prepare(conversation.tree.path(question.parent_id))
 
     def write(
         self, conversation: Conversation, reply_id: str, cancel: Event | None = None
@@ -225,7 +227,7 @@ class Assistant:
                     conversation.update(reply_id, stats=counted(chunk.completion_tokens))
                     return chunk.finish_reason
                 else:
-                    first = first or time.perf_counter()
+                    first, chunk = first or time.perf_counter(), encodable(chunk)
                     stats = counted(stats.completion_tokens - earlier + 1)
                     reply = conversation.update(reply_id, content=reply.content + chunk, stats=stats)
                     yield Wrote(reply, chunk)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, Self
 
 from chatbot.errors import GriceError
-from chatbot.messages import Chat, Draft, FinishReason, Message, Persona, ReplyStats, title_for
+from chatbot.messages import Attachment, Chat, Draft, FinishReason, Message, Persona, ReplyStats, title_for
 from chatbot.store.chats import NEW_CHAT, Store
 from chatbot.tree import MessageTree
 from pragmatics import Role
@@ -62,9 +62,8 @@ class Conversation:
 
     def compose(self, draft: Draft) -> Message:
         """The message that sending `draft` would add: the next question, or a sibling of the one edited."""
-        message = Message(
-            Role.USER, encodable(draft.text), self.branch_point or self.chat.leaf_id, attachments=draft.attachments
-        )
+        files = tuple(Attachment(encodable(file.name), encodable(file.text)) for file in draft.attachments)
+        message = Message(Role.USER, encodable(draft.text), self.branch_point or self.chat.leaf_id, attachments=files)
         if draft.edit_of is None:
             return message
         original = self.tree[draft.edit_of]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from chatbot.errors import GriceError
 from chatbot.messages import Message
 
 
@@ -34,9 +35,12 @@ class MessageTree:
 
     def ancestors(self, message_id: str | None) -> Iterator[Message]:
         """A message, its parent, and so on back to the first."""
-        while message_id is not None:
+        for _ in range(len(self) + 1):
+            if message_id is None:
+                return
             yield (message := self[message_id])
             message_id = message.parent_id
+        raise GriceError("This chat is damaged: its messages form a circle. Restore it from a backup, or delete it.")
 
     def path(self, leaf_id: str | None) -> list[Message]:
         """The messages from the first to `leaf_id`."""

@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from pragmatics.dialogue import Role, Utterance
+from pragmatics.dialogue import CONTEXT_TURNS, Role, Utterance
 from pragmatics.form import sentence_form
 from pragmatics.labels import Prediction, Unit, likeliest
 from pragmatics.results import DialogueAct, Intent, Sentence, Span
 from pragmatics.sentences import Kind, Segment, passages, segment, words
 
-CONTEXT_TURNS, CONTEXT_SENTENCES = 2, 3
+CONTEXT_SENTENCES = 3
 ASKING = (DialogueAct.REQUEST, DialogueAct.QUESTION)
 COURTESIES = (DialogueAct.THANKS, DialogueAct.GREETING, DialogueAct.FAREWELL)  # beside a request, not what is wanted
 WORKS_ON_TEXT = (Intent.SUMMARIZE, Intent.TRANSLATE, Intent.WRITE)

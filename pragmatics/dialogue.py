@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
+LOOK_BACK = 40  # the earlier turns that bear on the reading of one
+CONTEXT_TURNS = 2  # those of them that the model of acts reads
+
 
 class Role(StrEnum):
     SYSTEM = "system"

@@ -7,13 +7,12 @@ from datetime import datetime
 
 from pragmatics.acts import ActModel, Reading, read_acts
 from pragmatics.deixis import find_deixis
-from pragmatics.dialogue import Role, Utterance
+from pragmatics.dialogue import LOOK_BACK, Role, Utterance
 from pragmatics.language import english_share, is_english
 from pragmatics.presupposition import find_presuppositions
 from pragmatics.results import Deixis, Presupposition
 from pragmatics.sentences import words
 
-LOOK_BACK = 40  # turns
 NAME_WORDS = 4  # a reply this short may be a foreign name, and is taken to be in the question's language
 
 

@@ -22,7 +22,7 @@ class LabelledTrainer(SFTTrainer):
         self, model: Any, inputs: Any, return_outputs: bool = False, num_items_in_batch: Any = None
     ) -> Any:
         if self.args.device.type == "cuda":
-            return super().compute_loss(model, inputs, return_outputs, num_items_in_batch)  # type: ignore[no-untyped-call]
+            return super().compute_loss(model, inputs, return_outputs, num_items_in_batch)
         head = self.accelerator.unwrap_model(model).get_output_embeddings()
         losses = token_losses(model, head, inputs["input_ids"], inputs["labels"])
         return losses.sum() / num_items_in_batch * self.accelerator.num_processes

@@ -49,7 +49,12 @@ class SftSeq2Seq(Stage):
         return [(source + "\n", False), (target, True)]
 
     def trainable(self) -> Any:
-        return self.start.trainable(AutoModelForSeq2SeqLM, "SEQ_2_SEQ_LM", self.plan.rank, self.plan.full)
+        model = self.start.trainable(AutoModelForSeq2SeqLM, "SEQ_2_SEQ_LM", self.plan.rank, self.plan.full)
+        if self.plan.full and self.config.model_type == "marian":
+            # Its decoder starts from the pad token, whose embedding CTranslate2 takes to be zero.
+            pad = torch.tensor([self.config.pad_token_id])
+            model.get_input_embeddings().weight.register_hook(lambda grad: grad.index_fill(0, pad.to(grad.device), 0))
+        return model
 
     def trained(self, weights: Weights) -> Any:
         return placed(weights.load(AutoModelForSeq2SeqLM))

@@ -31,6 +31,7 @@ class Reader:
     def __init__(self, judge: Callable[[], Judge] | None = None) -> None:
         self._judge = judge or (lambda: self._own_judge)
         self._failures: dict[tuple[str, ...], str] = {}
+        self._prepared: Sequence[Utterance] | None = None
 
     def _fetch(self, *names: str) -> None:
         """A download that failed is not tried again, or every turn would wait for it."""
@@ -56,9 +57,11 @@ class Reader:
         self._fetch()
         return analyzer.Judge()
 
-    def prepare(self) -> None:
-        """Load what every turn needs, so that the first does not wait for it."""
-        self.glance([Utterance(Role.USER, "Why do bakers knead dough?")])
+    def prepare(self, earlier: Sequence[Utterance] = ()) -> None:
+        """Load what every turn needs, and read the turns before the next, so that it waits for neither."""
+        if earlier != self._prepared:
+            self.glance([*earlier, Utterance(Role.USER, "Why do bakers knead dough?")])
+            self._prepared = earlier
 
     def glance(self, said: Sequence[Utterance]) -> "Glance | None":
         """None for a turn that is blank or not English."""

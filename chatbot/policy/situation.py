@@ -16,7 +16,8 @@ from chatbot.policy.reader import Reader
 from chatbot.policy.rules.counts import Brief
 from chatbot.policy.speaker import Speaker
 from pragmatics import Intent, Role, Utterance
-from pragmatics.glance import LOOK_BACK, Glance
+from pragmatics.dialogue import LOOK_BACK
+from pragmatics.glance import Glance
 
 SURE = 0.7  # the least probability of a label on which a move is made
 SURE_OF_NEED = 0.75  # higher, since the model is then not asked at all

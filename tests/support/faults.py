@@ -35,11 +35,11 @@ class Ending:
 
 def _main(arguments, environment, room, stdout, stderr):
     gc.freeze()
-    sys.dont_write_bytecode = True  # a full disk would leave it cut short
     os.environ.update(environment)
     os.dup2(stdout.fileno(), sys.stdout.fileno())
     os.dup2(stderr.fileno(), sys.stderr.fileno())
     if room:
+        sys.dont_write_bytecode = True  # it would be left cut short
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
     grice(arguments)
 

@@ -9,6 +9,9 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from chatbot import open_backend
+from chatbot.engines import Engines
+from chatbot.progress import unreported
+from chatbot.seq2seq import Search
 from pragmatics import Role, Utterance
 from tests.support.command import failure, finish, records, run, start
 from tests.support.models import make_seq2seq
@@ -159,13 +162,15 @@ def test_the_maxims_are_mixed_in_by_their_weight(smoke):
         ("Marian", {"en": "the cat sat on the mat", "de": "a dog"}, ["translate", "--from", "en", "--to", "de"]),
     ],
 )
-def test_bart_and_marian_learn_and_are_then_used(tmp_path, rows, kind, row, command):
+def test_bart_and_marian_learn_and_are_then_used(tmp_path, settings, rows, kind, row, command):
     model = make_seq2seq(tmp_path / "model", kind)
-    options = ("--model", model, "--epochs", 100, "--learning-rate", 3e-3, "--max-tokens", 24)
+    options = ("--model", model, "--epochs", 80, "--learning-rate", 3e-3, "--max-tokens", 24)
     (metrics,) = records("train", "sft", "--data", rows(row), "--out", tmp_path / "run", "--full", *options)
     assert metrics["samples"][0]["after"] == "a dog"
     (used,) = records(*command, "--adapter", tmp_path / "run", stdin="the cat sat on the mat")
-    assert "a dog" in (used.get("summary"), used.get("translation"))
+    with Engines(settings) as engines:  # the translator itself would rightly doubt this, and try others
+        written = engines.seq2seq(used["model"]).generate(["the cat sat on the mat"], Search(1), "", unreported)
+    assert written == [["a dog"]]
     assert used["model"] == str(tmp_path / "run")
     (metrics,) = records("train", "sft", "--data", rows(row), "--out", tmp_path / "lora", *options, "--epochs", 10)
     assert metrics["held_out"]["loss"]["after"] < metrics["held_out"]["loss"]["before"]

@@ -43,6 +43,7 @@ async def test_a_full_disk_is_told_of_each_time_and_costs_no_text(app):
     [
         ("UPDATE chats SET leaf_id = 'gone'", "cannot be shown"),
         ("""UPDATE messages SET stats = '{"left_out": "x"}'""", "cannot be shown"),
+        ("UPDATE messages SET parent_id = id", "cannot be shown"),
         ("UPDATE messages SET created = 'x'", "cannot be shown"),
         ("UPDATE chats SET updated = 'x'", "cannot be listed"),
     ],

@@ -26,7 +26,8 @@ class Reply:
 
 
 def padded(rows: Sequence[Sequence[int]], value: int, device: Any, side: str = "right") -> Tensor:
-    return pad([torch.as_tensor(row, dtype=torch.long) for row in rows], value, side).to(device)
+    table: torch.Tensor = pad([torch.as_tensor(row, dtype=torch.long) for row in rows], value, side)
+    return table.to(device)
 
 
 def inputs_of(rows: Sequence[Sequence[int]], pad_token: int, device: Any, side: str = "right") -> dict[str, Tensor]:
