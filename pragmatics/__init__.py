@@ -7,8 +7,8 @@ import os
 
 # The Hugging Face libraries report usage unless told otherwise, and read these once, on import.
 os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", HF_UPDATE_DOWNLOAD_COUNTS="0", DISABLE_SAFETENSORS_CONVERSION="1")
-# After the glance at a turn, NumPy's idle threads would spin for 2^28 cycles, on the cores that its reply needs.
-os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
+# After the glance at a turn, NumPy's idle threads spin on the cores that its reply needs: for 2^24 cycles, not 2^28.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "24")
 
 from pragmatics.analyzer import Analyzer
 from pragmatics.dialogue import Role, Utterance
