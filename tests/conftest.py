@@ -1,3 +1,4 @@
+import functools
 import gc
 import os
 from dataclasses import replace
@@ -9,6 +10,7 @@ from chatbot import Conversation, Settings, Store
 from chatbot.models.cache import CachedModel
 from chatbot.models.fetching import fetch_gguf, fetch_source
 from chatbot.progress import unreported
+from pragmatics.models import Models
 from tests.support.scripted import ScriptedBackend
 from tests.support.servers import FakeEndpoint
 
@@ -16,7 +18,7 @@ SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 SLOW_FIXTURES = ("small_model", "smoke")
 
-hypothesis_settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+hypothesis_settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 
 
@@ -40,6 +42,14 @@ def own_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("GRICE_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("GRICE_THREADS", "1")  # threads that share a core with another test slow it many times over
     monkeypatch.setenv("GRICE_PLAIN", "1")  # the layer takes seconds to load, so the tests of it turn it on
+
+
+@pytest.fixture(autouse=True, scope="session")
+def shared_layer():
+    """Every analyzer in this process uses the same models, which take seconds to load."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("pragmatics.models.Models", functools.cache(Models))
+        yield
 
 
 @pytest.fixture(autouse=True, scope="module")

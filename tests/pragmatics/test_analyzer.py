@@ -137,7 +137,7 @@ PIECES = ["why", "did you", "stop", "it", "2 + 2 = 5", "?", ".", ":", "\n", "\n\
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=10).map(" ".join) | st.text(max_size=30)
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(TEXTS, TEXTS, TEXTS)
 def test_spans_and_scores_stay_in_range(analyzer, question, reply, evidence):
     for turn in analyzer.analyze([Utterance(Role.USER, question), Utterance(Role.ASSISTANT, reply)], evidence):

@@ -45,7 +45,9 @@ def order(rows):
 @pytest.mark.parametrize("arch", CLASSIFIERS)
 def test_all_but_the_bag_of_words_can_learn_order(tmp_path, order, arch):
     out = tmp_path / "run"
-    (trained,) = records("train", "classifier", "--data", order, "--arch", arch, "--out", out, "--max-steps", 50)
+    (trained,) = records(
+        "train", "classifier", "--data", order, "--arch", arch, "--out", out, "--max-steps", 50, "--width", 32
+    )
     (found,) = records("eval", "classifier", "--data", order, "--model", out)
     if arch == "ffnn":
         assert found["metrics"]["accuracy"] == pytest.approx(0.5)

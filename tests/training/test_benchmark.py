@@ -6,14 +6,19 @@ import torch
 from chatbot.backends.pytorch import load_pretrained
 from tests.support.command import records
 from tests.support.models import make_model
-from training.benchmark import app, replies
-from training.benchmark.measure import Measure
+from training.benchmark import app, layer, replies
+from training.benchmark.measure import SAMPLES, Measure
 from training.shipped.importance import measure_importance
 
 
 def test_every_part_runs_on_a_real_model(small_settings, tmp_path, monkeypatch):
     monkeypatch.setattr(app, "KEY_INTERVAL_S", 0.002)
-    monkeypatch.setattr(replies, "REWRITE_TOKENS", 16)
+    for name in ("REPLY_TOKENS", "FLOAT32_TOKENS", "REWRITE_TOKENS"):
+        monkeypatch.setattr(replies, name, 6)
+    monkeypatch.setattr(layer, "TOKENS", 6)
+    short = {"perplexity": "It rained.", "typed": ["Tell me about rain."], "exchanges": [["Hello.", "Hi."]]}
+    for name, sample in short.items():
+        monkeypatch.setitem(SAMPLES, name, sample)
     (tmp_path / "text").write_text("The library will be closed for the whole of next week while the roof is repaired.")
     (result,) = records("bench", "--rounds", 1, "--text", tmp_path / "text")
     measures = {measure["name"]: measure for measure in result["measures"]}

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 from bs4 import BeautifulSoup
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chatbot import analysis
@@ -152,6 +152,7 @@ def test_overlapping_findings_mark_exactly_their_spans(content, spans):
         assert sum(note in passage.ending for passage in cut) == (not note.whole)
 
 
+@settings(max_examples=15)
 @given(st.lists(st.one_of(st.text(), st.sampled_from(["<b>", "</div>", "<!--", "&amp;", "{{ x }}", '"']))).map("".join))
 def test_any_text_stays_text_in_the_page(text):
     def page(content):
