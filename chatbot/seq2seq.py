@@ -82,7 +82,7 @@ def _convert(source: Path, target: Path) -> None:
     import transformers
     from ctranslate2.converters import TransformersConverter
 
-    class Converter(TransformersConverter):  # type: ignore[misc]
+    class Converter(TransformersConverter):
         def load_model(self, model_class: Any, path: str, **options: Any) -> Any:
             model = model_class.from_pretrained(path, use_safetensors=True, **options)
             model.config.normalize_before = False  # transformers has dropped it, and the converter still asks

@@ -95,7 +95,7 @@ def choose_files(name: str, files: Sequence[str], wanted: str | None) -> list[st
 
 
 def _bar(file: str, report: Reporter) -> type[Any]:
-    class Bar(tqdm):  # type: ignore[misc]
+    class Bar(tqdm):
         def __init__(self, *arguments: Any, **options: Any) -> None:
             super().__init__(total=options.get("total"), initial=options.get("initial", 0), disable=True)
 

@@ -13,7 +13,7 @@ Values = NDArray[Any]
 CALIBRATION_BINS = 10
 
 
-class Measure(evaluate.Metric):  # type: ignore[misc]
+class Measure(evaluate.Metric):
     """`measure` gives NaN where the figure is undefined. The bootstrap calls it directly, for speed."""
 
     key: ClassVar[str]

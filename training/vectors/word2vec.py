@@ -23,7 +23,7 @@ SAMPLE, FEW_WORDS = 1e-4, 1_000_000  # a text shorter than this is thinned less,
 def word2vec(sentences: Sentences, plan: VectorPlan, report: Reporter) -> NDArray[Any]:
     """On one thread, since several would give other vectors each time."""
 
-    class Passes(CallbackAny2Vec):  # type: ignore[misc]
+    class Passes(CallbackAny2Vec):
         done = 0
 
         def on_epoch_begin(self, model: Word2Vec) -> None:
