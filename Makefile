@@ -5,13 +5,19 @@ INSTALL := $(BIN)/python -m pip install --constraint constraints.txt --editable
 # Compiling only the modules that are imported saves a minute, if Python may keep them.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: chat test lint format docs constraints
+.PHONY: chat test test-all collect lint format docs constraints
 
 chat: .venv/.grice
 	@$(BIN)/grice
 
-test: lint
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
+test: SOME := -m 'not slow'
+test test-all: .venv/.grice-dev
+	$(MAKE) --jobs 2 lint collect
+	OMP_NUM_THREADS=1 $(BIN)/pytest $(SOME) --numprocesses 2 --dist loadgroup --no-loadscope-reorder
+
+# Compiles what the tests import, on the core that mypy leaves idle.
+collect: .venv/.grice-dev
+	$(BIN)/pytest --collect-only -qq
 
 lint: .venv/.grice-dev
 	$(BIN)/ruff check .

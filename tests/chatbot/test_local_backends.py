@@ -96,6 +96,7 @@ def test_characters_of_several_tokens_arrive_whole(real):
     assert text.startswith("東京東京")
 
 
+@pytest.mark.slow
 def test_a_full_context_is_not_read_again(small_settings, conversation):
     with closing(open_backend(replace(small_settings, context=512))) as backend:
         for number in range(30):

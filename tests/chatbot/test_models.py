@@ -55,6 +55,7 @@ def size_of(folder):
     return sum(file.lstat().st_size for file in folder.rglob("*") if file.is_file())
 
 
+@pytest.mark.slow
 def test_fetch_then_work_offline_then_remove(hub, tmp_path):
     (fetched,) = grice("models", "fetch", "test/tiny")
     assert fetched["converted_bytes"]["balanced"] > 0 < fetched["download_bytes"]
@@ -98,6 +99,7 @@ def test_a_doubled_first_run_does_no_harm(hub, settings):
     ]
 
 
+@pytest.mark.slow
 def test_a_killed_conversion_is_cleared_and_done_again(small_model, settings):
     model = CachedModel(settings.cache, str(small_model.source.resolve()))
     process = start("models", "fetch", model.name, "--backend", "llama.cpp")

@@ -102,6 +102,7 @@ def test_other_languages_get_no_labels(read):
     assert [maxim.score for _, maxim in replied.maxims.items()] == [None] * 4
 
 
+@pytest.mark.slow
 def test_the_end_of_a_long_turn_is_read(read):
     story = " ".join(f"On day {day} we walked along the river." for day in range(150))
     assert read(story).act == "statement"

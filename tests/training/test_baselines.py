@@ -42,12 +42,12 @@ def order(rows):
     return rows(*({**row, "text": row["text"] + (" down" if row["label"] == "up" else " up")} for row in both))
 
 
-@pytest.mark.parametrize("arch", CLASSIFIERS)
+@pytest.mark.parametrize(
+    "arch", [pytest.param(one, marks=[pytest.mark.slow] * (one in ("cnn", "lstm", "cnn-lstm"))) for one in CLASSIFIERS]
+)
 def test_all_but_the_bag_of_words_can_learn_order(tmp_path, order, arch):
     out = tmp_path / "run"
-    (trained,) = records(
-        "train", "classifier", "--data", order, "--arch", arch, "--out", out, "--max-steps", 50, "--width", 32
-    )
+    (trained,) = records("train", "classifier", "--data", order, "--arch", arch, "--out", out, "--max-steps", 50)
     (found,) = records("eval", "classifier", "--data", order, "--model", out)
     if arch == "ffnn":
         assert found["metrics"]["accuracy"] == pytest.approx(0.5)
@@ -73,6 +73,7 @@ def test_a_classic_run_resumes_exactly(tmp_path, order):
     assert all(torch.equal(whole[name], halves[name]) for name in whole)
 
 
+@pytest.mark.slow
 def test_runs_are_compared_as_recorded_or_on_other_data(tmp_path, order):
     runs = [tmp_path / arch for arch in ("softmax", "ffnn")]
     for out in runs:
@@ -156,6 +157,7 @@ def test_coverage_charges_for_looking_twice():
     assert repeated_trigrams("Ann will come. Ann will come!") == (1, 4)
 
 
+@pytest.mark.slow
 def test_a_translator_is_trained_and_used(tmp_path, rows):
     pairs = itertools.product(THINGS, repeat=2)
     data = rows(*({"en": f"The {a} and the {b}.", "de": f"{GERMAN[a]} und {GERMAN[b]}."} for a, b in pairs))
@@ -170,6 +172,7 @@ def test_a_translator_is_trained_and_used(tmp_path, rows):
     assert records("eval", "compare", out, "--data", data)[0]["runs"][0]["metrics"]["bleu"] > 80
 
 
+@pytest.mark.slow
 def test_only_a_pointer_copies_a_name_that_it_has_never_seen(tmp_path, rows):
     def told(name, thing="owl"):
         return {"document": f"It was late when {name} saw the {thing} again.", "summary": f"{name} saw it."}

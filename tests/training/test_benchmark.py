@@ -11,6 +11,7 @@ from training.benchmark.measure import SAMPLES, Measure
 from training.shipped.importance import measure_importance
 
 
+@pytest.mark.slow
 def test_every_part_runs_on_a_real_model(small_settings, tmp_path, monkeypatch):
     monkeypatch.setattr(app, "KEY_INTERVAL_S", 0.002)
     for name in ("REPLY_TOKENS", "FLOAT32_TOKENS", "REWRITE_TOKENS"):

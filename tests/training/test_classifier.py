@@ -60,6 +60,7 @@ def test_it_learns_the_users_own_labels_and_the_run_reloads(encoder, table, tmp_
     assert result["metrics"]["accuracy"] > 0.97
 
 
+@pytest.mark.slow
 def test_context_is_learnt_and_its_ablation_shows_it(encoder, tmp_path):
     """The same "yes" has the label of the turn before it."""
     rows = [

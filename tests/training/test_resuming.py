@@ -43,6 +43,7 @@ def test_resuming_for_as_many_again_equals_one_run(smoke, tmp_path, stage, steps
     assert losses(tmp_path / "halves") == losses(tmp_path / "whole")
 
 
+@pytest.mark.slow
 def test_a_killed_run_goes_on_from_its_checkpoint(smoke, tmp_path):
     out, checkpoint = tmp_path / "killed", tmp_path / "killed" / "checkpoint" / "state.safetensors"
     with start(*command(smoke, "sft", out, 100_000, "--save-every", 0.1)) as process:

@@ -64,6 +64,7 @@ async def test_the_chat_goes_on_when_the_layer_cannot_start(app):
         assert len(user.saved) == 2
 
 
+@pytest.mark.slow
 def test_the_helper_process_gives_whole_results_and_reports_its_end():
     said = [Utterance(Role.USER, "Why did you stop? What is 2 + 2?"), Utterance(Role.ASSISTANT, "2 + 2 = 5.")]
     with closing(RemoteAnalyzer(unreported)) as analyzer:
