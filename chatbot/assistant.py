@@ -82,10 +82,10 @@ class Assistant:
     def read_ahead(self, conversation: Conversation, draft: Draft, cancel: Event) -> None:
         """Have the model read the chat and the unsent draft, so that little is left to read on sending."""
         question = conversation.compose(draft)
+        history = conversation.tree.path(question.parent_id)
         if question.role is Role.USER and not conversation.chat.language:  # or the model reads other words
-            path = [*conversation.tree.path(question.parent_id), question]
-            self.backend.warm(self._window(conversation, path).messages, cancel)
-        self.prepare(conversation.tree.path(question.parent_id))
+            self.backend.warm(self._window(conversation, [*history, question]).messages, cancel)
+        self.prepare(history)
 
     def write(
         self, conversation: Conversation, reply_id: str, cancel: Event | None = None

@@ -33,7 +33,7 @@ class Exchange:
     asked: Reading | None
     earlier: Sequence[Utterance]
     evidence: tuple[str, ...]
-    evidence_is_old: bool = False
+    evidence_is_old: bool
 
     @cached_property
     def segments(self) -> list[Segment]:

@@ -46,8 +46,9 @@ def answer_from_files(situation: Situation) -> ReplyPlan | None:
     hits = found.search(situation.reader, query, wanted)
     known = share_in(wanted, found.index.known(wanted))
     # What no model could know, asked straight after an answer from the files, is being asked of them.
-    carries_on = _follows_on(situation) and situation.needs("live", "private") and not live_source(ask)
-    if not (named or carries_on or (hits and hits[0].cosine >= RELATED and (known or _follows_on(situation)))):
+    follows_on = _follows_on(situation)
+    carries_on = follows_on and situation.needs("live", "private") and not live_source(ask)
+    if not (named or carries_on or (hits and hits[0].cosine >= RELATED and (known or follows_on))):
         return None
     is_lookup = situation.wants(Intent.FACT, sure=0) or situation.depth("brief") >= 0.5
     if not is_lookup and known < 0.5 and (whole := _whole(situation)):

@@ -14,10 +14,8 @@ BARE_WORDS = 2  # "Yes." is an answer, but may have its reason
 GREETING = re.compile(r"(?i)(?:hi|hello|hey|dear)(?: \S+){0,2}!")
 STALLING = re.compile(r"(?i).{0,20}(?:great|good|interesting) question\W*|of course\W*")
 # Led by "Short answer:", a model may go on with a label of its own.
-LABEL, LABEL_WORDS = (
-    re.compile(r"(?i)\W*(?:(?:more )?(?:long|longer|full|detailed) answer|explanation|details?)\W{0,2}:"),
-    3,
-)
+LABEL = re.compile(r"(?i)\W*(?:(?:more )?(?:long|longer|full|detailed) answer|explanation|details?)\W{0,2}:")
+LABEL_WORDS = 3
 CLAUSE_END = re.compile(r"[,;:](?= )| [-–—(]| (?=(?:and|but|which|while|because|so|by|with|that|through) )")
 
 
