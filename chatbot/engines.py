@@ -9,6 +9,7 @@ from typing import Protocol, Self
 
 from chatbot.backends.loading import open_backend
 from chatbot.backends.protocol import Backend, Completion, Request
+from chatbot.backends.seq2seq import Rewriter, Seq2Seq, fetch_converted, is_seq2seq
 from chatbot.errors import GriceError
 from chatbot.messages import FinishReason
 from chatbot.models.cache import CachedModel
@@ -16,7 +17,6 @@ from chatbot.models.fetching import fetch_source
 from chatbot.models.names import resolve
 from chatbot.policy.reader import Reader
 from chatbot.progress import Progress, Reporter, unreported
-from chatbot.seq2seq import Rewriter, Seq2Seq, fetch_converted, is_seq2seq
 from chatbot.settings import Settings
 from pragmatics import Role, Utterance
 

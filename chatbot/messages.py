@@ -128,6 +128,7 @@ class Message:
     repair_of: str | None = None
     pick: int = 0  # of a repair: 1 if the user preferred it to the reply that it repairs, -1 if they kept that
     translation: Translated | None = None
+    reasoning: str = ""  # what a thinking model wrote before its answer, which no later prompt holds
 
     @property
     def said(self) -> str:

@@ -13,7 +13,7 @@ from typing import Any
 import platformdirs
 
 from chatbot.errors import GriceError
-from chatbot.files import read_text
+from chatbot.files.text import read_text
 from chatbot.messages import Persona
 from pragmatics.data_files import table
 
@@ -169,7 +169,7 @@ def save_setting(settings: Settings, key: str, value: str) -> None:
     """Change one value in the file, keeping the user's comments and order."""
     import tomlkit
 
-    from chatbot.atomic import replacing
+    from chatbot.files.atomic import replacing
 
     table = _parse(settings.file)
     document = tomlkit.parse(_text(settings.file))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from chatbot.errors import GriceError
-from chatbot.files import read_text
+from chatbot.files.text import read_text
 from chatbot.progress import Reporter
 from chatbot.settings import read_options, table_of
 from training.loading.corpus import Corpus

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from chatbot.atomic import replacing
 from chatbot.conversation import Conversation
 from chatbot.errors import GriceError
+from chatbot.files.atomic import replacing
 from chatbot.transcripts.markdown import NEXT_CHAT, to_markdown
 from chatbot.transcripts.records import to_record
 from tui.wording import to_json, visible

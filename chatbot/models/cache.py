@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from chatbot.atomic import SCRATCH_SUFFIX, replacing
 from chatbot.errors import GriceError
+from chatbot.files.atomic import SCRATCH_SUFFIX, replacing
 from chatbot.progress import Progress, Reporter, unreported
 
 # Raise this when the converter's output changes, and cached files are made again.

@@ -28,6 +28,7 @@ CHANGEABLE = (
     "notes",
     "pick",
     "translation",
+    "reasoning",
 )
 SUMMARIES = "SELECT *, (SELECT count(*) FROM messages WHERE chat_id = chats.id) AS size FROM chats"
 
@@ -222,5 +223,6 @@ def _message(row: sqlite3.Row) -> Message:
         stats=row["stats"] and ReplyStats(**json.loads(row["stats"])),
         notes=row["notes"] and ReplyNotes.read(json.loads(row["notes"])),
         translation=row["translation"] and Translated(**json.loads(row["translation"])),
+        reasoning=row["reasoning"],
         **{column: row[column] for column in plain},
     )

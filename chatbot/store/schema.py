@@ -57,4 +57,5 @@ MIGRATIONS: list[tuple[str, ...]] = [
         "ALTER TABLE chats ADD COLUMN language TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE messages ADD COLUMN translation TEXT",
     ),
+    ("ALTER TABLE messages ADD COLUMN reasoning TEXT NOT NULL DEFAULT ''",),
 ]

@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
 
+from chatbot.backends.seq2seq import Rewriter, Search
 from chatbot.engines import Engines
 from chatbot.errors import GriceError
 from chatbot.progress import Progress
 from chatbot.prose import count_words, sentences
-from chatbot.seq2seq import Rewriter, Search
 from chatbot.summarization.extractive import conclusion, in_order, term_weights
 from chatbot.summarization.selection import Candidate, Objective, choose, repeats
 from chatbot.summarization.source import WORDING, Sentence, joined

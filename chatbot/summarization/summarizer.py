@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from chatbot.documents import readable, text_column
 from chatbot.engines import Engines, Selector
 from chatbot.errors import GriceError
+from chatbot.files.documents import readable, text_column
 from chatbot.messages import Attachment
 from chatbot.progress import Progress, counting
 from chatbot.prose import count_words

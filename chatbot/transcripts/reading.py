@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import IO, Any, cast
 
 from chatbot.errors import GriceError
-from chatbot.files import MEGABYTE, check_size, decode, read_bytes
+from chatbot.files.text import MEGABYTE, check_size, decode, read_bytes
 from chatbot.transcripts import shapes
 from chatbot.transcripts.chatgpt import from_chatgpt
 from chatbot.transcripts.markdown import SPEAKER, from_markdown

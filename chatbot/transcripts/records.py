@@ -138,6 +138,7 @@ def _message(item: dict[str, Any], created: float) -> Message:
         _text(item, "repair_of"),
         int(item["pick"]) if item.get("pick") in (1, -1) else 0,
         _translation(item.get("translation")),
+        reasoning if isinstance(reasoning := item.get("reasoning"), str) else "",
     )
 
 

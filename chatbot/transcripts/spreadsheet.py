@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from chatbot.tables import TableRow, heading, read_table
+from chatbot.files.tables import TableRow, heading, read_table
 from chatbot.transcripts import shapes
 from chatbot.transcripts.cast import ROLES, TOOLS, Cast, cast_of, has_both_sides
 from chatbot.transcripts.records import from_record

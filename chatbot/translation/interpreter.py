@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from chatbot.backends.seq2seq import Rewriter, Search
 from chatbot.engines import Engines
 from chatbot.progress import Progress
 from chatbot.prose import count_words
-from chatbot.seq2seq import Rewriter, Search
 from chatbot.translation.languages import TABLE, language_name
 from chatbot.translation.masks import Masked, mask
 from chatbot.translation.quality import NUMBERS_LOST, Estimate, estimate

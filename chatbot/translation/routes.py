@@ -5,12 +5,12 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from chatbot.backends.seq2seq import read_json
 from chatbot.engines import Engines
 from chatbot.errors import GriceError
 from chatbot.models.cache import CachedModel
 from chatbot.models.fetching import fetch_source
 from chatbot.models.names import short_name
-from chatbot.seq2seq import read_json
 from chatbot.translation.languages import ENGLISH, TABLE, language_name
 
 UNAVAILABLE = "unavailable"  # a file among a model's own, left by a download that failed

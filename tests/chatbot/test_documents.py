@@ -8,7 +8,7 @@ from docx.oxml.ns import nsdecls
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chatbot.documents import read_document
+from chatbot.files.documents import read_document
 from chatbot.prose import sentences, unwrapped
 from tests.support.command import failure, records
 from tests.support.documents import ARTICLE, pdf, word

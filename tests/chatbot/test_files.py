@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chatbot import GriceError
-from chatbot.documents import read_attachment
-from chatbot.files import TEXT_LIMIT, decode
+from chatbot.files.documents import read_attachment
+from chatbot.files.text import TEXT_LIMIT, decode
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])

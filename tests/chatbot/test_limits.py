@@ -5,10 +5,11 @@ import zipfile
 
 import pytest
 
-from chatbot import GriceError, documents
-from chatbot.documents import DOCUMENT_LIMIT, read_document
-from chatbot.files import MEGABYTE, TEXT_LIMIT, read_text
-from chatbot.tables import read_table
+from chatbot import GriceError
+from chatbot.files import documents
+from chatbot.files.documents import DOCUMENT_LIMIT, read_document
+from chatbot.files.tables import read_table
+from chatbot.files.text import MEGABYTE, TEXT_LIMIT, read_text
 from chatbot.transcripts import reading
 from chatbot.transcripts.reading import read_transcripts
 from tests.support.documents import pdf

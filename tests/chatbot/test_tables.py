@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chatbot.tables import SEPARATORS, TITLE_ROWS, heading, read_table
+from chatbot.files.tables import SEPARATORS, TITLE_ROWS, heading, read_table
 
 
 def read(text):

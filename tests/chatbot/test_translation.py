@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chatbot import GriceError, Settings
+from chatbot.backends.seq2seq import Search
 from chatbot.engines import Engines
 from chatbot.models import hub
 from chatbot.progress import unreported
-from chatbot.seq2seq import Search
 from chatbot.translation.markup import marked_up, runs_of
 from chatbot.translation.masks import mask
 from chatbot.translation.quality import estimate

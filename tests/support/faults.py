@@ -18,7 +18,7 @@ SLOW_TO_IMPORT = [
     "transformers.models.qwen3.modeling_qwen3",
     "chatbot.conversion.writer",
     "chatbot.backends.endpoint",
-    "chatbot.seq2seq",
+    "chatbot.backends.seq2seq",
     "matplotlib.pyplot",
 ]
 FORKS = multiprocessing.get_context("forkserver")

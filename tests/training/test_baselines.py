@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from safetensors.torch import load_file
 
-from chatbot.seq2seq import Search
+from chatbot.backends.seq2seq import Search
 from tests.support.command import failure, records, run
 from training.baselines.beam import beam_search
 from training.baselines.catalog import ARCHITECTURES, ATTENDING, CLASSIFIERS, Shape

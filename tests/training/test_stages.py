@@ -9,9 +9,9 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from chatbot import open_backend
+from chatbot.backends.seq2seq import Search
 from chatbot.engines import Engines
 from chatbot.progress import unreported
-from chatbot.seq2seq import Search
 from pragmatics import Role, Utterance
 from tests.support.command import failure, finish, records, run, start
 from tests.support.models import make_seq2seq

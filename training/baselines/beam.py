@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from chatbot.seq2seq import Search
+from chatbot.backends.seq2seq import Search
 from training.baselines.recurrent import EncoderDecoder
 from training.baselines.vocabulary import END, PAD, START, UNKNOWN
 

@@ -4,9 +4,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from chatbot.backends.seq2seq import Rewriter
 from chatbot.engines import Engines, Selector
 from chatbot.errors import GriceError
-from chatbot.seq2seq import Rewriter
 from training.baselines.catalog import CLASSIFIERS, POINTING, SELECTOR, architecture_of, is_baseline
 from training.loading.words import WORD, tokens_of
 

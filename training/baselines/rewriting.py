@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import torch
 
+from chatbot.backends.seq2seq import Search
 from chatbot.errors import GriceError
 from chatbot.progress import Reporter, counting
-from chatbot.seq2seq import Search
 from training.baselines.beam import beam_search
 from training.baselines.catalog import ATTENDING, Shape
 from training.baselines.model import Baseline

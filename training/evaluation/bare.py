@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from chatbot import GriceError, load_settings
-from chatbot.seq2seq import Rewriter, Search
+from chatbot.backends.seq2seq import Rewriter, Search
 from chatbot.summarization.abstractive import own_search
 from chatbot.translation.interpreter import BEAMS
 from training.baselines.engines import RunEngines

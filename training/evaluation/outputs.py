@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from chatbot.errors import GriceError
-from chatbot.files import read_text
+from chatbot.files.text import read_text
 from training.evaluation.trial import Trial
 from training.loading.rows import Row
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
+from chatbot.backends.seq2seq import Rewriter, Search, Seq2Seq
 from chatbot.errors import GriceError
 from chatbot.progress import unreported
 from chatbot.prose import count_words
-from chatbot.seq2seq import Rewriter, Search, Seq2Seq
 from training.evaluation.metrics import Ratio
 from training.evaluation.trial import Figure
 

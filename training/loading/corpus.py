@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from chatbot.errors import GriceError
-from chatbot.files import check_size, decode
+from chatbot.files.text import check_size, decode
 from chatbot.transcripts import shapes
 from training.loading import examples
 from training.loading.examples import Example, Pair, opening_of

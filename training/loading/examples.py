@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from chatbot.tables import heading
+from chatbot.files.tables import heading
 from chatbot.transcripts import shapes
 from chatbot.transcripts.transcript import MalformedError, read_content, read_role
 from chatbot.translation.languages import ENGLISH, TABLE, find_language, language_name

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from chatbot.errors import GriceError
-from chatbot.files import MEGABYTE, check_size, decode, read_bytes
-from chatbot.tables import TableRow, heading, read_table
+from chatbot.files.tables import TableRow, heading, read_table
+from chatbot.files.text import MEGABYTE, check_size, decode, read_bytes
 from chatbot.transcripts.transcript import MalformedError, read_content
 
 DATA_LIMIT = 500 * MEGABYTE

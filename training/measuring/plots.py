@@ -9,7 +9,7 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
-from chatbot.atomic import replacing
+from chatbot.files.atomic import replacing
 
 LABEL_WIDTH, LABEL_HEIGHT = 80, 11  # pixels, roughly
 STYLE = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}  # a word may hold a $

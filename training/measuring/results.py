@@ -8,7 +8,7 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from chatbot.atomic import replacing
+from chatbot.files.atomic import replacing
 from training.evaluation.harness import interval
 from training.evaluation.metrics import Ratio
 from training.evaluation.trial import Figure

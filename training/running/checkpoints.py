@@ -8,7 +8,7 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch.distributed.tensor import DTensor, distribute_tensor
 
-from chatbot.atomic import replacing
+from chatbot.files.atomic import replacing
 
 
 def _parameters(optimizer: torch.optim.Optimizer) -> Sequence[torch.Tensor]:

@@ -11,8 +11,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from chatbot.atomic import SCRATCH_SUFFIX, replacing
 from chatbot.errors import GriceError, is_disk_full
+from chatbot.files.atomic import SCRATCH_SUFFIX, replacing
 
 PLAN_FILE, METRICS_FILE, LOCK_FILE = "plan.json", "metrics.json", ".lock"
 CHECKPOINT_FILE = "checkpoint/state.safetensors"

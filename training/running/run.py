@@ -39,7 +39,7 @@ def open_stage(plan: Plan, corpus: Corpus, report: Reporter) -> "Stage":
     import datasets
     import transformers
 
-    from chatbot.seq2seq import ARCHITECTURES
+    from chatbot.backends.seq2seq import ARCHITECTURES
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()

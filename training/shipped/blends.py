@@ -7,8 +7,8 @@ from typing import Any
 
 from sklearn.linear_model import LogisticRegression
 
-from chatbot.atomic import replacing
 from chatbot.errors import GriceError
+from chatbot.files.atomic import replacing
 from chatbot.progress import Reporter, counting
 from pragmatics.maxims.evidence import Evidence, weigh
 from pragmatics.maxims.relation import relation_signs

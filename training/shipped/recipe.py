@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from chatbot.atomic import replacing
+from chatbot.files.atomic import replacing
 from chatbot.progress import Reporter
 from pragmatics.downloads import ENTAILMENT_MODEL
 from pragmatics.labels import HEADS_FILE, SPEC_FILE, Context

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from chatbot.atomic import replacing
 from chatbot.errors import GriceError
-from chatbot.files import MEGABYTE, decode
+from chatbot.files.atomic import replacing
+from chatbot.files.text import MEGABYTE, decode
 from training.loading.rows import unzipped
 from training.vectors.table import WordVectors
 

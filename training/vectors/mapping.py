@@ -13,7 +13,7 @@ from pathlib import Path
 from scipy.linalg import orthogonal_procrustes
 
 from chatbot.errors import GriceError
-from chatbot.files import read_text
+from chatbot.files.text import read_text
 from training.vectors.table import WordVectors, unit
 
 HELD_OUT, FEWEST = 0.2, 5

@@ -14,9 +14,9 @@ from chatbot.analysis import fetch_encoders, turn_record, utterance_of
 from chatbot.assistant import Assistant, Reading, Wrote, finish
 from chatbot.backends.loading import open_backend
 from chatbot.conversation import Conversation
-from chatbot.documents import read_attachment
 from chatbot.errors import GriceError
-from chatbot.files import read_text
+from chatbot.files.documents import read_attachment
+from chatbot.files.text import read_text
 from chatbot.messages import Attachment, Draft, FinishReason, Message, MoveName, ReplyStats
 from chatbot.models.names import resolve
 from chatbot.settings import Settings, load_settings

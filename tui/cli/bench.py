@@ -5,7 +5,7 @@ from typing import IO, TYPE_CHECKING
 
 import click
 
-from chatbot.files import read_text
+from chatbot.files.text import read_text
 from chatbot.settings import load_settings
 from tui.cli.options import json_option, model_option, weights_option
 from tui.cli.output import progress_bar, write_json, write_table

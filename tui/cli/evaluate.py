@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from chatbot.atomic import replacing
 from chatbot.errors import GriceError
+from chatbot.files.atomic import replacing
 from training.evaluation.tasks import TASKS
 from tui.cli.options import IMAGE, NEW_FILE, json_option, method_option, words_option
 from tui.cli.output import progress_bar, write_json, write_table

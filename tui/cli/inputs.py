@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from chatbot.documents import read_attachment, read_document
+from chatbot.files.documents import read_attachment, read_document
 from chatbot.messages import Attachment
 from chatbot.settings import load_settings
 from chatbot.store import Store

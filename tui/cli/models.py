@@ -77,8 +77,8 @@ def list_models(as_json: bool) -> None:
 @json_option
 def fetch(as_json: bool, **flags: object) -> None:
     """Download and convert a model, and the encoders that check its work, so that all works offline."""
+    from chatbot.backends.seq2seq import fetch_converted
     from chatbot.engines import Engines
-    from chatbot.seq2seq import fetch_converted
     from chatbot.summarization.abstractive import ARTICLE_MODEL
 
     settings = replace(load_settings(**flags), adapter="")

@@ -34,7 +34,7 @@ def translate(
 
     The translation goes to standard output. The model's name and any doubts go to standard error.
     """
-    from chatbot.documents import readable
+    from chatbot.files.documents import readable
     from chatbot.translation.languages import find_language
 
     if attention and architecture_of(adapter or model) not in ATTENDING:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from chatbot.documents import read_attachment
 from chatbot.errors import GriceError
+from chatbot.files.documents import read_attachment
 from chatbot.translation.languages import ENGLISH, TABLE, find_language, language_name
 from pragmatics import Intent, Role
 from tui.commands.checking import require_layer

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from chatbot.documents import read_attachment
+from chatbot.files.documents import read_attachment
 from tui.commands.registry import Call, command
 from tui.widgets.suggestions import Suggestion
 from tui.wording import CONTROL

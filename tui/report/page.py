@@ -8,9 +8,9 @@ from pathlib import Path
 
 import jinja2
 
-from chatbot.atomic import replacing
 from chatbot.audit.tally import Tally
 from chatbot.errors import GriceError
+from chatbot.files.atomic import replacing
 from pragmatics import Role
 from tui.report import scores
 from tui.report.highlights import notes_of, passages

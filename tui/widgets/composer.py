@@ -12,7 +12,7 @@ from textual.document._document import EditResult
 from textual.document._edit import Edit
 from textual.widgets import TextArea
 
-from chatbot.files import plain_line_ends
+from chatbot.files.text import plain_line_ends
 from tui.wording import CONTROL, counted
 
 LONG_LINES, LONG_CHARACTERS = 12, 1500

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from chatbot.documents import readable
+from chatbot.files.documents import readable
 from chatbot.messages import Attachment, MoveName
 from chatbot.policy.moves.form import keep_form
 from chatbot.policy.moves.length import lengths_of

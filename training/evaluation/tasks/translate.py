@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from chatbot import GriceError, load_settings
+from chatbot.backends.seq2seq import Search
 from chatbot.engines import Engines
-from chatbot.seq2seq import Search
 from chatbot.translation.interpreter import BEAMS, NOT_TRANSLATED, prefix_of
 from chatbot.translation.languages import ENGLISH, find_language
 from chatbot.translation.translator import Translation, translate

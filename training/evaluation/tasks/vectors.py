@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from chatbot.errors import GriceError
-from chatbot.files import decode
+from chatbot.files.text import decode
 from training.evaluation.metrics import Accuracy, Mean, Spearman
 from training.evaluation.trial import Figure, Outcome, Trial
 from training.loading.rows import Row, unzipped

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import IO, Any
 
 from chatbot.errors import GriceError
-from chatbot.files import MEGABYTE, TEXT_LIMIT, check_size, decode, plain_line_ends
+from chatbot.files.tables import read_table
+from chatbot.files.text import MEGABYTE, TEXT_LIMIT, check_size, decode, plain_line_ends
 from chatbot.messages import Attachment
-from chatbot.tables import read_table
 
 DOCUMENT_LIMIT = 50 * MEGABYTE  # of a PDF or Word file, which is mostly pictures
 UNZIPPED_LIMIT = 200 * MEGABYTE

@@ -10,9 +10,9 @@ from typing import Any, Protocol, runtime_checkable
 
 import psutil
 
-from chatbot.atomic import SCRATCH_SUFFIX
 from chatbot.batching import by_length
 from chatbot.errors import GriceError
+from chatbot.files.atomic import SCRATCH_SUFFIX
 from chatbot.models.cache import CachedModel
 from chatbot.models.fetching import fetch_source
 from chatbot.progress import Progress, Reporter

@@ -1,0 +1,1 @@
+"""Read the files that users hand to Grice, and write files safely."""
