@@ -1,7 +1,6 @@
 """Get the text out of a PDF, a Word file, a web page or a table of reviews."""
 
 import io
-import logging
 import os
 import re
 import zipfile
@@ -11,20 +10,16 @@ from pathlib import Path
 from typing import IO, Any
 
 from chatbot.errors import GriceError
+from chatbot.files.pdf import read_pdf
 from chatbot.files.tables import read_table
 from chatbot.files.text import MEGABYTE, TEXT_LIMIT, check_size, decode, plain_line_ends
 from chatbot.messages import Attachment
 
 DOCUMENT_LIMIT = 50 * MEGABYTE  # of a PDF or Word file, which is mostly pictures
 UNZIPPED_LIMIT = 200 * MEGABYTE
-MOST_PAGES = 2000
 WEB_PAGE = re.compile(r"(?is)\s*(?:<\?xml[^>]*>\s*)?(?:<!doctype html|<html)")
 UNSEEN = ("title", "script", "style", "template", "noscript", "nav", "aside", "footer", "button", "svg")
 TEXT_COLUMN = re.compile(r"(?:review|text|comment|body|content|feedback)s?")
-UNREAD = "[A page that is only a picture was not read.]"
-
-# It warns of each flaw that it reads past.
-logging.getLogger("pypdf").setLevel(logging.CRITICAL)
 
 
 def read_attachment(path: Path) -> Attachment:
@@ -38,7 +33,7 @@ def read_document(stream: IO[bytes], name: str) -> str:
     if data.startswith((b"%PDF-", b"PK\x03\x04")):
         data += stream.read(DOCUMENT_LIMIT + 1 - len(data))
         check_size(len(data), name, DOCUMENT_LIMIT)
-        text = plain_line_ends((_pdf if data.startswith(b"%PDF-") else _word)(data, name)).replace("\0", "")
+        text = plain_line_ends((read_pdf if data.startswith(b"%PDF-") else _word)(data, name)).replace("\0", "")
         check_size(len(text), f"The text of {name}", TEXT_LIMIT)
     else:
         check_size(len(data), name, TEXT_LIMIT)
@@ -73,42 +68,6 @@ def text_column(document: Attachment) -> Attachment:
         cell = " ".join(row.cells[max(sizes, key=sizes.__getitem__)].split())
         lines += [*[""] * (row.line - 1 - len(lines)), f"- {cell}" if cell else ""]
     return Attachment(document.name, "\n".join(lines)) if lines else document
-
-
-def _pdf(data: bytes, name: str) -> str:
-    import pypdf
-
-    try:
-        pages = pypdf.PdfReader(io.BytesIO(data)).pages
-        texts = list(map(_page_text, pages)) if len(pages) <= MOST_PAGES else None
-    except (pypdf.errors.FileNotDecryptedError, pypdf.errors.DependencyError) as error:
-        raise GriceError(f"{name} is encrypted. Save a copy without a password.") from error
-    except Exception as error:  # a damaged file can raise any kind
-        raise GriceError(f"{name} is a damaged PDF. Save or download it again.") from error
-    if texts is None:
-        raise GriceError(f"{name} is over the limit of {MOST_PAGES:,} pages. Split it into smaller parts.")
-    if set(texts) <= {"", UNREAD}:
-        raise GriceError(f"{name} has no text, only pictures, as a scan does. Run it through OCR first.")
-    # A sentence may run over the page, and a word over the line.
-    text = "".join(page + ("\n" if re.search(r"[\w,-]$", page) else "\n\n") for page in texts if page)
-    return re.sub(r"\b(\w{1,30})-\n([a-z]+)", _rejoined, text).strip()
-
-
-def _page_text(page: Any) -> str:
-    """Without its number."""
-    text = re.sub(
-        r"(?i)\A(?:page )?\d{1,4}(?: of \d+)?\n|\n(?:page )?\d{1,4}(?: of \d+)?\Z", "", page.extract_text().strip()
-    )
-    return text.strip() or UNREAD * bool(len(page.images))
-
-
-def _rejoined(broken: re.Match[str]) -> str:
-    """As "har-bour" or as "well-known"."""
-    from pragmatics.language import is_unknown
-
-    first, second = broken.groups()
-    is_compound = is_unknown(first + second) and not (is_unknown(first) or is_unknown(second))
-    return first + "-" * (is_compound or first.isdigit()) + second
 
 
 def _word(data: bytes, name: str) -> str:

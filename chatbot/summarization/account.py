@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from chatbot.files.documents import UNREAD
+from chatbot.files.pdf import UNREAD
 from chatbot.models.names import short_name
 from chatbot.summarization.summarizer import Point, Summary
 

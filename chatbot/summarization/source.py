@@ -9,7 +9,7 @@ from functools import cached_property
 
 import regex
 
-from chatbot.files.documents import UNREAD
+from chatbot.files.pdf import UNREAD
 from chatbot.messages import Attachment
 from chatbot.prose import SPEAKER, UNSPACED, count_words, sentences, unwrapped
 from pragmatics.data_files import table

@@ -12,7 +12,6 @@ from chatbot.files.tables import read_table
 from chatbot.files.text import MEGABYTE, TEXT_LIMIT, read_text
 from chatbot.transcripts import reading
 from chatbot.transcripts.reading import read_transcripts
-from tests.support.documents import pdf
 
 
 class Pipe:
@@ -56,13 +55,6 @@ def test_a_zip_file_is_measured_before_it_is_unpacked(read, monkeypatch):
     monkeypatch.delattr(zipfile.ZipFile, "open")
     with pytest.raises(GriceError, match="limit of 1 MB"):
         read(data, "file")
-
-
-def test_pages_are_counted_before_they_are_read(monkeypatch):
-    monkeypatch.setattr(documents, "MOST_PAGES", 1)
-    monkeypatch.delattr(documents, "_page_text")
-    with pytest.raises(GriceError, match="limit of 1 pages"):
-        read_document(io.BytesIO(pdf(["one"], ["two"])), "file")
 
 
 def test_a_cell_has_no_limit_but_its_files():
