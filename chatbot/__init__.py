@@ -3,7 +3,7 @@
 The names below are the public ones; docs/library.md shows them in use.
 """
 
-from chatbot.assistant import Assistant, Began, Finished, Reading, Wrote
+from chatbot.assistant import Assistant, Began, Finished, Reading, Thought, Wrote
 from chatbot.backends.loading import open_backend
 from chatbot.backends.protocol import Backend
 from chatbot.conversation import Conversation
@@ -27,6 +27,7 @@ __all__ = [
     "Reading",
     "Settings",
     "Store",
+    "Thought",
     "Wrote",
     "load_settings",
     "open_backend",

@@ -9,7 +9,7 @@ from threading import Event
 from typing import TYPE_CHECKING
 
 from chatbot.analysis import utterance_of
-from chatbot.backends.protocol import Backend, Completion, Request
+from chatbot.backends.protocol import Backend, Completion, Reasoning, Request
 from chatbot.backends.relay import Relay
 from chatbot.conversation import Conversation
 from chatbot.errors import CancelledError, GriceError, MessageTooLongError, explain
@@ -42,6 +42,14 @@ class Reading:
 
 
 @dataclass(frozen=True)
+class Thought:
+    """`text` was added to the reply's reasoning, and is already saved."""
+
+    reply: Message
+    text: str
+
+
+@dataclass(frozen=True)
 class Wrote:
     """`text` was added to the reply, and is already saved."""
 
@@ -56,7 +64,7 @@ class Finished:
     reply: Message
 
 
-ReplyEvent = Began | Reading | Wrote | Finished
+ReplyEvent = Began | Reading | Thought | Wrote | Finished
 
 
 class Assistant:
@@ -221,6 +229,9 @@ class Assistant:
                     yield Reading(reply, chunk)
                 elif isinstance(chunk, ReplyNotes):
                     reply = conversation.update(reply_id, notes=chunk)
+                elif isinstance(chunk, Reasoning):
+                    reply = conversation.update(reply_id, reasoning=reply.reasoning + encodable(chunk.text))
+                    yield Thought(reply, encodable(chunk.text))
                 elif isinstance(chunk, Completion):
                     prompt = chunk.prompt_tokens - earlier if chunk.prompt_tokens else stats.prompt_tokens
                     stats = replace(stats, prompt_tokens=prompt, cached_tokens=chunk.cached_tokens)

@@ -31,7 +31,14 @@ class Completion:
     cached_tokens: int = 0
 
 
-Chunk = Progress | str | Completion
+@dataclass(frozen=True)
+class Reasoning:
+    """A piece of what a thinking model writes before its answer."""
+
+    text: str
+
+
+Chunk = Progress | Reasoning | str | Completion
 
 
 class Backend(Protocol):
