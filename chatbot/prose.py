@@ -3,13 +3,16 @@
 `pragmatics.sentences` reads chat, a line at a time. Documents also have wrapped lines, tables and other languages.
 """
 
+import bisect
 import re
 import statistics
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import accumulate, pairwise
 
 from markdown_it import MarkdownIt
 
+from pragmatics.grammar.lexicon import dictionary, tags
 from pragmatics.sentences import CODE_LINE, Kind, Segment, sentence_ends
 
 LONGEST = 600  # characters: a longer run with no full stop is taken in pieces
@@ -30,9 +33,9 @@ LINK = re.compile(r"\[[^\[\]]{1,300}\]\([^()]{1,500}\)")
 CELL = re.compile(r"(?:`[^`]{1,200}`|\\\||[^|])+")
 OTHER_STOPS = re.compile(r"[।॥؟۔]+")
 ENDED = re.compile(r"[.!?。।…][\"'”’)*_]*\s*$")
-GOES_ON = re.compile(
-    r"(?i)(?:\b(?:am|im|vom|zum|bis|de[rnm]|das|die) \d{1,2}|\b(?:z|bzw|ca|nr|sra?|mme|dl|gen|sen|rep|gov))\.$"
-)
+ORDINAL = re.compile(r"(?i)\b(?:am|im|vom|zum|bis|de[rnm]|das|die) \d{1,2}\.$")  # in German
+SHORT_WORD = re.compile(r"(?<![\w'’/@.-])(?:[^\W\d_]{1,4}\.){0,3}[^\W\d_]{1,7}(?=\.$)")
+NEXT_WORD = re.compile(r"\s{1,20}(\w+)")
 # Scripts that put no space between words. Each character then counts as one.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
@@ -48,21 +51,43 @@ def unwrapped(sentence: str) -> str:
     return re.sub(rf"(?<=[{UNSPACED}])\n(?=[{UNSPACED}])", "", "\n".join(lines)).replace("\n", " ")
 
 
-def sentences(text: str, *, within_quotes: bool = False) -> list[Segment]:
-    """Headings and table cells are of the kind LAYOUT. What lies between the segments has no words to read."""
+def sentences(text: str, *, within_quotes: bool = False, join_numbers: bool = True) -> list[Segment]:
+    """Headings and table cells are of the kind LAYOUT. What lies between the segments has no words to read.
+
+    With `join_numbers`, a number that stands alone is taken into the sentence that it belongs to.
+    """
     # Each change here keeps the length. Quotation marks would keep the sentences inside them together.
     scanned = text.translate(str.maketrans('"“”', "''’")) if within_quotes else text
     scanned = re.sub(r"\n[ \t>]*", lambda gap: " " * len(gap[0]), scanned)
     scanned = LINK.sub(lambda link: "L" * (len(link[0]) - 1) + "l", scanned)
     scanned = re.sub(r"(?<=[.!?])(?:\[\^?\d{1,3}\])+", lambda note: "*" * len(note[0]), scanned)
-    found = []
+    found: list[Segment] = []
     for start, end, kind in _blocks(text):
         for first, last in _split(scanned, start, end):
             piece = scanned[first:last]
             first, last = last - len(piece.lstrip()), first + len(piece.rstrip())
-            if any(map(str.isalpha, text[first:last])):
-                found.append(Segment(first, last, text[first:last], kind))
-    return found
+            if not any(map(str.isalnum, text[first:last])):
+                continue
+            one = Segment(first, last, text[first:last], kind)
+            if join_numbers and found and _share_a_number(found[-1], text[found[-1].end : first], one):
+                before = found.pop()
+                one = Segment(before.start, last, text[before.start : last], before.kind)
+            found.append(one)
+    return [one for one in found if _has_letters(one.text)]
+
+
+def _has_letters(text: str) -> bool:
+    return any(map(str.isalpha, text))
+
+
+def _share_a_number(before: Segment, gap: str, after: Segment) -> bool:
+    """Whether a lone number ends what comes before it, or the sentence goes on after one."""
+    if gap.strip() or after.end - before.start > LONGEST:
+        return False
+    runs_on = gap.count("\n") <= 1 and not ENDED.search(before.text[-8:])
+    if not _has_letters(after.text):
+        return runs_on or "\n" not in gap or before.text.endswith((":", "?"))
+    return runs_on and after.text[0].islower() and not _has_letters(before.text.rpartition("\n")[2])
 
 
 def _code_and_tables(text: str, lines: Sequence[str]) -> tuple[set[int], set[int]]:
@@ -147,7 +172,7 @@ def _blocks(text: str) -> list[tuple[int, int, Kind]]:
 
 def _split(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     stops = {*sentence_ends(text, start, end), *(stop.end() for stop in OTHER_STOPS.finditer(text, start, end))}
-    for stop in [*sorted(stop for stop in stops if not GOES_ON.search(text[max(start, stop - 10) : stop])), end]:
+    for stop in [*sorted(stop for stop in stops if not _goes_on(text, start, stop)), end]:
         while stop - start > LONGEST:
             half, whole = start + LONGEST // 3, start + LONGEST
             pauses = (text.rfind(mark, half, whole) for mark in ("; ", ", ", " "))
@@ -156,3 +181,33 @@ def _split(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
             start = cut
         yield start, stop
         start = stop
+
+
+def _goes_on(text: str, start: int, stop: int) -> bool:
+    """Past the full stop of an ordinal, or of an abbreviation that is in no list."""
+    before = text[max(start, stop - 80) : stop]
+    if ORDINAL.search(before[-10:]):
+        return True
+    word, following = SHORT_WORD.search(before[-24:]), NEXT_WORD.match(text, stop)
+    if not (word and following) or "unknown" not in tags(word[0].lower()):
+        return False
+    if following[1].islower():
+        return True
+    if "closed" in tags(following[1].lower()) or not word[0].islower() or not _is_clipped(word[0]):
+        return False
+    from pragmatics.language import is_english, is_unknown
+
+    return is_unknown(word[0]) and is_english(before)
+
+
+def _is_clipped(word: str) -> bool:
+    """As "furn" is from "furnish"."""
+    known = _dictionary_words()
+    place = bisect.bisect(known, word)
+    return any(longer.startswith(word) and len(longer) > len(word) + 2 for longer in known[place : place + 10])
+
+
+@cache
+def _dictionary_words() -> list[str]:
+    known = dictionary()
+    return sorted({*known.verbs, *known.plurals, *known.adjectives, *known.adverbs})

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from pragmatics.data_files import word_list
 from pragmatics.results import Span
 
 LONGEST = 400  # characters: a longer run is read in pieces, so that all of it fits the encoders
@@ -21,11 +22,8 @@ CODE_LINE = re.compile(
     r"|(?: {4}|\t)\s*(?:return|if|for|while|else|elif|try|except|with|at|raise)\b"
 )
 BOUNDARY = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’)\]*_]*+(?=\s)|[。！？]+")
-ABBREVIATION = re.compile(
-    r"(?:\b(?:(?i:mrs?|ms|dr|prof|st|mt|jr|sr|vs|approx|inc|ltd|fig|cf|e\.g|i\.e)|[A-HJ-Z]|(?:[A-Za-z]\.)+[A-Z])"
-    r"|^\d{1,3})\.$"
-)
-MAY_END = re.compile(r"\b(?:etc|[ap]\.m|[Nn]o|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)\.$")
+INITIAL_OR_NUMBER = re.compile(r"(?:\b(?:[A-HJ-Z]|(?:[A-Za-z]\.)+[A-Z])|^\d{1,3})\.$")
+LAST_WORD = re.compile(r"(?<![\w'’])((?:[^\W\d_]+\.)*[^\W\d_]+)\.$")
 QUOTATION = re.compile(r'"[^"\n]{1,300}"|“[^“”\n]{1,300}”|`[^`\n]{1,300}`')
 WORD = re.compile(r"[^\W_]+(?:['’.,-][^\W_]+)*")
 
@@ -88,11 +86,23 @@ def sentence_ends(text: str, start: int, end: int) -> Iterator[int]:
         stop = boundary.end()
         before, after = text[max(start, stop - 12) : stop], text[stop : stop + 2].lstrip()
         goes_on = not after.isupper() and (boundary[0][-1] in "\"”')…" or boundary[0].startswith(".."))
-        if MAY_END.search(before):
-            goes_on = after.isdigit() or (after.islower() and not before.lower().endswith("no."))
-        if not (goes_on or stop in inside or ABBREVIATION.search(before)):
+        if not (goes_on or stop in inside or _is_abbreviated(before, after)):
             yield stop
             start = stop
+
+
+def _is_abbreviated(before: str, after: str) -> bool:
+    """Whether the full stop that ends `before` only marks an abbreviation. `after` is the next character."""
+    if INITIAL_OR_NUMBER.search(before):
+        return True
+    if not (word := LAST_WORD.search(before)):
+        return False
+    spellings = {word[1], word[1][0].lower() + word[1][1:]}
+    leading, trailing, numbering = (
+        bool(spellings & word_list(__file__, "sentences", kind)) for kind in ("leading", "trailing", "numbering")
+    )
+    is_amount = after.isdigit() or after in tuple("$€£¥")
+    return leading or (trailing and (after.islower() or is_amount or after in tuple("(&"))) or (numbering and is_amount)
 
 
 def _pieces(text: str, start: int, end: int, kind: Kind) -> Iterator[Segment]:
