@@ -104,6 +104,13 @@ class Conversation:
         repair = self.update(repair_id, pick=0 if repaired is None else 1 if repaired else -1)
         self._bring_into_view(repair.id if repaired else repair.repair_of or repair.id)
 
+    def show(self, message_id: str) -> None:
+        """Bring a branch with this message into view, unless the one in view has it."""
+        if message_id not in self.tree:
+            raise GriceError("That message is not in this chat. Open the chat again, and search once more.")
+        if all(message.id != message_id for message in self.messages):
+            self._bring_into_view(message_id)
+
     def _bring_into_view(self, message_id: str) -> None:
         chat = replace(self.chat, leaf_id=self.tree.newest_leaf(message_id))
         self.store.set_leaf(chat)

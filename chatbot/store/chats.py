@@ -38,6 +38,7 @@ class ChatSummary:
     chat: Chat
     message_count: int
     excerpt: str = ""
+    message_id: str | None = None  # of a search's best match, on any branch; None if that is the title
 
 
 class Store:
@@ -148,13 +149,13 @@ class Store:
             f"{SUMMARIES} WHERE id IN (SELECT value FROM json_each(?)) ORDER BY updated DESC, number DESC LIMIT ?",
             *(json.dumps(list(places)), limit or -1),
         )
-        return [ChatSummary(_chat(row), row["size"], self._excerpt(places[row["id"]], query)) for row in rows]
+        return [ChatSummary(_chat(row), row["size"], *self._hit(places[row["id"]], query)) for row in rows]
 
-    def _excerpt(self, number: int, query: str) -> str:
+    def _hit(self, number: int, query: str) -> tuple[str, str | None]:
         for row in self._run("SELECT * FROM messages WHERE number = ?", number):
             with self._decoding(row["chat_id"]):
-                return search.excerpt(_message(row).searchable, search.words(query)[0])
-        return ""
+                return search.excerpt(_message(row).searchable, query), row["id"]
+        return "", None
 
     def messages(self, chat_id: str) -> list[Message]:
         """Every branch, parents before their children."""

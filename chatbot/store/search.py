@@ -2,6 +2,7 @@
 
 import sqlite3
 import unicodedata
+from collections import Counter, defaultdict
 
 TRIGRAM = 3
 EXCERPT_BEFORE, EXCERPT_LENGTH = 24, 90
@@ -19,36 +20,43 @@ def index(connection: sqlite3.Connection, rowid: int, chat_id: str, text: str) -
 
 
 def find(connection: sqlite3.Connection, query: str) -> dict[str, int]:
-    """The chats that hold every word, each with the rowid of a place that holds the longest."""
-    found: dict[str, int] | None = None
-    for word in words(query):
-        places = _places(connection, word)
-        found = places if found is None else {chat: rowid for chat, rowid in found.items() if chat in places}
-    return found or {}
+    """The chats that hold every word, each with the rowid of its best match: the latest that holds the most terms."""
+    words = fold(query).split()
+    places = {term: _places(connection, term) for term in _terms(query)}
+    chats = set.intersection(*(set(places[word].values()) for word in words)) if words else set()
+    scores: defaultdict[str, Counter[int]] = defaultdict(Counter)
+    for holding in places.values():
+        for rowid, chat in holding.items():
+            if chat in chats:
+                scores[chat][rowid] += 1
+    return {chat: max(zip(score.values(), score, strict=True))[1] for chat, score in scores.items()}
 
 
-def words(query: str) -> list[str]:
-    return sorted(fold(query).split(), key=len, reverse=True)
+def _terms(query: str) -> list[str]:
+    """The whole phrase and then its words, the longest first."""
+    words = fold(query).split()
+    return list(dict.fromkeys([" ".join(words), *sorted(words, key=len, reverse=True)])) if words else []
 
 
-def _places(connection: sqlite3.Connection, word: str) -> dict[str, int]:
-    if len(word) >= TRIGRAM:
-        condition, value = "text MATCH ?", '"' + word.replace('"', '""') + '"'
+def _places(connection: sqlite3.Connection, term: str) -> dict[int, str]:
+    """The rowids that hold the term, each with its chat."""
+    if len(term) >= TRIGRAM:
+        condition, value = "text MATCH ?", '"' + term.replace('"', '""') + '"'
     else:
-        condition, value = "instr(text, ?)", word
-    places = dict(
-        connection.execute(f"SELECT chat_id, max(rowid) FROM search WHERE {condition} GROUP BY chat_id", (value,))
-    )
+        condition, value = "instr(text, ?)", term
+    places = dict(connection.execute(f"SELECT rowid, chat_id FROM search WHERE {condition}", (value,)))
     # A reply is indexed when it ends, since indexing it at every token would take quadratic time.
     unfinished = connection.execute(
         "SELECT chat_id, number, content FROM messages WHERE role = 'assistant' AND finish_reason IS NULL"
     )
-    return places | {chat: number for chat, number, content in unfinished if word in fold(content)}
+    return places | {number: chat for chat, number, content in unfinished if term in fold(str(content))}
 
 
-def excerpt(text: str, word: str) -> str:
-    line = next((line for line in text.splitlines() if word in fold(line)), "")
+def excerpt(text: str, query: str) -> str:
+    """The words around the longest term of the query that the text holds."""
+    lines = ((line, term) for term in _terms(query) for line in text.splitlines() if term in fold(line))
+    line, term = next(lines, ("", ""))
     line = " ".join(line.split())
-    start = max(0, fold(line).find(word) - EXCERPT_BEFORE)
+    start = max(0, fold(line).find(term) - EXCERPT_BEFORE)
     end = start + EXCERPT_LENGTH
     return "…" * (start > 0) + line[start:end] + "…" * (end < len(line))

@@ -77,6 +77,31 @@ def test_search_covers_titles_files_and_unfinished_replies(store, conversation):
         assert found(store, query) == [conversation.chat.id]
 
 
+def test_a_hit_names_the_message_that_matches_best(store, conversation, backend):
+    backend.replies = ["Bake the rye loaf for an hour.", "A loaf of rye keeps well.", "Only a loaf.", "Only rye."]
+    replies = [ask(conversation, backend, f"question {number}") for number in range(4)]
+    conversation.rename("Sunday baking")
+    (phrase,), (words,), (title,) = store.search("RYE loaf"), store.search("loaf rye"), store.search("sunday")
+    assert (phrase.message_id, phrase.excerpt) == (replies[0].id, "Bake the rye loaf for an hour.")
+    assert words.message_id == replies[1].id
+    assert (title.message_id, title.excerpt) == (None, "")
+    assert store.search("question hour")[0].excerpt == "question 3"
+
+
+def test_a_hit_on_another_branch_is_brought_into_view(store, conversation, backend):
+    backend.replies = ["Quinces.", "Jelly."]
+    first = ask(conversation, backend, "Name a fruit.")
+    ask(conversation, backend, "What do they make?")
+    again = conversation.retry(first)
+    conversation.show(first.parent_id)
+    assert conversation.messages[-1].id == again.id
+    conversation.show(store.search("quince")[0].message_id)
+    assert said(Conversation.open(store, conversation.chat.id))[1:] == ["Quinces.", "What do they make?", "Jelly."]
+    conversation.switch(conversation.retry(first), 1)
+    conversation.show(first.parent_id)  # in view already, so the newest branch does not take over
+    assert said(conversation)[1] == "Quinces."
+
+
 @given(st.text(min_size=1), st.data())
 def test_any_text_comes_back_and_any_piece_of_it_is_found(text, data):
     with Store() as store:
