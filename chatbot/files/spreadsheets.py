@@ -1,0 +1,72 @@
+"""Read a workbook's sheets as CSV, so that a spreadsheet goes wherever CSV does."""
+
+import csv
+import datetime
+import io
+import zipfile
+from dataclasses import dataclass
+
+from chatbot.errors import GriceError
+from chatbot.files.archives import ZIP, open_zip
+from chatbot.files.text import MEGABYTE, check_size, plain_line_ends
+
+SUFFIXES = (".xlsx", ".xlsm", ".ods")
+ODS = b"application/vnd.oasis.opendocument.spreadsheet"
+SHEET_LIMIT = 500 * MEGABYTE  # of text: a workbook keeps a string once, however many cells show it
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    text: str
+
+
+def is_workbook(data: bytes) -> bool:
+    if not data.startswith(ZIP):
+        return False
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            parts = archive.namelist()
+            return "xl/workbook.xml" in parts or (
+                "mimetype" in parts and archive.open("mimetype").read(len(ODS)) == ODS
+            )
+    except Exception:  # a damaged or locked zip file can raise many kinds, and its reader will say so
+        return False
+
+
+def read_sheets(data: bytes, name: str, limit: int = SHEET_LIMIT) -> list[Sheet]:
+    """Those that are neither hidden nor empty. A formula gives the value that was saved with it."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    open_zip(data, name).close()
+    sheets, size = [], 0
+    try:
+        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
+            for about in workbook.sheets_metadata:
+                if about.visible != SheetVisibleEnum.Visible:
+                    continue
+                sheet, text = workbook.get_sheet_by_name(about.name), io.StringIO()
+                writer = csv.writer(text, lineterminator="\n")
+                for row in sheet.iter_rows() if sheet.start else ():
+                    cells = [_shown(cell) for cell in row]
+                    size += writer.writerow(cells if any(cells) else [])
+                    check_size(size, f"The text of {name}", limit)
+                if text.getvalue().strip():
+                    sheets.append(Sheet(about.name, text.getvalue()))
+    except CalamineError as error:
+        raise GriceError(
+            f"{name} is a damaged workbook, or has a stray cell far from its table ({error}). Save the table again."
+        ) from error
+    return sheets
+
+
+def _shown(cell: object) -> str:
+    match cell:
+        case bool():
+            return str(cell).upper()
+        case float():
+            return f"{cell:.15g}"  # a spreadsheet's own precision, so 12 is not 12.0
+        case datetime.timedelta():
+            minutes, seconds = divmod(abs(round(cell.total_seconds())), 60)
+            return f"{'-' * (cell.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    return plain_line_ends(str(cell))
