@@ -113,6 +113,10 @@ class ModelWorker:
             self._reading = _Job(partial(self._read_ahead, conversation, draft))
             self._changed.notify()
 
+    def stop_reading(self) -> None:
+        with self._changed:
+            self._drop_reading()
+
     def _drop_reading(self) -> None:
         if self._reading:
             self._reading.cancel.set()
