@@ -12,6 +12,7 @@ from chatbot.files.text import MEGABYTE, check_size, plain_line_ends
 
 SUFFIXES = (".xlsx", ".xlsm", ".ods")
 ODS = b"application/vnd.oasis.opendocument.spreadsheet"
+HEADING = "# Sheet: "
 SHEET_LIMIT = 500 * MEGABYTE  # of text: a workbook keeps a string once, however many cells show it
 
 
@@ -58,6 +59,11 @@ def read_sheets(data: bytes, name: str, limit: int = SHEET_LIMIT) -> list[Sheet]
             f"{name} is a damaged workbook, or has a stray cell far from its table ({error}). Save the table again."
         ) from error
     return sheets
+
+
+def as_one_text(sheets: list[Sheet]) -> str:
+    """If there are several, each is under its name."""
+    return sheets[0].text if len(sheets) == 1 else "\n".join(f"{HEADING}{one.name}\n\n{one.text}" for one in sheets)
 
 
 def _shown(cell: object) -> str:

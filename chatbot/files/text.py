@@ -1,13 +1,19 @@
 """Read the text files that users hand to Grice."""
 
-import codecs
-from contextlib import suppress
 from typing import IO
 
 from chatbot.errors import GriceError
 
 MEGABYTE = 1_000_000
 TEXT_LIMIT = 10 * MEGABYTE
+NOT_TEXT = "{} is not text that Grice can read, or is cut off. Save it as plain text in UTF-8."
+# Those in use today. Given all that it knows, chardet takes 4% of English texts in Windows-1252 for DOS or Mac text.
+ENCODINGS = """
+    ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be
+    cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258 cp874 cp866 koi8-r koi8-u
+    iso8859-1 iso8859-2 iso8859-5 iso8859-6 iso8859-7 iso8859-8 iso8859-9 iso8859-15
+    gb18030 big5hkscs cp932 shift_jis_2004 euc_jis_2004 iso2022_jp_2 cp949 euc_kr
+""".split()  # noqa: SIM905
 
 
 def read_bytes(stream: IO[bytes], name: str, limit: int) -> bytes:
@@ -22,28 +28,18 @@ def check_size(size: int, name: str, limit: int) -> None:
 
 
 def decode(data: bytes, name: str) -> str:
-    """Text with plain line ends, from UTF-8, UTF-16 or Windows-1252."""
-    not_text = GriceError(f"{name} is not text that Grice can read. Save it as plain text in UTF-8.")
+    """Text with plain line ends, in whichever encoding it was saved."""
+    import chardet
+
+    found = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True, include_encodings=ENCODINGS)
     try:
-        text = _decoded(data, name)
+        # chardet names no encoding for bytes with control codes among them, as a coloured log has.
+        text = data.decode(found["encoding"] or "utf-8")
     except UnicodeDecodeError as error:
-        raise not_text from error
-    if "\0" in text or text.startswith("%PDF-"):
-        raise not_text
+        raise GriceError(NOT_TEXT.format(name)) from error
+    if "\0" in text:
+        raise GriceError(NOT_TEXT.format(name))
     return plain_line_ends(text)
-
-
-def _decoded(data: bytes, name: str) -> str:
-    # Tried in a fixed order. Detectors that weigh the text misread short UTF-8, such as "✓ ok".
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return data.decode("utf-32")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16")
-    with suppress(UnicodeDecodeError):
-        return data.decode("utf-8-sig")
-    if b"\0" not in data and not data.decode("utf-8", "ignore").isascii():
-        raise GriceError(f"{name} is only partly UTF-8: it is cut off, mixed or not text. Save it again in UTF-8.")
-    return data.decode("windows-1252")
 
 
 def plain_line_ends(text: str) -> str:

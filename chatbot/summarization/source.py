@@ -23,6 +23,7 @@ SPOKEN_SHARE = 0.6  # of the lines, that begin with a speaker's name in a dialog
 LANGUAGE_SAMPLE = 40  # sentences
 MARKUP = re.compile(
     r"(`[^`]{1,300}`)|(?<!\w)!?\[([^\[\]]{0,300})\]\([^()\s]{1,500}\)|(?<![\w(])\*\*(\w[^*]{0,300})\*\*"
+    r"|(?<=\S)\[\^\d{1,4}\]"
 )
 NOISE = re.compile(r"\{[a-z]+\}")  # in a transcript, as in {laughter}
 # `re` ends a word at each vowel sign of Hindi.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from chatbot.engines import Engines, Selector
 from chatbot.errors import GriceError
-from chatbot.files.documents import readable, text_column
+from chatbot.files.documents import readable
 from chatbot.messages import Attachment
 from chatbot.progress import Progress, counting
 from chatbot.prose import count_words
@@ -18,6 +18,7 @@ from chatbot.summarization.methods import Method
 from chatbot.summarization.opinion import are_reviews, weigh_opinions
 from chatbot.summarization.selection import repeats
 from chatbot.summarization.source import Sentence, Source
+from chatbot.summarization.tables import unpack_tables
 from pragmatics.sentences import Kind
 
 MOST_WORDS = 1_000_000
@@ -126,7 +127,7 @@ def summarize(engines: Engines, documents: Sequence[Attachment], wanted: Wanted)
 def _read(documents: Sequence[Attachment]) -> Source:
     if (words := sum(len(document.text.split()) for document in documents)) > MOST_WORDS:
         raise GriceError(f"The text has {words:,} words, and the limit is {MOST_WORDS:,}. Summarize it in parts.")
-    source = Source([text_column(readable(document)) for document in documents])
+    source = Source([unpack_tables(readable(document)) for document in documents])
     if not source.sentences:
         raise GriceError(f"{documents[0].name} has no sentences, only code or numbers. Give a text in prose.")
     return source

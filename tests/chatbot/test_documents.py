@@ -1,17 +1,16 @@
 import io
 import textwrap
+import zipfile
 
-import docx
 import pytest
-from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls
 from hypothesis import given
 from hypothesis import strategies as st
 
+from chatbot import GriceError
 from chatbot.files.documents import read_document
 from chatbot.prose import sentences, unwrapped
 from tests.support.command import failure, records
-from tests.support.documents import ARTICLE, pdf, word
+from tests.support.documents import ARTICLE, pdf, word, xlsx
 
 LINES = ARTICLE.splitlines()
 WRAPPED = textwrap.wrap(" ".join(LINES), 70)
@@ -43,6 +42,7 @@ def test_each_format_gives_the_same_sentences(tmp_path, name):
         (pdf(LINES)[:300], "damaged"),
         (pdf(LINES, password="secret"), "password"),
         (word("Bridge")[:900], "whole Word file"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), "old Office file"),
         (b"<html><script>a()</script></html>", "no text"),
         (b"a " * 1_000_001, "limit"),
     ],
@@ -79,14 +79,17 @@ def test_sentences_are_found_around_the_layout(text, expected):
     assert [unwrapped(one.text) for one in sentences(text)] == expected
 
 
-def test_a_tracked_insertion_in_a_word_file_is_read():
-    document, saved = docx.Document(), io.BytesIO()
-    paragraph = document.add_paragraph("The tenant shall ")
-    paragraph._p.append(parse_xml(f"<w:ins {nsdecls('w')}><w:r><w:t>not</w:t></w:r></w:ins>"))
-    paragraph.add_run(" sublet.")
-    document.add_table(1, 2).rows[0].cells[0].text = "Rent"
-    document.save(saved)
-    assert read_document(io.BytesIO(saved.getvalue()), "lease") == "The tenant shall not sublet.\n\n| Rent |  |"
+def test_a_folder_is_not_taken_for_a_file(tmp_path, endpoint):
+    assert "is a folder, and Grice wants a file" in failure("ask", "What is it?", "--file", tmp_path)
+
+
+def test_a_zip_file_is_measured_before_it_is_unpacked(monkeypatch):
+    files = [word("Bridge"), xlsx(One=[["text"]])]
+    monkeypatch.setattr("chatbot.files.archives.UNZIPPED_LIMIT", 100)
+    monkeypatch.delattr(zipfile.ZipFile, "open")
+    for data in files:
+        with pytest.raises(GriceError, match="Unzipped, file is over the limit"):
+            read_document(io.BytesIO(data), "file")
 
 
 @given(st.text('ab .!?\n"#-|`>।', max_size=200), st.booleans())

@@ -1,0 +1,1 @@
+"""Read a Word file (DOCX) as it looks with its changes accepted."""
