@@ -9,8 +9,9 @@ from threading import Event
 from typing import TYPE_CHECKING
 
 from chatbot.analysis import utterance_of
-from chatbot.backends.protocol import Backend, Completion, Reasoning, Request
+from chatbot.backends.protocol import Backend, Completion, PromptCutError, Reasoning, Request
 from chatbot.backends.relay import Relay
+from chatbot.backends.thinking import EmptyReplyError, generate
 from chatbot.conversation import Conversation
 from chatbot.errors import CancelledError, GriceError, MessageTooLongError, explain
 from chatbot.messages import Draft, FinishReason, Message, Move, MoveName, ReplyNotes, ReplyStats
@@ -24,6 +25,7 @@ from pragmatics.dialogue import CONTEXT_TURNS, encodable
 
 # The policy is imported when it is first used: the app's first screen does not wait for NumPy.
 if TYPE_CHECKING:
+    from chatbot.engines import Engines
     from chatbot.policy.responder import Emitted
     from chatbot.policy.situation import Situation
 
@@ -43,7 +45,10 @@ class Reading:
 
 @dataclass(frozen=True)
 class Thought:
-    """`text` was added to the reply's reasoning, and is already saved."""
+    """`text` was added to the reply's reasoning, and is already saved.
+
+    Rarely it was first written as the answer, on a server that marks only the end of thinking, and is gone from there.
+    """
 
     reply: Message
     text: str
@@ -59,9 +64,10 @@ class Wrote:
 
 @dataclass(frozen=True)
 class Finished:
-    """Always the last event. A failure is here too, as the reply's `error`."""
+    """Always the last event. A failure is here too, as the reply's `error`; `empty` if that was a lack of answer."""
 
     reply: Message
+    empty: bool = False
 
 
 ReplyEvent = Began | Reading | Thought | Wrote | Finished
@@ -72,6 +78,19 @@ class Assistant:
 
     def __init__(self, backend: Backend, settings: Settings, reader: Reader | None = None) -> None:
         self.backend, self.settings, self.reader = backend, settings, reader or Reader()
+        self._kept: Engines | None = None
+
+    def _engines(self, report: Reporter) -> "Engines":
+        """The models for summaries and translations, which stay loaded from turn to turn."""
+        from chatbot.engines import Engines
+
+        self._kept = self._kept or Engines(self.settings, reader=self.reader, backend=self.backend)
+        return self._kept.reporting(report)
+
+    def close(self) -> None:
+        """Give back the memory of those models. The backend is its owner's to close."""
+        if self._kept:
+            self._kept.close()
 
     def _window(self, conversation: Conversation, path: Sequence[Message], started: str = "") -> Window:
         if not self.settings.plain:
@@ -99,12 +118,12 @@ class Assistant:
         self, conversation: Conversation, reply_id: str, cancel: Event | None = None
     ) -> Generator[ReplyEvent, None, None]:
         """Fill an empty reply, or carry on with one that was cut."""
-        reason, error = FinishReason.CANCELLED, None
+        reason, error, empty = FinishReason.CANCELLED, None, False
         try:
             cancel, reply = cancel or Event(), conversation.tree[reply_id]
             if reply.parent_id and not conversation.tree[reply.parent_id].translation:
                 yield from self._translate(conversation, reply.parent_id, reply, cancel)
-            reason = yield from self._record(conversation, reply_id, cancel)
+            reason = yield from self._answer(conversation, reply_id, cancel)
             if reason is not FinishReason.CANCELLED:
                 yield from self._translate_reply(conversation, conversation.tree[reply_id], cancel)
         except CancelledError:
@@ -112,10 +131,24 @@ class Assistant:
         except Exception as failure:
             refused = isinstance(failure, MessageTooLongError) and not conversation.tree[reply_id].content
             reason, error = FinishReason.TOO_LONG if refused else FinishReason.ERROR, explain(failure)
+            empty = isinstance(failure, EmptyReplyError)
         finally:
             # Also reached when the caller abandons the stream, as on Ctrl+C.
             finished = finish(conversation, reply_id, reason, error)
-        yield finished
+            if self._kept:
+                self._kept.rest()
+        yield replace(finished, empty=empty)
+
+    def _answer(
+        self, conversation: Conversation, reply_id: str, cancel: Event
+    ) -> Generator[ReplyEvent, None, FinishReason]:
+        """A server's real context may show only once it is asked. Then it is asked again, with a prompt that fits."""
+        try:
+            return (yield from self._record(conversation, reply_id, cancel))
+        except PromptCutError:
+            if conversation.tree[reply_id].content:
+                raise
+        return (yield from self._record(conversation, reply_id, cancel))
 
     def _translate_reply(
         self, conversation: Conversation, reply: Message, cancel: Event
@@ -133,7 +166,6 @@ class Assistant:
         """In a chat in another language, give the question or the reply its other side."""
         if not (language := conversation.chat.language):
             return
-        from chatbot.engines import Engines
         from chatbot.translation.bilingual import other_side
 
         relay: Relay[Progress] = Relay(cancel)
@@ -144,7 +176,7 @@ class Assistant:
 
         def work() -> None:
             report(Progress("Translating"))
-            engines = Engines(self.settings, report, self.reader, self.backend)
+            engines = self._engines(report)
             conversation.update(message_id, translation=other_side(engines, conversation.tree[message_id], language))
 
         with closing(relay.run(work)) as steps:
@@ -172,7 +204,7 @@ class Assistant:
         files = tuple(dict.fromkeys(file for message in path for file in message.attachments))
         now = datetime.fromtimestamp(reply.created)
         speaker = Speaker(self.backend, self.settings, conversation.chat.persona, cancel, report)
-        return Situation(as_seen(history), as_said(question), files, now, self.reader, speaker)
+        return Situation(as_seen(history), as_said(question), files, now, self.reader, speaker, self._engines(report))
 
     def _steered(self, conversation: Conversation, reply: Message, cancel: Event) -> Generator["Emitted", None, None]:
         from chatbot.policy.responder import Responder
@@ -180,7 +212,7 @@ class Assistant:
         relay: Relay[Emitted] = Relay(cancel)
 
         def report(progress: Progress) -> None:
-            if relay.emit(progress) if progress.total else relay.stopped():
+            if relay.emit(progress) if progress.total or progress.warning else relay.stopped():
                 raise CancelledError
 
         situation = self._situation(conversation, reply, cancel, report)
@@ -197,9 +229,8 @@ class Assistant:
         window = self._window(conversation, [*history, question], reply.content)
         yield window
         limit = min(self.settings.max_tokens, self.backend.context_size - window.tokens)
-        yield from self.backend.stream(
-            Request(window.messages, limit, self.settings.temperature, reply.content), cancel
-        )
+        request = Request(window.messages, limit, self.settings.temperature, reply.content)
+        yield from generate(self.backend, request, cancel)
 
     def _record(
         self, conversation: Conversation, reply_id: str, cancel: Event
@@ -207,7 +238,8 @@ class Assistant:
         """Save what is written, and then tell of it."""
         asked, first = time.perf_counter(), 0.0
         reply, backend = conversation.tree[reply_id], self.backend
-        earlier = reply.stats.completion_tokens if reply.stats else 0
+        begun = reply.content
+        earlier = reply.stats.completion_tokens if reply.stats and begun else 0
         stats = ReplyStats(backend.context_size, completion_tokens=earlier)
 
         def counted(tokens: int) -> ReplyStats:
@@ -229,14 +261,22 @@ class Assistant:
                     yield Reading(reply, chunk)
                 elif isinstance(chunk, ReplyNotes):
                     reply = conversation.update(reply_id, notes=chunk)
-                elif isinstance(chunk, Reasoning):
-                    reply = conversation.update(reply_id, reasoning=reply.reasoning + encodable(chunk.text))
-                    yield Thought(reply, encodable(chunk.text))
                 elif isinstance(chunk, Completion):
                     prompt = chunk.prompt_tokens - earlier if chunk.prompt_tokens else stats.prompt_tokens
                     stats = replace(stats, prompt_tokens=prompt, cached_tokens=chunk.cached_tokens)
                     conversation.update(reply_id, stats=counted(chunk.completion_tokens))
+                    unanswered = chunk.finish_reason is FinishReason.LENGTH and reply.content == begun
+                    if not reply.said.strip() or (unanswered and chunk.reasoning_tokens):
+                        raise EmptyReplyError(backend.name, chunk)
                     return chunk.finish_reason
+                elif isinstance(chunk, Reasoning):
+                    first, text = first or time.perf_counter(), encodable(chunk.text)
+                    stats = counted(stats.completion_tokens - earlier + 1)
+                    content = reply.content[: len(reply.content) - chunk.retracts]
+                    reply = conversation.update(
+                        reply_id, content=content, reasoning=reply.reasoning + text, stats=stats
+                    )
+                    yield Thought(reply, text)
                 else:
                     first, chunk = first or time.perf_counter(), encodable(chunk)
                     stats = counted(stats.completion_tokens - earlier + 1)

@@ -1,5 +1,6 @@
 """The models behind summaries and translations. Each is loaded when it is first needed."""
 
+import copy
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -7,9 +8,12 @@ from itertools import cycle
 from threading import Event
 from typing import Protocol, Self
 
+import psutil
+
 from chatbot.backends.loading import open_backend
-from chatbot.backends.protocol import Backend, Completion, Request
+from chatbot.backends.protocol import Backend, Completion, Reasoning, Request
 from chatbot.backends.seq2seq import Rewriter, Seq2Seq, fetch_converted, is_seq2seq
+from chatbot.backends.thinking import EmptyReplyError, generate
 from chatbot.errors import GriceError
 from chatbot.messages import FinishReason
 from chatbot.models.cache import CachedModel
@@ -19,6 +23,9 @@ from chatbot.policy.reader import Reader
 from chatbot.progress import Progress, Reporter, unreported
 from chatbot.settings import Settings
 from pragmatics import Role, Utterance
+
+KEPT = 4  # models: a language's two directions, each perhaps by way of a third language
+SPARE_BYTES = 2**30  # of free memory, below which none is kept
 
 
 class Selector(Protocol):
@@ -43,14 +50,40 @@ class Engines:
         self.settings, self.report, self.reader = settings, report, reader or Reader()
         self._lent = backend
         self._chats: dict[str, Backend] = {}
-        self._seq2seqs: dict[str, Seq2Seq] = {}
+        self._seq2seqs: dict[str, Seq2Seq] = {}  # the last used is last
+        self._have_read: set[str] = set()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        for backend in self._chats.values():
-            backend.close()
+        self.close()
+
+    def close(self) -> None:
+        while self._chats:
+            self._chats.popitem()[1].close()
+        self._seq2seqs.clear()
+
+    def reporting(self, report: Reporter) -> Self:
+        """The same models, for work that reports elsewhere."""
+        shared = copy.copy(self)
+        shared.report = report
+        return shared
+
+    def rest(self) -> None:
+        """Between a chat's turns: keep the models last used, if memory allows, but nothing of what they read."""
+        if (self._chats or self._seq2seqs) and psutil.virtual_memory().available < SPARE_BYTES:
+            self.close()
+        for name in list(self._seq2seqs)[:-KEPT]:
+            del self._seq2seqs[name]
+        for name in list(self._chats)[:-1]:
+            self._chats.pop(name).close()
+        for name in self._have_read & self._chats.keys():
+            try:
+                self._chats[name].warm([Utterance(Role.USER, ".")], Event())  # in place of the prompt in its cache
+            except GriceError:
+                self._chats.pop(name).close()
+        self._have_read.clear()
 
     def full_name(self, name: str) -> str:
         """An adapter is known by its own folder, not by the model under it."""
@@ -71,7 +104,8 @@ class Engines:
         if name not in self._seq2seqs:
             folders = fetch_converted(CachedModel(self.settings.cache, self.full_name(name)), self.report)
             self.report(Progress("Loading"))
-            self._seq2seqs[name] = Seq2Seq(*folders, self.settings.threads)
+            self._seq2seqs[name] = Seq2Seq(*folders, self.settings.threads, self.report)
+        self._seq2seqs[name] = self._seq2seqs.pop(name)
         return self._seq2seqs[name]
 
     def selector(self, name: str) -> Selector | None:
@@ -88,15 +122,21 @@ class Engines:
         if name not in self._chats:
             settings = self.settings if name == self.settings.model else replace(self.settings, model=name, adapter="")
             self._chats[name] = open_backend(settings, self.report)
+        self._have_read.add(name)
         return self._chats[name]
 
     def complete(self, backend: Backend, turns: Sequence[str], max_tokens: int, step: Progress) -> tuple[str, bool]:
         """A chat model's greedy reply, and whether it came to its end. The turns alternate, from the user's."""
         text, messages = "", list(map(Utterance, cycle([Role.USER, Role.ASSISTANT]), turns))
-        with closing(backend.stream(Request(messages, max_tokens), Event())) as chunks:
+        with closing(generate(backend, Request(messages, max_tokens), Event(), self.settings.max_tokens)) as chunks:
             for chunk in chunks:
                 self.report(step)
-                if isinstance(chunk, Completion):
+                if isinstance(chunk, str):
+                    text += chunk
+                elif isinstance(chunk, Reasoning) and chunk.retracts:
+                    text = ""
+                elif isinstance(chunk, Completion):
+                    if chunk.reasoning_tokens and not text:
+                        raise EmptyReplyError(backend.name, chunk)
                     return text.strip(), chunk.finish_reason is FinishReason.STOP
-                text += chunk if isinstance(chunk, str) else ""
         raise GriceError(f"{backend.name} stopped without finishing. Try again.")

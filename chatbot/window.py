@@ -11,7 +11,8 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import itemgetter
 
-from chatbot.backends.protocol import Backend
+from chatbot.backends.protocol import LARGER_CONTEXT, Backend
+from chatbot.backends.thinking import without_thinking
 from chatbot.errors import MessageTooLongError
 from chatbot.messages import FinishReason, Message, MoveName, Persona
 from pragmatics import Role, Utterance
@@ -75,14 +76,14 @@ def choose_window(
         return starts[min(first, len(starts) - 1)]
 
     if size(len(history), True) > context - SHORTEST_REPLY:
-        raise MessageTooLongError(_too_long(size(len(history), True), context, started))
+        raise MessageTooLongError(_too_long(size(len(history), True), backend, started))
     start = fit(_last_start(backend, history), False, room - int(context * QUESTION_SHARE))
     start = fit(start, True, room)
     return Window(prompt(start, True), start, size(start, True))
 
 
-def _too_long(size: int, context: int, started: str) -> str:
-    larger = "choose a larger --context if the model allows one"
+def _too_long(size: int, backend: Backend, started: str) -> str:
+    context, larger = backend.context_size, getattr(backend, "larger_context", LARGER_CONTEXT)
     if started:
         return f"This reply already fills the context of {context:,} tokens. Ask for the rest, or {larger}."
     length = "far" if size > LONGEST_TOKEN * context else f"{size:,} tokens,"
@@ -96,10 +97,14 @@ def _last_start(backend: Backend, history: Sequence[Message]) -> int:
     return 0
 
 
+def _text_of(message: Message) -> str:
+    return without_thinking(message.full_text) if message.role is Role.ASSISTANT else message.full_text
+
+
 def alternating(system: str, history: Sequence[Message], question: str) -> list[Utterance]:
     """Strictly alternating turns, as many templates demand, whatever was stopped, failed or imported."""
     refused = {message.parent_id for message in history if message.finish_reason is FinishReason.TOO_LONG}
-    spoken = [(m.role, m.full_text) for m in history if m.role is not Role.SYSTEM and m.id not in refused]
+    spoken = [(m.role, _text_of(m)) for m in history if m.role is not Role.SYSTEM and m.id not in refused]
     spoken = [*(turn for turn in spoken if turn[1].strip()), (Role.USER, question)]
     distinct = (turn for turn, _ in groupby(spoken))  # a question that went unanswered and is asked again counts once
     turns = [Utterance(role, "\n\n".join(text for _, text in run)) for role, run in groupby(distinct, itemgetter(0))]

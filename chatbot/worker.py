@@ -180,6 +180,7 @@ class ModelWorker:
 
     def _unload(self) -> None:
         if self._assistant:
+            self._assistant.close()
             self._assistant.backend.close()
         self._assistant = None
 

@@ -12,6 +12,7 @@ import httpx2
 from chatbot.backends.engine import Engine, Lora
 from chatbot.backends.prompt import PromptEncoder, TemplateError, as_dicts
 from chatbot.backends.protocol import TOP_K, TOP_P, Chunk, Completion, Request
+from chatbot.backends.thinking import ALL_TAGS
 from chatbot.errors import GriceError
 from chatbot.messages import FinishReason
 from chatbot.progress import Progress
@@ -26,7 +27,14 @@ ENDED_S, SETTLED_S = 0.25, 1.0
 
 class LlamaCppBackend:
     def __init__(
-        self, name: str, path: Path, context: int, threads: int = 0, in_helper: bool = False, lora: Lora | None = None
+        self,
+        name: str,
+        path: Path,
+        context: int,
+        threads: int = 0,
+        in_helper: bool = False,
+        lora: Lora | None = None,
+        ends: Sequence[int] = (),
     ) -> None:
         self.name, self.engine = name, "llama.cpp"
         self._start = partial(Engine, path, context, threads, in_helper, lora)
@@ -34,6 +42,8 @@ class LlamaCppBackend:
         with self._connection() as client:
             facts = client.get("/v1/models").json()["data"][0]["meta"]
         self.context_size: int = min(context, facts["n_ctx"], facts["n_ctx_train"])
+        known = (token for token in ends if 0 <= token < facts["n_vocab"])
+        self._ends = {token: self._ask("/detokenize", tokens=[token])["content"] for token in known}
         self.encoder = PromptEncoder(
             self._render, self.tokenize, self._ask("/tokenize", content="", add_special=True)["tokens"]
         )
@@ -77,6 +87,8 @@ class LlamaCppBackend:
         return len(self.encoder.encode(messages, started))
 
     def stream(self, request: Request, cancel: Event) -> Generator[Chunk, None, None]:
+        if tag := self.encoder.open_tag(request.messages, request.started):
+            yield tag
         yield from self._complete(self.encoder.encode(request.messages, request.started), request, cancel)
 
     def _complete(self, prompt: list[int], request: Request, cancel: Event) -> Iterator[Chunk]:
@@ -88,6 +100,9 @@ class LlamaCppBackend:
             "top_p": TOP_P,
             "min_p": 0,
             "n_cache_reuse": MOVED_RUN if self._drops_old_turns(request.messages) else 0,
+            # Other control tokens have no text, and one with none goes unreported after part of a character.
+            "preserved_tokens": [*ALL_TAGS, *self._ends.values()],
+            "timings_per_token": True,
             "stream": True,
             "return_progress": True,
         }
@@ -102,7 +117,13 @@ class LlamaCppBackend:
             for event in events:
                 if cancel.is_set():
                     return
-                yield from _chunks(_check(event.json()))
+                answer = _check(event.json())
+                # llama.cpp stops only at the few end tokens that a GGUF file can name.
+                if "prompt_progress" not in answer and self._ends.keys() & answer["tokens"]:
+                    answer |= {"content": "", "stop": True, "stop_type": "eos"}
+                yield from _chunks(answer)
+                if answer["stop"]:
+                    return
 
     def _drops_old_turns(self, messages: Sequence[Utterance]) -> bool:
         """Whether this prompt is the last one without its oldest turns.

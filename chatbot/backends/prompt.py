@@ -6,8 +6,11 @@ import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from chatbot.backends.thinking import TAGS
 from chatbot.errors import GriceError
 from pragmatics import Role, Utterance
+
+REMEMBERED = 4096  # messages
 
 
 class TemplateError(GriceError):
@@ -26,6 +29,10 @@ def without_system_role(messages: Sequence[Utterance]) -> list[Utterance]:
     return [replace(first, content=f"{system.content}\n\n{first.content}"), *rest]
 
 
+def _last_tag(prompt: str) -> str:
+    return next((tag for tag in TAGS if prompt.rstrip().endswith(tag)), "")
+
+
 class PromptEncoder:
     """`render` applies the chat template. `tokenize(text, controls)` reads control tokens only if told to."""
 
@@ -37,7 +44,7 @@ class PromptEncoder:
     ) -> None:
         self._render, self._tokenize, self._opening = render, tokenize, list(opening)
         self._mark = secrets.token_hex(8)
-        self._spells_control = functools.lru_cache(512)(lambda text: tokenize(text, True) != tokenize(text, False))
+        self._spelling: dict[int, bool] = {}
         try:
             self._has_system_role = self._mark in render(
                 [Utterance(Role.SYSTEM, self._mark), Utterance(Role.USER, "Hello")]
@@ -51,10 +58,24 @@ class PromptEncoder:
         one, other = (reversed(self.encode([Utterance(Role.USER, text)])) for text in "ab")
         return next((place for place, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1]), 0)
 
+    def _spells_control(self, text: str) -> bool:
+        """Remembered by hash, so that a chat's text does not outlive it here."""
+        if len(self._spelling) > REMEMBERED:
+            self._spelling.clear()
+        if (key := hash(text)) not in self._spelling:
+            self._spelling[key] = self._tokenize(text, True) != self._tokenize(text, False)
+        return self._spelling[key]
+
+    def _rendered(self, messages: Sequence[Utterance]) -> str:
+        return self._render(messages if self._has_system_role else without_system_role(messages))
+
+    def open_tag(self, messages: Sequence[Utterance], started: str = "") -> str:
+        """The tag with which the template begins the model's thinking, if it does. A backend's text opens with it."""
+        tag = "" if started else _last_tag(self._rendered(messages))
+        return tag and f"{tag}\n"
+
     def encode(self, messages: Sequence[Utterance], started: str = "") -> list[int]:
         """A message that spells a control token, such as <|im_end|>, is still read as text."""
-        if not self._has_system_role:
-            messages = without_system_role(messages)
         literals: list[str] = []
 
         def shield(text: str) -> str:
@@ -63,9 +84,10 @@ class PromptEncoder:
             literals.append(text)
             return f"{self._mark}{len(literals) - 1};"
 
-        prompt = self._render([replace(message, content=shield(message.content)) for message in messages]) + shield(
-            started
-        )
+        prompt = self._rendered([replace(message, content=shield(message.content)) for message in messages])
+        if started and (tag := _last_tag(prompt)):  # what is started is the answer
+            prompt += f"\n{TAGS[tag]}\n\n"
+        prompt += shield(started)
         tokens: list[int] = []
         for place, part in enumerate(re.split(rf"{self._mark}(\d+);", prompt)):
             tokens += self._tokenize(literals[int(part)], False) if place % 2 else self._tokenize(part, True)

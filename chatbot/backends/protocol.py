@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from threading import Event
 from typing import Protocol
 
+from chatbot.errors import GriceError
 from chatbot.messages import FinishReason
 from chatbot.progress import Progress
 from pragmatics import Utterance
 
 # The local engines sample alike, so that a model behaves the same on either.
 TOP_K, TOP_P = 40, 0.9
+# The remedy for a prompt that does not fit, unless the backend has a `larger_context` of its own.
+LARGER_CONTEXT = "choose a larger --context if the model allows one"
 
 
 @dataclass(frozen=True)
@@ -29,16 +32,25 @@ class Completion:
     prompt_tokens: int
     completion_tokens: int
     cached_tokens: int = 0
+    reasoning_tokens: int = 0  # which are among the completion's
 
 
 @dataclass(frozen=True)
 class Reasoning:
-    """A piece of what a thinking model writes before its answer."""
+    """A piece of what a thinking model writes before its answer.
+
+    `retracts` is the number of characters, last given as the answer, that a closing tag has shown to be this instead.
+    """
 
     text: str
+    retracts: int = 0
 
 
 Chunk = Progress | Reasoning | str | Completion
+
+
+class PromptCutError(GriceError):
+    """The model did not read all of the prompt. The backend's `context_size` and counts are by now corrected."""
 
 
 class Backend(Protocol):
@@ -52,7 +64,10 @@ class Backend(Protocol):
         """The length of the whole prompt, template included."""
 
     def stream(self, request: Request, cancel: Event) -> Generator[Chunk, None, None]:
-        """Progress through the prompt, then text, then a Completion. Cancelling ends it without one."""
+        """Progress through the prompt, then text, then a Completion. Cancelling ends it without one.
+
+        Thinking may come as Reasoning or within tags in the text: `thinking.generate` tells it apart.
+        """
 
     def warm(self, messages: Sequence[Utterance], cancel: Event) -> None:
         """Read a prompt that is likely to be asked soon, so that its reply starts sooner."""

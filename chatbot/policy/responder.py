@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from chatbot.analysis import utterance_of
-from chatbot.backends.protocol import Completion
+from chatbot.backends.protocol import Completion, Reasoning
 from chatbot.messages import FinishReason, Message, MoveName, ReplyNotes
 from chatbot.policy.moves.amount import leave_room
 from chatbot.policy.plan import ReplyPlan, made
@@ -19,7 +19,7 @@ from pragmatics import Role, Utterance
 
 SAMPLE_HEAT = 0.7  # at least, for the samples after the first
 
-Emitted = Progress | str | Window | ReplyNotes | Completion
+Emitted = Progress | Reasoning | str | Window | ReplyNotes | Completion
 
 
 @dataclass
@@ -29,6 +29,7 @@ class Responder:
     emit: Callable[[Emitted], object]
     notes: ReplyNotes = ReplyNotes()  # noqa: RUF009
     _used: int = 0
+    _thought: int = 0  # of those tokens
 
     def respond(self, situation: Situation, repairing: Message | None = None) -> None:
         situation, plan = plan_repair(situation, repairing) if repairing else (situation, plan_reply(situation))
@@ -45,13 +46,14 @@ class Responder:
             said = self._carry_out(alone, answer, "\n\n" * bool(first))
             history += [Message(Role.USER, part), Message(Role.ASSISTANT, said.text)]
             first = first or said.completion
+            if not said.text.strip():
+                self._note(moves=self.notes.moves + made(MoveName.OFF, f"The model gave no answer to “{part}”"))
             if said.completion.finish_reason is not FinishReason.STOP:
                 break
         self._note(asked="")
+        prompt = (first or said.completion).prompt_tokens
         self.emit(
-            replace(
-                said.completion, prompt_tokens=(first or said.completion).prompt_tokens, completion_tokens=self._used
-            )
+            replace(said.completion, prompt_tokens=prompt, completion_tokens=self._used, reasoning_tokens=self._thought)
         )
 
     def _note(self, **changes: object) -> None:
@@ -62,10 +64,12 @@ class Responder:
             self.emit(notes)
 
     def _carry_out(self, situation: Situation, plan: ReplyPlan, gap: str = "") -> Said:
-        def show(text: str) -> None:
+        def show(piece: str | Reasoning) -> None:
             nonlocal gap
-            if text:
-                self.emit(gap + text)
+            if isinstance(piece, Reasoning):
+                self.emit(piece)
+            elif piece:
+                self.emit(gap + piece)
                 gap = ""
 
         speaker = situation.speaker
@@ -77,15 +81,18 @@ class Responder:
         if not gap:
             # A turn that the model does not read need not fit its context.
             self.emit(speaker.window(situation.history, "" if plan.question is None else plan.question))
-        limit = max(1, speaker.settings.max_tokens - self._used)
+        limit = max(1, speaker.settings.max_tokens + self._thought - self._used)
         if speaker.settings.best_of > 1 and plan.question is not None:
             said = self._best(situation, plan, limit)
+            if said.reasoning:
+                show(Reasoning(said.reasoning))
             show(said.text)
         else:
             said = speaker.say(situation.history, plan, show, limit)
         self._used += said.completion.completion_tokens
+        self._thought += said.completion.reasoning_tokens
         self._note(moves=self.notes.moves + said.moves)
-        if plan.footnote and said.completion.finish_reason is FinishReason.STOP:
+        if plan.footnote and said.text.strip() and said.completion.finish_reason is FinishReason.STOP:
             self._add_footnote(plan.footnote, said.text)
         return said
 
@@ -112,8 +119,12 @@ class Responder:
             except LayerError as error:
                 return replace(said, moves=said.moves + made(MoveName.OFF, f"Samples cannot be ranked. {error}"))
             scored.append((score, said))
-        _, best = max(scored, key=lambda pair: (pair[1].completion.finish_reason is FinishReason.STOP, pair[0] or 0))
+        _, best = max(scored, key=lambda pair: (*_completeness(pair[1]), pair[0] or 0))
         scores = ", ".join("none" if score is None else f"{score:.2f}" for score, _ in scored)
         return replace(
             best, moves=best.moves + made(MoveName.BEST_OF, f"The best of {count} samples, scored {scores}.")
         )
+
+
+def _completeness(said: Said) -> tuple[bool, bool]:
+    return bool(said.text.strip()), said.completion.finish_reason is FinishReason.STOP

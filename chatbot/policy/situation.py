@@ -35,6 +35,7 @@ class Situation:
     now: datetime
     reader: Reader
     speaker: Speaker
+    engines: Engines
 
     @property
     def text(self) -> str:
@@ -51,10 +52,6 @@ class Situation:
             return bool(self.speaker.window(self.history, self.question.full_text))
         except MessageTooLongError:
             return False
-
-    @cached_property
-    def engines(self) -> Engines:
-        return Engines(self.speaker.settings, self.speaker.report, self.reader, self.speaker.backend)
 
     @cached_property
     def said(self) -> list[Utterance]:

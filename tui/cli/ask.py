@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from chatbot.analysis import fetch_encoders, turn_record, utterance_of
-from chatbot.assistant import Assistant, Reading, Wrote, finish
+from chatbot.assistant import Assistant, Finished, Reading, Thought, Wrote, finish
 from chatbot.backends.loading import open_backend
 from chatbot.conversation import Conversation
 from chatbot.errors import GriceError
@@ -42,7 +42,7 @@ PATIENCE_S = 3
     metavar="DOC",
     multiple=True,
     type=click.Path(allow_dash=True),
-    help="Attach a text, PDF or Word file. Repeatable.",
+    help="Attach a text, PDF, Word or spreadsheet file. Repeatable.",
 )
 @click.option("-c", "--continue", "resume", is_flag=True, help="Add to the latest chat.")
 @click.option("--chat", metavar="ID", shell_complete=complete_chat, help="Add to this chat.")
@@ -92,8 +92,9 @@ def ask(
             except GriceError as error:
                 finish(conversation, reply.id, FinishReason.ERROR, str(error))
                 raise
-            reply = _answer(assistant, conversation, reply, show=not as_json)
-    if as_json and (reply.content or not reply.error):
+            finished = _answer(assistant, conversation, reply, show=not as_json)
+    reply = finished.reply
+    if as_json and (reply.content or reply.reasoning or finished.empty or not reply.error):
         scores = Scorer(assistant).scores(conversation.messages)
         write_json(_record(reply) | scores | {"chat_id": None if private else conversation.chat.id})
     if reply.error:
@@ -109,8 +110,6 @@ def _warnings(reply: Message) -> Iterator[str]:
     if reply.finish_reason is FinishReason.LENGTH:
         yield "The reply was cut at the token limit. Raise --max-tokens or --context for more."
     yield from (move.why for move in (reply.notes.moves if reply.notes else ()) if move.name == MoveName.OFF)
-    if not reply.content and not reply.error:
-        yield "The model's reply was empty."
 
 
 def _read_question(prompt: str, files: tuple[str, ...]) -> Draft:
@@ -147,8 +146,7 @@ def _read_stdin() -> str:
 def _assistant(settings: Settings) -> Iterator[Assistant]:
     with progress_bar() as report:
         backend = open_backend(settings, report)
-    with closing(backend):
-        assistant = Assistant(backend, settings)
+    with closing(backend), closing(Assistant(backend, settings)) as assistant:
         if not settings.plain:
             with suppress(GriceError), progress_bar() as report:  # a reply that it affects says so
                 fetch_encoders(report)
@@ -156,27 +154,35 @@ def _assistant(settings: Settings) -> Iterator[Assistant]:
         yield assistant
 
 
-def _answer(assistant: Assistant, conversation: Conversation, reply: Message, show: bool) -> Message:
+def _answer(assistant: Assistant, conversation: Conversation, reply: Message, show: bool) -> Finished:
+    printed = False
     with closing(assistant.write(conversation, reply.id)) as events, ExitStack() as waiting:
         report = waiting.enter_context(progress_bar())
         for event in events:
-            if isinstance(event, Reading) and event.progress.total:
+            if isinstance(event, Reading) and (event.progress.total or event.progress.warning):
                 report(event.progress)
             elif isinstance(event, Wrote) and show and not conversation.chat.language:
                 waiting.close()
                 write(event.text, end="")
-    reply = conversation.tree[reply.id]
+                printed = True
+            elif isinstance(event, Thought) and printed and not event.reply.content:
+                write("")
+                notice("That was the model's thinking, of which its server marks only the end. The answer follows.")
+                printed = False
+    assert isinstance(event, Finished)
+    reply = event.reply
     if show and conversation.chat.language:
         write(reply.shown, end="")
     if show and reply.content and not reply.shown.endswith("\n"):
         write("")
-    return reply
+    return event
 
 
 def _record(reply: Message) -> dict[str, Any]:
     stats = reply.stats or ReplyStats()
     return {
         "reply": reply.shown,
+        "reasoning": reply.reasoning,
         "finish_reason": reply.finish_reason,
         "error": reply.error,
         "chat_id": None,

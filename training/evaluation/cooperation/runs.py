@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from threading import Event
 
 from chatbot import Assistant, Conversation, Draft, GriceError, Store
-from chatbot.backends.protocol import Backend, Chunk, Completion, Request
+from chatbot.backends.protocol import Backend, Chunk, Completion, Reasoning, Request
 from chatbot.messages import FinishReason
 from chatbot.policy.reader import Reader
 from chatbot.settings import Settings
@@ -35,7 +35,7 @@ class Replaying:
         known, heard = self._answered.get(repr(request)), []
         with closing(self._backend.stream(request, cancel)) as chunks:
             for chunk in chunks:
-                if known and isinstance(chunk, str):
+                if known and isinstance(chunk, str | Reasoning):
                     break
                 heard.append(chunk)
                 if self._replay and not request.temperature and isinstance(chunk, Completion):
@@ -74,7 +74,7 @@ def play(scenario: Scenario, backend: Backend, settings: Settings, reader: Reade
         *_, finished = assistant.write(conversation, reply.id)
         total = time.perf_counter() - began
     reply, stats = finished.reply, finished.reply.stats
-    if reply.finish_reason is FinishReason.ERROR:
+    if reply.finish_reason is FinishReason.ERROR and not finished.empty:  # an empty reply only fails its checks
         raise GriceError(f"Scenario {scenario.id} failed: {reply.error}")
     moves = [move.name for move in reply.notes.moves] if reply.notes else []
     first, speed = (stats.first_token_s, stats.tokens_per_s) if stats else (None, None)

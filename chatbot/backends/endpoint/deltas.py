@@ -1,0 +1,76 @@
+"""Read the deltas of a streamed reply as text and reasoning."""
+
+import asyncio
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from chatbot.backends.protocol import Reasoning, Request
+from chatbot.backends.thinking import CLOSE, OPEN, ends_thinking
+
+# Families whose chat template ends in the opening tag.
+OPENS_THINKING = re.compile(r"(?i)(?<![a-z0-9])r1(?![a-z0-9])|qwq|thinking|qwen3\.[5-9]")
+LOOK_AHEAD_S = 0.5
+
+
+def read_delta(delta: dict[str, Any]) -> Iterator[str | Reasoning]:
+    # Some servers send the same text under both names.
+    if reasoning := _text(delta.get("reasoning_content") or delta.get("reasoning")):
+        yield Reasoning(reasoning)
+    content = delta.get("content") or delta.get("refusal")
+    for part in content if isinstance(content, list) else [content]:
+        if isinstance(part, dict) and part.get("type") == "thinking":  # Mistral's
+            yield Reasoning(_text(part.get("thinking")))
+        elif text := _text(part):
+            yield text
+
+
+def _text(content: object) -> str:
+    if isinstance(content, list):
+        return "".join(map(_text, content))
+    if isinstance(content, dict):
+        return _text(content.get("text"))
+    return "" if content is None else str(content)
+
+
+class LookAhead:
+    """Put back the opening tag of thinking, where the template wrote it and the server passes on only the closing one.
+
+    Such thinking looks like an answer until it ends, so text is held: to the end if it is `expected`, for a moment if
+    that is None, as before a model's first reply, and otherwise not at all. The reply then corrects `expected`.
+    """
+
+    def __init__(self, request: Request, emit: Callable[[str | Reasoning], object], expected: bool | None) -> None:
+        self._request, self._emit, self.expected = request, emit, expected
+        self._holding = expected is not False
+        self._pieces: list[str] = []
+        self._settled = False
+
+    def push(self, piece: str | Reasoning) -> None:
+        if isinstance(piece, Reasoning):
+            self._settle(False)
+        elif not self._settled:
+            if not self._pieces and self.expected is None:
+                asyncio.get_running_loop().call_later(LOOK_AHEAD_S, self._release)
+            text = "".join([*self._pieces, piece]) if ">" in piece else ""
+            if OPEN in text or CLOSE in text:
+                self._settle(ends_thinking(text, self._request))
+            self._pieces.append(piece)
+        if not self._holding:
+            self._emit(piece)
+
+    def end(self, whole: bool) -> None:
+        if whole:
+            self._settle(False)
+        self._release(as_thinking=bool(self.expected))
+
+    def _settle(self, unopened: bool) -> None:
+        if not self._settled:
+            self._settled, self.expected = True, unopened
+            self._release(as_thinking=unopened)
+
+    def _release(self, as_thinking: bool = False) -> None:
+        if self._holding:
+            self._holding = False
+            for piece in [f"{OPEN}\n"] * as_thinking + self._pieces:
+                self._emit(piece)
