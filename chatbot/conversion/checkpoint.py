@@ -32,7 +32,8 @@ class Checkpoint:
             self.tensors |= tensors
 
     def _weight_files(self, whole: str) -> list[Path]:
-        shards = self.json(f"{whole}.index.json").get("weight_map", {})
+        """As in transformers, one whole file comes before an index of shards."""
+        shards = {} if (self.folder / whole).exists() else self.json(f"{whole}.index.json").get("weight_map", {})
         files = [self.folder / name for name in sorted(set(shards.values())) or [whole]]
         if missing := [file for file in files if not file.exists()]:
             raise GriceError(f"{missing[0]} is missing. Grice loads weights only as safetensors or GGUF.")

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,10 +13,12 @@ from typing import Any
 from chatbot.errors import GriceError
 from chatbot.files.atomic import SCRATCH_SUFFIX, replacing
 from chatbot.progress import Progress, Reporter, unreported
+from pragmatics.downloads import looks_whole
 
 # Raise this when the converter's output changes, and cached files are made again.
 CONVERTER_VERSION = 1
 LOCK_POLL_S = 0.2
+GGUF_PART = re.compile(r"(?P<stem>.+)-\d{5}-of-(?P<count>\d{5})\.gguf")
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,42 @@ class CachedModel:
         return Path(recorded) if recorded and Path(recorded).exists() else None
 
     def record(self, source: Path) -> None:
-        self._amend(name=self.name, source=str(source))
+        """What was converted from another revision goes."""
+        if Path(_record(self.folder).get("source", source)).name != source.name:
+            for converted in [*self.folder.glob("*.gguf"), *self.folder.glob("*.ct2")]:
+                _delete(converted)
+        self._amend(name=self.name, source=str(source), end_tokens=_end_tokens(source))
+
+    def end_tokens(self) -> list[int]:
+        """The tokens that end a reply. A GGUF file holds only one, and may outlast its download."""
+        source = self.source
+        return (_end_tokens(source) if source else []) or list(_record(self.folder).get("end_tokens", []))
+
+    def expect(self, files: Sequence[Path]) -> None:
+        """Note all the files of a download before it starts, for `is_whole`."""
+        self._amend(expected=list(map(str, files)))
+
+    def _expected(self, source: Path) -> list[Path]:
+        files = map(Path, _record(self.folder).get("expected", []))
+        return [file for file in files if file.is_relative_to(source)]
+
+    def is_whole(self, source: Path) -> bool:
+        """Whether a download has all its files. One that the Hub never listed for Grice is judged by its looks."""
+        if source.suffix == ".gguf":
+            return all(Path(part).exists() for part in gguf_parts(str(source)))
+        expected = self._expected(source)
+        return all(file.exists() for file in expected) if expected else looks_whole(source)
+
+    def claim(self, file: Path) -> None:
+        """Note that Grice itself downloaded this. Its time tells it from a later download by another program."""
+        self._amend(name=self.name, claimed=self._claims() | {str(file): file.lstat().st_mtime_ns})
+
+    def _claims(self) -> dict[str, int]:
+        return dict(_record(self.folder).get("claimed", {}))
+
+    def _claimed(self) -> set[Path]:
+        times = {Path(name): time for name, time in self._claims().items()}
+        return {file for file, time in times.items() if file.exists() and file.lstat().st_mtime_ns == time}
 
     def _amend(self, **fields: object) -> None:
         with replacing(self.folder / "model.json") as scratch:
@@ -74,18 +111,28 @@ class CachedModel:
         files |= {file.parent.name: file for file in self.folder.glob("*.ct2/model.bin")}
         return {name.partition("-")[0]: files[name].stat().st_size for name in sorted(files)}
 
-    def downloads(self) -> list[Path]:
+    def downloads(self) -> set[Path]:
+        """Its files in the Hub's cache, whoever downloaded them."""
         source = None if self.local else self.source
         if source is None:
-            return []
-        if source.is_dir():  # a GGUF file beside the safetensors was fetched under another name
-            return [file for file in source.iterdir() if file.is_file() and file.suffix != ".gguf"]
-        return [file for file in source.parent.iterdir() if same_gguf(file.name, source.name)]
+            files = []
+        elif source.is_dir():  # a GGUF file beside the safetensors was fetched under another name
+            files = self._expected(source) or [file for file in source.iterdir() if file.suffix != ".gguf"]
+        else:
+            files = list(map(Path, gguf_parts(str(source))))
+        return {file for file in files if file.is_file()} | self._claimed()
 
-    def own_downloads(self) -> list[Path]:
-        """Those that no other fetched model needs: `owner/repo` and `owner/repo:Q4_0` can be one file."""
-        shared = {file for other in cached_models(self.cache) if other != self for file in other.downloads()}
-        return [file for file in self.downloads() if file not in shared]
+    def _users(self) -> dict[Path, "CachedModel"]:
+        """Other models by the files that they need: `owner/repo` and `owner/repo:Q4_0` can be one file."""
+        return {file: other for other in cached_models(self.cache) if other != self for file in other.downloads()}
+
+    def own_downloads(self) -> set[Path]:
+        """Those that Grice downloaded, and no other of its models needs."""
+        return self._claimed() - self._users().keys()
+
+    def foreign_downloads(self) -> set[Path]:
+        """Those that Grice has no record of downloading, and no other of its models needs."""
+        return self.downloads() - self._claimed() - self._users().keys()
 
     def download_size(self) -> int:
         return sum(file.stat().st_size for file in self.downloads())
@@ -105,19 +152,22 @@ class CachedModel:
         try:
             self.folder.mkdir(exist_ok=True)
             for scratch in self.folder.glob("*" + SCRATCH_SUFFIX):
-                shutil.rmtree(scratch) if scratch.is_dir() else scratch.unlink()
+                _delete(scratch)
             yield
         finally:
             lock.release()
 
     def remove(self, *, keep_download: bool = False) -> int:
-        """Delete what was converted and downloaded, never a user's own folder. Returns the bytes freed."""
+        """Delete what Grice converted and downloaded, and nothing else. Returns the bytes freed."""
         with self.locked():
             freed = sum(self.converted_sizes().values())
             if not keep_download and (downloads := self.own_downloads()):
                 from chatbot.models.hub import delete_downloads
 
                 freed += delete_downloads(downloads)
+            users = self._users()
+            for file in self._claimed() & users.keys():
+                users[file].claim(file)
             shutil.rmtree(self.folder)
         return freed
 
@@ -141,15 +191,31 @@ def find_cached(cache: Path, name: str) -> CachedModel:
     raise GriceError(f"{name} has not been fetched. See what has with: grice models list")
 
 
-def same_gguf(one: str, other: str) -> bool:
-    """Whether two file names are the same GGUF file, or parts of one that was split."""
-    return len({re.sub(r"-\d{5}-of-\d{5}(?=\.gguf$)", "", name) for name in (one, other)}) == 1
+def gguf_parts(file: str) -> list[str]:
+    """All the parts of a GGUF file that was split, given any of them."""
+    if not (part := GGUF_PART.fullmatch(file)):
+        return [file]
+    return [f"{part['stem']}-{number:05}-of-{part['count']}.gguf" for number in range(1, int(part["count"]) + 1)]
+
+
+def _delete(path: Path) -> None:
+    shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+def _end_tokens(source: Path) -> list[int]:
+    """As transformers finds them."""
+    ends = (_fields(source / "generation_config.json") or _fields(source / "config.json")).get("eos_token_id")
+    return [token for token in (ends if isinstance(ends, list) else [ends]) if isinstance(token, int)]
 
 
 def _record(folder: Path) -> dict[str, Any]:
+    return _fields(folder / "model.json")
+
+
+def _fields(file: Path) -> dict[str, Any]:
     try:
-        return dict(json.loads((folder / "model.json").read_bytes()))
-    except (FileNotFoundError, ValueError, TypeError):
+        return dict(json.loads(file.read_bytes()))
+    except (FileNotFoundError, NotADirectoryError, ValueError, TypeError):
         return {}
 
 

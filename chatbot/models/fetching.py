@@ -6,33 +6,42 @@ from pathlib import Path
 from chatbot.errors import GriceError, UnconvertibleError
 from chatbot.models.cache import CachedModel
 from chatbot.progress import Reporter
+from pragmatics.downloads import is_off_pin
 
 
 def fetch_source(model: CachedModel, report: Reporter) -> Path:
     """The model as it was published: a folder or a GGUF file."""
-    if model.local or (model.source and any(file.suffix in (".safetensors", ".gguf") for file in model.downloads())):
-        return model.source or Path(model.name)
+    if model.local:
+        return Path(model.name)
+    if (source := _whole_source(model)) and not is_off_pin(model.name, source):
+        return source
     from chatbot.models.hub import download
 
     with model.locked(report):
-        source = download(model.name, report)
+        source = download(model, report)
         model.record(source)
     return source
 
 
+def _whole_source(model: CachedModel) -> Path | None:
+    source = model.source
+    return source if source and model.is_whole(source) else None
+
+
 def fetch_gguf(model: CachedModel, weights: str, report: Reporter) -> Path:
     """The model as a GGUF file. Raises UnconvertibleError for one that only transformers runs."""
-    if model.source and model.source.is_file():
-        return model.source
+    if model.local and Path(model.name).is_file():
+        return Path(model.name)
     target = model.converted(weights)
-    if model.holds(target):
+    if model.holds(target) and not _whole_source(model):  # it serves even if the download has been deleted
         return target
     source = fetch_source(model, report)
     if source.is_file():
         return source
-    with model.locked(report):
-        if not model.holds(target):
-            _convert(model, source, weights, target, report)
+    if not model.holds(target):
+        with model.locked(report):
+            if not model.holds(target):  # another process may have made it meanwhile
+                _convert(model, source, weights, target, report)
     return target
 
 

@@ -35,6 +35,13 @@ def short_name(name: str) -> str:
     return name.replace("\\", "/").rpartition("/")[2]
 
 
+def split_name(name: str) -> tuple[str, str | None]:
+    """A Hub name's repository, and the GGUF file or quantization that is wanted of it."""
+    parts = HUB_NAME.fullmatch(name)
+    assert parts is not None
+    return parts["repository"], parts["file"]
+
+
 def resolve(name: str, settings: Settings) -> ModelName:
     server, _, served = name.partition(":")
     if endpoint := settings.endpoints.get(server):

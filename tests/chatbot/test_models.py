@@ -16,8 +16,8 @@ from chatbot.models.hub import choose_files
 from chatbot.models.names import resolve
 from chatbot.progress import unreported
 from tests.support.command import finish, start
+from tests.support.hub import FakeHub
 from tests.support.models import make_model
-from tests.support.servers import FakeHub
 
 
 @pytest.fixture(scope="module")

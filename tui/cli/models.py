@@ -9,11 +9,11 @@ from chatbot.analysis import fetch_encoders
 from chatbot.backends.loading import prepare_backend
 from chatbot.errors import GriceError
 from chatbot.models.cache import CachedModel, find_cached
-from chatbot.models.names import known_models, resolve
+from chatbot.models.names import known_models, resolve, split_name
 from chatbot.settings import Settings, load_settings
 from pragmatics.downloads import MULTILINGUAL_ENCODER
 from tui.cli.options import backend_option, complete_model, json_option, weights_option, yes_option
-from tui.cli.output import confirm, progress_bar, write, write_json, write_table
+from tui.cli.output import confirm, notice, progress_bar, write, write_json, write_table
 from tui.wording import file_size
 
 
@@ -103,13 +103,19 @@ def fetch(as_json: bool, **flags: object) -> None:
 @yes_option
 @json_option
 def remove(model: str, keep_download: bool, yes: bool, as_json: bool) -> None:
-    """Delete a model's converted files and its download. A folder of your own is never touched."""
+    """Delete a model's converted files, and what Grice downloaded of it. Other programs' files and yours stay."""
     settings = load_settings()
     cached = find_cached(settings.cache, model)
     shared = " and its download in the Hugging Face cache" if cached.own_downloads() and not keep_download else ""
     confirm(f"Remove {cached.name}{shared}?", yes)
+    kept = sum(file.stat().st_size for file in cached.foreign_downloads())
     freed = cached.remove(keep_download=keep_download)
     if as_json:
         write_json({"name": cached.name, "freed_bytes": freed})
     else:
         write(f"Removed {cached.name}, freeing {file_size(freed)}.")
+    if kept and not keep_download:
+        notice(
+            f"Kept {file_size(kept)} in the Hugging Face cache, which another program or Grice 0.1.0 downloaded. "
+            f"If nothing else needs it, delete it with: hf cache rm model/{split_name(cached.name)[0]}"
+        )
