@@ -9,12 +9,16 @@ Item = TypeVar("Item")
 
 @dataclass(frozen=True)
 class Progress:
-    """`done` of `total` steps. A total of zero means that the length is unknown. `detail` has the latest figures."""
+    """`done` of `total` steps. A total of zero means that the length is unknown. `detail` has the latest figures.
+
+    A `warning` is shown at once, and stays when the work is over.
+    """
 
     label: str
     done: int = 0
     total: int = 0
     detail: str = ""
+    warning: str = ""
 
 
 # A reporter may raise CancelledError to stop the work.

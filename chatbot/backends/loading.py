@@ -1,11 +1,12 @@
 """Choose the engine for a model, and load it. Engines are imported only when chosen: they are slow to."""
 
-import shutil
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from chatbot.backends.engine import Lora, has_gpu
+from chatbot.backends.engine import Lora
+from chatbot.backends.gpu import GpuError, check_room, cpu_instead, only_torch_has_gpu
 from chatbot.backends.protocol import Backend
 from chatbot.errors import GriceError, UnconvertibleError
 from chatbot.models.cache import CachedModel
@@ -31,53 +32,71 @@ def prepare_backend(
             raise GriceError("An endpoint cannot take an adapter. Leave out --adapter, or use a local model.")
         from chatbot.backends.endpoint import EndpointBackend
 
-        endpoint = EndpointBackend(named.name, named.endpoint, settings.context)
+        endpoint = EndpointBackend(named.name, named.endpoint, settings.context, report)
         return lambda: endpoint
     if adapter and is_reward_model(adapter):
         raise GriceError(f"{adapter} is a reward model, which only scores replies. Give a chat model.")
     if model_type(Path(named.name)) == BASELINE:
         raise GriceError(f"{named.name} cannot chat. Give it to the command grice summarize, translate or eval.")
+    return _LocalLoader(CachedModel(settings.cache, named.name), adapter, settings, report, in_helper).prepare()
 
-    model = CachedModel(settings.cache, named.name)
-    name = f"{model.name} + {adapter.name}" if adapter else model.name
-    if settings.backend != "transformers" and not (settings.backend == "auto" and _only_torch_has_gpu()):
+
+@dataclass(frozen=True)
+class _LocalLoader:
+    model: CachedModel
+    adapter: Path | None
+    settings: Settings
+    report: Reporter
+    in_helper: bool
+
+    @property
+    def name(self) -> str:
+        return f"{self.model.name} + {self.adapter.name}" if self.adapter else self.model.name
+
+    def prepare(self, cuda: bool = True) -> Callable[[], Backend]:
+        model, adapter, backend = self.model, self.adapter, self.settings.backend
+        if backend == "llama.cpp" or (backend == "auto" and not (cuda and only_torch_has_gpu())):
+            try:
+                lora = Lora(str(fetch_adapter(adapter, model, self.report)), template_of(adapter)) if adapter else None
+                return partial(self._on_llamacpp, fetch_gguf(model, self.settings.weights, self.report), lora)
+            except UnconvertibleError as error:
+                if backend == "llama.cpp":
+                    raise GriceError(
+                        f"{model.name} cannot be converted for llama.cpp: {error}. Use --backend transformers."
+                    ) from error
+        source = fetch_source(model, self.report)
+        if source.is_dir():
+            return self._prepare_transformers(source, cuda)
+        if adapter or backend == "transformers":
+            raise GriceError(
+                f"{model.name} is a GGUF file, which only llama.cpp runs. Leave out --backend and --adapter."
+            )
+        return partial(self._on_llamacpp, source, None)
+
+    def _prepare_transformers(self, folder: Path, cuda: bool) -> Callable[[], Backend]:
         try:
-            lora = Lora(str(fetch_adapter(adapter, model, report)), template_of(adapter)) if adapter else None
-            file = fetch_gguf(model, settings.weights, report)
-            return partial(_on_llamacpp, name, file, lora, settings, report, in_helper)
-        except UnconvertibleError as error:
-            if settings.backend == "llama.cpp":
-                raise GriceError(
-                    f"{model.name} cannot be converted for llama.cpp: {error}. Use --backend transformers."
-                ) from error
-    source = fetch_source(model, report)
-    if source.is_dir():
-        return partial(_on_transformers, name, source, adapter, settings, report)
-    if adapter or settings.backend == "transformers":
-        raise GriceError(f"{model.name} is a GGUF file, which only llama.cpp runs. Leave out --backend and --adapter.")
-    return partial(_on_llamacpp, name, source, None, settings, report, in_helper)
+            if cuda:
+                check_room(folder, self.settings.context)
+        except GpuError as error:
+            self.report(cpu_instead(self.name, error))
+            return self.prepare(cuda=False)
+        return partial(self._on_transformers, folder, cuda)
 
+    def _on_llamacpp(self, file: Path, lora: Lora | None) -> Backend:
+        self.report(Progress("Loading"))
+        from chatbot.backends.llamacpp import LlamaCppBackend
 
-def _on_llamacpp(
-    name: str, file: Path, lora: Lora | None, settings: Settings, report: Reporter, in_helper: bool
-) -> Backend:
-    report(Progress("Loading"))
-    from chatbot.backends.llamacpp import LlamaCppBackend
+        context, threads = self.settings.context, self.settings.threads
+        return LlamaCppBackend(self.name, file, context, threads, self.in_helper, lora, self.model.end_tokens())
 
-    return LlamaCppBackend(name, file, settings.context, settings.threads, in_helper, lora)
+    def _on_transformers(self, folder: Path, cuda: bool) -> Backend:
+        self.report(Progress("Loading"))
+        from chatbot.backends.pytorch import TransformersBackend, release_gpu
 
-
-def _on_transformers(name: str, folder: Path, adapter: Path | None, settings: Settings, report: Reporter) -> Backend:
-    report(Progress("Loading"))
-    from chatbot.backends.pytorch import TransformersBackend
-
-    return TransformersBackend(name, folder, settings.context, settings.threads, adapter)
-
-
-def _only_torch_has_gpu() -> bool:
-    """llama.cpp's wheel drives Apple's GPUs itself, but not NVIDIA's."""
-    if not shutil.which("nvidia-smi"):  # spares everyone else the seconds that importing torch takes
-        return False
-    import torch
-
-    return torch.cuda.is_available() and not has_gpu()
+        context, threads = self.settings.context, self.settings.threads
+        try:
+            return TransformersBackend(self.name, folder, context, threads, self.adapter, cuda)
+        except GpuError as error:
+            self.report(cpu_instead(self.name, error))
+        release_gpu()  # only here, since the error's traceback held on to the weights
+        return self.prepare(cuda=False)()

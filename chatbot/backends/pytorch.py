@@ -3,7 +3,7 @@
 import gc
 import inspect
 import textwrap
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Sequence
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -11,9 +11,11 @@ from typing import Any
 import torch
 import transformers
 
+from chatbot.backends.gpu import GpuError
 from chatbot.backends.prompt import PromptEncoder
 from chatbot.backends.protocol import TOP_K, TOP_P, Chunk, Completion, Request
 from chatbot.backends.relay import Relay
+from chatbot.backends.thinking import ALL_TAGS
 from chatbot.backends.tokenizing import ChatTokenizer
 from chatbot.errors import GriceError
 from chatbot.messages import FinishReason
@@ -25,13 +27,18 @@ from pragmatics import Utterance
 CPU_BATCH, GPU_BATCH = 64, 1024
 
 
-def best_device() -> tuple[str, torch.dtype]:
-    if torch.cuda.is_available():
+def best_device(cuda: bool) -> tuple[str, torch.dtype]:
+    if cuda and torch.cuda.is_available():
         return "cuda", torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
     if torch.backends.mps.is_available():
         return "mps", torch.float16
     # Without special instructions, a CPU reads a prompt several times slower in bfloat16.
     return "cpu", torch.float32
+
+
+def release_gpu() -> None:
+    gc.collect()
+    torch.cuda.empty_cache()
 
 
 def load_pretrained(folder: Path, device: str, dtype: torch.dtype) -> tuple[Any, Any]:
@@ -58,14 +65,22 @@ def _can_rewind(model: Any) -> bool:
 
 
 class TransformersBackend:
-    def __init__(self, name: str, folder: Path, context: int, threads: int = 0, adapter: Path | None = None) -> None:
-        device, dtype = best_device()
+    """Making one raises GpuError where CUDA fails, so that it can be made again without `cuda`."""
+
+    def __init__(
+        self, name: str, folder: Path, context: int, threads: int = 0, adapter: Path | None = None, cuda: bool = True
+    ) -> None:
+        device, dtype = best_device(cuda)
         self.name, self.engine = name, f"transformers on {device}"
         if threads:
             torch.set_num_threads(threads)
         try:
             self._model, self._tokenizer = load_pretrained(folder, device, dtype)
+            if device == "cuda":  # a card that torch has no kernels for takes the weights, and fails only in use
+                self._model(torch.zeros((1, 1), dtype=torch.long, device=self._model.device))
         except Exception as error:  # transformers raises a dozen kinds, with no common base
+            if device == "cuda" and isinstance(error, RuntimeError):
+                raise GpuError(str(error)) from error
             raise GriceError(
                 f"transformers cannot load {name} as a chat model: {textwrap.shorten(str(error), 200)} Try another."
             ) from error
@@ -140,6 +155,8 @@ class TransformersBackend:
         cached = self._read(prompt[:-1], relay)
         if relay.stopped():
             return
+        if tag := self.encoder.open_tag(request.messages, request.started):
+            relay.emit(tag)
         options: dict[str, Any] = {"do_sample": request.temperature > 0}
         if request.temperature > 0:
             options |= {"temperature": request.temperature, "top_k": TOP_K, "top_p": TOP_P}
@@ -152,7 +169,7 @@ class TransformersBackend:
             attention_mask=torch.ones_like(inputs),
             max_new_tokens=request.max_tokens,
             eos_token_id=self._ends or None,
-            stopping_criteria=[_Streamer(self._tokenizer, len(prompt), relay.emit, relay.stopped)],
+            stopping_criteria=[_Streamer(self._tokenizer, self._ends, len(prompt), relay)],
             **options,
         )[0].tolist()
         self._cached = tokens[: self._cache.get_seq_length()]
@@ -163,8 +180,7 @@ class TransformersBackend:
     def close(self) -> None:
         self._model = None
         self._forget()
-        gc.collect()
-        torch.cuda.empty_cache()
+        release_gpu()
 
 
 class _Streamer(transformers.StoppingCriteria):
@@ -173,18 +189,22 @@ class _Streamer(transformers.StoppingCriteria):
     # Decoded without the tokens before it, a word can lose its leading space.
     LOOK_BACK = 4
 
-    def __init__(self, tokenizer: Any, start: int, emit: Callable[[str], object], stopped: Callable[[], bool]) -> None:
-        self._tokenizer, self._sent, self._emit, self._stopped = tokenizer, start, emit, stopped
+    def __init__(self, tokenizer: Any, ends: Sequence[int], start: int, relay: Relay[Chunk]) -> None:
+        self._tokenizer, self._sent, self._relay = tokenizer, start, relay
+        added = tokenizer.added_tokens_decoder
+        self._hidden = {
+            *ends,
+            *(one for one, token in added.items() if token.special and token.content not in ALL_TAGS),
+        }
 
     def __call__(self, input_ids: Any, scores: Any, **details: Any) -> Any:
         begin = max(0, self._sent - self.LOOK_BACK)
-        before, after = (
-            self._tokenizer.decode(
-                input_ids[0, begin:end], skip_special_tokens=True, clean_up_tokenization_spaces=False
-            )
-            for end in (self._sent, None)
-        )
+        before, after = (self._text(input_ids[0, begin:end].tolist()) for end in (self._sent, None))
         if len(after) > len(before) and not after.endswith("\ufffd"):
-            self._emit(after[len(before) :])
+            self._relay.emit(after[len(before) :])
             self._sent = input_ids.shape[1]
-        return torch.tensor([self._stopped()], device=input_ids.device)
+        return torch.tensor([self._relay.stopped()], device=input_ids.device)
+
+    def _text(self, tokens: list[int]) -> str:
+        shown = [token for token in tokens if token not in self._hidden]
+        return str(self._tokenizer.decode(shown, clean_up_tokenization_spaces=False))

@@ -1,21 +1,23 @@
-"""Run BART, T5 and Marian on CTranslate2, in 8 bits: on a GPU if there is one, and otherwise on the CPU."""
+"""Run BART, T5 and Marian on CTranslate2, in 8 bits: on a GPU if one works, and otherwise on the CPU."""
 
 import json
 import shutil
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 import psutil
 
+from chatbot.backends.gpu import cpu_instead
 from chatbot.batching import by_length
 from chatbot.errors import GriceError
 from chatbot.files.atomic import SCRATCH_SUFFIX
 from chatbot.models.cache import CachedModel
 from chatbot.models.fetching import fetch_source
-from chatbot.progress import Progress, Reporter
+from chatbot.progress import Progress, Reporter, unreported
 
 ARCHITECTURES = ("bart", "t5", "mt5", "marian")
 QUANTIZATION = "int8"
@@ -96,7 +98,7 @@ def _convert(source: Path, target: Path) -> None:
 
 
 class Seq2Seq:
-    def __init__(self, source: Path, converted: Path, threads: int) -> None:
+    def __init__(self, source: Path, converted: Path, threads: int, report: Reporter = unreported) -> None:
         import ctranslate2
         import transformers
 
@@ -108,7 +110,26 @@ class Seq2Seq:
         self.window: int = self.config.get("max_position_embeddings") or self.config.get("n_positions") or 512
         self.tokenizer: Any = transformers.AutoTokenizer.from_pretrained(source)
         cores = threads or psutil.cpu_count(logical=False) or 1
-        self._engine = ctranslate2.Translator(str(converted), device="auto", intra_threads=cores)
+        self._load = partial(ctranslate2.Translator, str(converted), intra_threads=cores)
+        self._on_gpu = ctranslate2.get_cuda_device_count() > 0
+        try:
+            self._engine = self._load(device="cuda" if self._on_gpu else "cpu")
+        except RuntimeError as error:
+            self._move_to_cpu(error, report)
+
+    def _move_to_cpu(self, error: RuntimeError, report: Reporter) -> None:
+        if not self._on_gpu:
+            raise error
+        self._on_gpu, self._engine = False, self._load(device="cpu")
+        report(cpu_instead("the summary or translation model", error))
+
+    def _translate(self, report: Reporter, *batch: Any, **options: Any) -> Any:
+        """CTranslate2 looks for cuBLAS only at its first use, and may want another version than torch installed."""
+        try:
+            return self._engine.translate_batch(*batch, **options)
+        except RuntimeError as error:
+            self._move_to_cpu(error, report)
+            return self._engine.translate_batch(*batch, **options)
 
     def task(self, name: str) -> dict[str, Any]:
         """The checkpoint's own prefix and search for a task, if it has any."""
@@ -135,7 +156,8 @@ class Seq2Seq:
         found: dict[int, list[str]] = {}
         for batch in by_length(list(map(len, sources)), BATCH_TOKENS):
             report(Progress(label, len(found), len(texts)))
-            results = self._engine.translate_batch(
+            results = self._translate(
+                report,
                 [sources[place] for place in batch],
                 [prefix] * len(batch) if prefix else None,
                 beam_size=search.num_beams,

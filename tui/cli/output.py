@@ -56,6 +56,8 @@ def progress_bar() -> Iterator[Reporter]:
 
         def announce(progress: Progress) -> None:
             nonlocal logged
+            if progress.warning:
+                notice(progress.warning)
             if progress.detail and time.monotonic() - logged > LOG_EVERY_S:
                 logged = time.monotonic()
                 notice(f"{progress.label}: {progress.detail}")
@@ -81,6 +83,8 @@ def progress_bar() -> Iterator[Reporter]:
     ) as bar:
 
         def show(progress: Progress) -> None:
+            if progress.warning:
+                notice(progress.warning)
             label = one_line(progress.label)
             if not bar.tasks or bar.tasks[0].description != label:
                 for task in bar.task_ids:
