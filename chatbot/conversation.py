@@ -8,7 +8,9 @@ from typing import Any, Self
 
 from chatbot.errors import GriceError
 from chatbot.messages import Attachment, Chat, Draft, FinishReason, Message, Persona, ReplyStats, title_for
-from chatbot.store.chats import NEW_CHAT, Store
+from chatbot.store.chats import Store
+from chatbot.store.database import StoreError
+from chatbot.store.drafts import NEW_CHAT
 from chatbot.tree import MessageTree
 from pragmatics import Role
 from pragmatics.dialogue import encodable
@@ -26,8 +28,14 @@ class Conversation:
 
     @classmethod
     def open(cls, store: Store, reference: str) -> Self:
-        chat = store.find(reference)
-        return cls(store, chat, store.messages(chat.id))
+        chat_id = store.find(reference).id
+        stored = store.read(chat_id)
+        if stored is None or stored.damaged:
+            raise StoreError(
+                f"Chat {chat_id} is damaged in {store.path}. Restore that file from a backup, or save what is left "
+                f"with grice chats export {chat_id}, and delete the chat with: grice chats delete {chat_id}"
+            )
+        return cls(store, stored.chat, stored.messages)
 
     @classmethod
     def begin(cls, store: Store, persona: Persona, *, chat: str | None = None, resume: bool = False) -> Self:
@@ -113,7 +121,8 @@ class Conversation:
 
     def _bring_into_view(self, message_id: str) -> None:
         chat = replace(self.chat, leaf_id=self.tree.newest_leaf(message_id))
-        self.store.set_leaf(chat)
+        if not self.store.read_only:  # where other branches can still be looked at
+            self.store.set_leaf(chat)
         self.chat, self.branch_point = chat, None
 
     def _add(self, messages: list[Message], draft: Draft | None = None) -> Message:
@@ -135,9 +144,10 @@ class Conversation:
     def update(self, message_id: str, **changes: Any) -> Message:
         """Change a message. Should saving fail, the change stays in memory, where it can be read and copied."""
         with self._lock:
-            message = replace(self.tree[message_id], **changes)
+            old = self.tree[message_id]
+            message = replace(old, **changes)
             self.tree.put(message)
-            self.store.save_messages(self.chat.id, [message])
+            self.store.save_change(self.chat.id, old, message)
         return message
 
     def switch(self, message: Message, step: int) -> Message:

@@ -1,27 +1,15 @@
 """Put text, sizes and times into a form that is safe and pleasant to show in a terminal."""
 
-import json
-import re
 import time
 from datetime import datetime
 
-# Anything that a terminal would obey instead of printing. Line feeds and tabs are fine.
-CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
-PICTURES = {chr(code): chr(0x2400 + code) for code in range(32)} | {"\r": "", "\u2028": "\n", "\u2029": "\n"}
+from chatbot.escaping import CONTROL, to_json, visible
 
-
-def visible(text: str) -> str:
-    """Show each control character as a picture of it: ESC becomes ␛."""
-    return CONTROL.sub(lambda match: PICTURES.get(match[0], "\ufffd"), text)
+__all__ = ["CONTROL", "age", "counted", "duration", "file_size", "one_line", "to_json", "visible"]
 
 
 def one_line(text: str) -> str:
     return " ".join(visible(text).split())
-
-
-def to_json(record: object) -> str:
-    """Readable and exact: only control characters are escaped."""
-    return CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(record, ensure_ascii=False))
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,5 +1,5 @@
 """Chats on disk, in SQLite."""
 
-from chatbot.store.chats import ChatSummary, Store
+from chatbot.store.chats import ChatSummary, Store, StoredChat
 
-__all__ = ["ChatSummary", "Store"]
+__all__ = ["ChatSummary", "Store", "StoredChat"]

@@ -1,21 +1,20 @@
 """Save and load chats, messages and drafts."""
 
 import json
-import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from chatbot.errors import GriceError
-from chatbot.messages import Attachment, Chat, Draft, FinishReason, Message, Persona, ReplyNotes, ReplyStats, Translated
+from chatbot.messages import Chat, Draft, Message, Persona
 from chatbot.store import search
-from chatbot.store.database import Database, StoreError
-from pragmatics import DialogueAct, Intent, Role
+from chatbot.store.database import Database
+from chatbot.store.drafts import Drafts
+from chatbot.store.rows import MESSAGES, RowReader, legible, to_column
 from pragmatics.dialogue import encodable
 
-NEW_CHAT = ""
 CHANGEABLE = (
     "content",
     "model",
@@ -28,7 +27,6 @@ CHANGEABLE = (
     "notes",
     "pick",
     "translation",
-    "reasoning",
 )
 SUMMARIES = "SELECT *, (SELECT count(*) FROM messages WHERE chat_id = chats.id) AS size FROM chats"
 
@@ -41,12 +39,26 @@ class ChatSummary:
     message_id: str | None = None  # of a search's best match, on any branch; None if that is the title
 
 
-class Store:
-    """The chats in one database. With no path it lives in memory, which is what makes a chat private."""
+@dataclass(frozen=True)
+class StoredChat:
+    """A chat and all its messages or, if it is `damaged`, what can be read of them, joined into a sound tree."""
 
-    def __init__(self, path: Path | None = None) -> None:
-        self._database = Database(path)
-        self.private = path is None
+    chat: Chat
+    messages: list[Message]
+    damaged: bool
+
+
+class Store:
+    """The chats in one database. With no path it lives in memory, which is what makes a chat private.
+
+    With `rescue`, it is a read-only copy in memory of what is left in a damaged file.
+    """
+
+    def __init__(self, path: Path | None = None, *, rescue: bool = False) -> None:
+        self._database = Database(path, rescue)
+        self._run = self._database.run
+        self._drafts = Drafts(self._database)
+        self.path, self.private, self.read_only = path, path is None, self._database.read_only
 
     def __enter__(self) -> Self:
         return self
@@ -61,26 +73,13 @@ class Store:
         """Make several writes happen together or not at all."""
         return self._database.writing()
 
-    def _run(self, sql: str, *values: object) -> list[sqlite3.Row]:
-        with self._database.reading() as connection:
-            return connection.execute(sql, [encodable(v) if isinstance(v, str) else v for v in values]).fetchall()
+    def check(self) -> None:
+        """Raise a `DamagedFileError` now if reading a chat would later."""
+        self._database.check()
 
     def _index(self, rowid: int, chat_id: str, text: str) -> None:
         with self._database.writing() as connection:
             search.index(connection, rowid, chat_id, encodable(text))
-
-    @contextmanager
-    def _decoding(self, chat_id: str) -> Iterator[None]:
-        """SQLite finds damage to its pages, but not to the JSON and the labels that they hold."""
-        try:
-            yield
-        except (ValueError, TypeError, LookupError, AttributeError) as error:
-            what, remedy = f"Chat {chat_id}", f"delete the chat with: grice chats delete {chat_id}"
-            if chat_id == NEW_CHAT:
-                what, remedy = "The unsent draft", "move it away to start afresh."
-            raise StoreError(
-                f"{what} is damaged in {self._database.path}. Restore that file from a backup, or {remedy}"
-            ) from error
 
     def add_chat(self, chat: Chat) -> None:
         with self.transaction():
@@ -135,11 +134,11 @@ class Store:
             raise GriceError(f"No chat has the id {reference}. See the ids with: grice chats list")
         if len(rows) > 1:
             raise GriceError(f"Several chats have an id that starts with {reference}. Give more of it.")
-        return _chat(rows[0])
+        return RowReader().chat(rows[0])
 
     def recent(self, limit: int | None = None) -> list[ChatSummary]:
         rows = self._run(f"{SUMMARIES} ORDER BY updated DESC, number DESC LIMIT ?", limit or -1)
-        return [ChatSummary(_chat(row), row["size"]) for row in rows]
+        return [ChatSummary(RowReader().chat(row), row["size"]) for row in rows]
 
     def search(self, query: str, limit: int | None = None) -> list[ChatSummary]:
         """Chats that hold every word of `query`, the latest first."""
@@ -147,83 +146,73 @@ class Store:
             places = search.find(connection, encodable(query))
         rows = self._run(
             f"{SUMMARIES} WHERE id IN (SELECT value FROM json_each(?)) ORDER BY updated DESC, number DESC LIMIT ?",
-            *(json.dumps(list(places)), limit or -1),
+            *(json.dumps(list(places), default=legible), limit or -1),
         )
-        return [ChatSummary(_chat(row), row["size"], *self._hit(places[row["id"]], query)) for row in rows]
+        return [
+            ChatSummary(RowReader().chat(row), row["size"], *self._hit(places.get(row["id"]), query)) for row in rows
+        ]
 
-    def _hit(self, number: int, query: str) -> tuple[str, str | None]:
-        for row in self._run("SELECT * FROM messages WHERE number = ?", number):
-            with self._decoding(row["chat_id"]):
-                return search.excerpt(_message(row).searchable, query), row["id"]
+    def _hit(self, number: int | None, query: str) -> tuple[str, str | None]:
+        for row in self._run(f"{MESSAGES} WHERE number = ?", number):
+            message = RowReader().message(row)
+            return search.excerpt(message.searchable, query), message.id
         return "", None
 
+    def read(self, chat_id: str) -> StoredChat | None:
+        """None if there is no such chat, as when another process has deleted it."""
+        reader = RowReader()
+        for row in self._run("SELECT * FROM chats WHERE id = ?", chat_id):
+            chat = reader.chat(row)
+            messages = reader.messages(self._run(f"{MESSAGES} WHERE chat_id = ? ORDER BY number", chat_id))
+            if all(message.id != chat.leaf_id for message in messages):
+                return StoredChat(replace(chat, leaf_id=messages[-1].id if messages else None), messages, True)
+            return StoredChat(chat, messages, reader.damaged)
+        return None
+
     def messages(self, chat_id: str) -> list[Message]:
-        """Every branch, parents before their children."""
-        rows = self._run("SELECT * FROM messages WHERE chat_id = ? ORDER BY number", chat_id)
-        with self._decoding(chat_id):
-            return [_message(row) for row in rows]
+        """Every branch, parents before their children, as far as they can be read."""
+        stored = self.read(chat_id)
+        return stored.messages if stored else []
 
     def save_messages(self, chat_id: str, messages: Iterable[Message]) -> None:
         with self.transaction():
             for message in messages:
-                columns: dict[str, Any] = vars(message) | {
-                    "chat_id": chat_id,
-                    "attachments": _dump_attachments(message.attachments),
-                    "stats": message.stats and json.dumps(asdict(message.stats)),
-                    "notes": message.notes and json.dumps(asdict(message.notes)),
-                    "translation": message.translation and json.dumps(asdict(message.translation), ensure_ascii=False),
-                }
+                columns = {"chat_id": chat_id} | {name: to_column(value) for name, value in vars(message).items()}
+                del columns["reasoning"]
                 (row,) = self._run(
                     f"INSERT INTO messages ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
                     f" ON CONFLICT DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in CHANGEABLE)}"
                     " RETURNING number",
                     *columns.values(),
                 )
+                self._run("DELETE FROM reasoning WHERE message = ?", row["number"])
+                if message.reasoning:
+                    self._run("INSERT INTO reasoning (message, text) VALUES (?, ?)", row["number"], message.reasoning)
                 if not message.unfinished:
                     self._index(row["number"], chat_id, message.searchable)
 
-    def save_draft(self, chat_id: str, draft: Draft) -> None:
-        key = (chat_id, draft.edit_of or "")
-        if draft == Draft(edit_of=draft.edit_of):
-            self._run("DELETE FROM drafts WHERE chat_id = ? AND edit_of = ?", *key)
-        else:
-            self._run(
-                "REPLACE INTO drafts SELECT ?, ?, ?, ? WHERE ? OR EXISTS (SELECT 1 FROM chats WHERE id = ?)",
-                *(*key, draft.text, _dump_attachments(draft.attachments), chat_id == NEW_CHAT, chat_id),
+    def save_change(self, chat_id: str, old: Message, new: Message) -> None:
+        """Write only what differs, since a reply changes at each token. At its end, it is saved whole."""
+        changed = {name: value for name, value in vars(new).items() if value != getattr(old, name)}
+        unindexed = {"content", "stats", "notes"} if new.unfinished else {"rating", "act", "intent", "pick", "notes"}
+        saved = []
+        if changed.keys() == {"reasoning"} and new.reasoning.startswith(old.reasoning):
+            saved = self._run(
+                "INSERT INTO reasoning (message, text) SELECT number, ? FROM messages WHERE chat_id = ? AND id = ?"
+                " RETURNING 1",
+                *(new.reasoning[len(old.reasoning) :], chat_id, new.id),
             )
+        elif changed and changed.keys() <= unindexed:
+            saved = self._run(
+                f"UPDATE messages SET {', '.join(f'{name} = ?' for name in changed)} WHERE chat_id = ? AND id = ?"
+                " RETURNING 1",
+                *(*map(to_column, changed.values()), chat_id, new.id),
+            )
+        if not saved:
+            self.save_messages(chat_id, [new])
+
+    def save_draft(self, chat_id: str, draft: Draft) -> None:
+        self._drafts.save(chat_id, draft)
 
     def draft(self, chat_id: str) -> Draft:
-        """An edit under way if there is one, and otherwise the next message."""
-        for row in self._run("SELECT * FROM drafts WHERE chat_id = ? ORDER BY edit_of DESC LIMIT 1", chat_id):
-            with self._decoding(chat_id):
-                return Draft(row["text"], _attachments(row), row["edit_of"] or None)
-        return Draft()
-
-
-def _dump_attachments(attachments: Iterable[Attachment]) -> str:
-    return json.dumps([asdict(attachment) for attachment in attachments], ensure_ascii=False)
-
-
-def _attachments(row: sqlite3.Row) -> tuple[Attachment, ...]:
-    return tuple(Attachment(**fields) for fields in json.loads(row["attachments"]))
-
-
-def _chat(row: sqlite3.Row) -> Chat:
-    persona = Persona(row["persona"], row["system_prompt"])
-    return Chat(row["id"], row["title"], persona, row["leaf_id"], row["created"], row["updated"], row["language"])
-
-
-def _message(row: sqlite3.Row) -> Message:
-    plain = ("content", "parent_id", "id", "created", "edit_of", "model", "error", "rating", "repair_of", "pick")
-    return Message(
-        role=Role(row["role"]),
-        attachments=_attachments(row),
-        finish_reason=row["finish_reason"] and FinishReason(row["finish_reason"]),
-        act=row["act"] and DialogueAct(row["act"]),
-        intent=row["intent"] and Intent(row["intent"]),
-        stats=row["stats"] and ReplyStats(**json.loads(row["stats"])),
-        notes=row["notes"] and ReplyNotes.read(json.loads(row["notes"])),
-        translation=row["translation"] and Translated(**json.loads(row["translation"])),
-        reasoning=row["reasoning"],
-        **{column: row[column] for column in plain},
-    )
+        return self._drafts.load(chat_id)

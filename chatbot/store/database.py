@@ -3,53 +3,77 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from chatbot.errors import GriceError
-from chatbot.store.schema import APPLICATION_ID, MIGRATIONS
+from chatbot.store.connections import connect, connect_read_only, is_read_only
+from chatbot.store.rescue import copy_surviving
+from chatbot.store.schema import APPLICATION_ID, CHAT_TABLES, MIGRATIONS
+from pragmatics.dialogue import encodable
 
-BUSY_TIMEOUT_S = 30
+ELSEWHERE = "Check its permissions, or set GRICE_HOME to another folder."
 
 
 class StoreError(GriceError):
     """Chats could not be read or saved."""
 
 
-class Database:
-    """A file in WAL mode or, with no path, memory alone."""
+class DamagedFileError(StoreError):
+    """Some of the file cannot be read."""
 
-    def __init__(self, path: Path | None) -> None:
+
+class Database:
+    """A file in WAL mode or, with no path, memory alone. With `rescue`, a copy of what is left in the file."""
+
+    def __init__(self, path: Path | None, rescue: bool = False) -> None:
         self.path = path
+        self.read_only = path is not None and (rescue or is_read_only(path))
         self._lock = threading.RLock()
-        if path is not None:
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # SQLite gives its -wal and -shm files the permissions of this one.
-            with suppress(FileExistsError):
-                path.touch(mode=0o600, exist_ok=False)
-        with self._explained():
-            self._connection = sqlite3.connect(
-                path or ":memory:", BUSY_TIMEOUT_S, isolation_level=None, check_same_thread=False
-            )
+        self._connection = connect(None)
         try:
-            self._prepare()
+            with self._explained():
+                self._open(rescue)
         except BaseException:
             self.close()
             raise
 
-    def _prepare(self) -> None:
-        with self.reading() as connection:
-            connection.row_factory = sqlite3.Row
-            for pragma in ("foreign_keys = ON", "secure_delete = ON", "temp_store = MEMORY", "synchronous = NORMAL"):
-                connection.execute(f"PRAGMA {pragma}")
-            if self._version() == len(MIGRATIONS):
-                return
-            if self.path is not None:
-                from filelock import FileLock
+    def _open(self, rescue: bool) -> None:
+        if self.path is None:
+            self._migrate()
+        elif rescue:
+            self._migrate()
+            copy_surviving(self.path, self._connection)
+        elif self.read_only:
+            self._open_read_only(self.path)
+        else:
+            self._open_writable(self.path)
+        self._connection.execute(f"PRAGMA query_only = {self.read_only}")
 
-                # SQLite does not wait its turn for this pragma: it fails if another process is at it.
-                with FileLock(self.path.with_suffix(".lock"), mode=0o600):
-                    connection.execute("PRAGMA journal_mode = WAL")
+    def _open_writable(self, path: Path) -> None:
+        self._use(connect(path))
+        self._connection.execute("PRAGMA synchronous = NORMAL")
+        if self._version() < len(MIGRATIONS):
+            from filelock import FileLock
+
+            # SQLite does not wait its turn for this pragma: it fails if another process is at it.
+            with FileLock(path.with_suffix(".lock"), mode=0o600):
+                self._connection.execute("PRAGMA journal_mode = WAL")
+            self._migrate()
+
+    def _open_read_only(self, path: Path) -> None:
+        """An older version is migrated in memory, which leaves no copy of the chats on any disk."""
+        self._use(connect_read_only(path))
+        if self._version() < len(MIGRATIONS):
+            self._connection.backup(copy := connect(None))
+            self._use(copy)
+            self._migrate()
+
+    def _use(self, connection: sqlite3.Connection) -> None:
+        self._connection.close()
+        self._connection = connection
+
+    def _migrate(self) -> None:
         with self.writing() as connection:
             for step in MIGRATIONS[self._version() :]:
                 for statement in step:
@@ -84,6 +108,18 @@ class Database:
             with connection:
                 yield connection
 
+    def run(self, sql: str, *values: object) -> list[sqlite3.Row]:
+        with self.reading() as connection:
+            return connection.execute(sql, [encodable(v) if isinstance(v, str) else v for v in values]).fetchall()
+
+    def check(self) -> None:
+        """Read every page that holds chats or messages. A query can miss damage, or meet it when half done."""
+        for table in CHAT_TABLES:
+            if self.run(f"PRAGMA integrity_check({table})")[0][0] != "ok" or self.run(
+                f"PRAGMA foreign_key_check({table})"
+            ):
+                raise self._damaged()
+
     def scrub(self) -> None:
         """Rewrite the files, so that no deleted text lingers in the index, a free page or the log."""
         with self.reading() as connection:
@@ -104,21 +140,30 @@ class Database:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            raise StoreError(self._explain(error)) from error
+            raise self._explain(error) from error
 
-    def _explain(self, error: sqlite3.DatabaseError) -> str:
+    def _damaged(self) -> DamagedFileError:
+        return DamagedFileError(
+            f"{self.path} is damaged, and was left as it is. Restore it from a backup, or save what is left "
+            "with grice chats export --all or sqlite3's .recover, and move it away to start afresh."
+        )
+
+    def _explain(self, error: sqlite3.DatabaseError) -> StoreError:
         match getattr(error, "sqlite_errorcode", 0) & 0xFF:
             case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
-                return f"Cannot write to {self.path}: the disk is full or failing. Free some space and try again."
-            case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
-                return (
-                    f"{self.path} is damaged, and was left as it is. "
-                    "Restore it from a backup, rescue it with sqlite3's .recover, or move it away to start afresh."
-                )
+                why = f"Cannot write to {self.path}: the disk is full or failing. Free some space and try again."
             case sqlite3.SQLITE_BUSY:
-                return f"Another program keeps {self.path} locked. Close it and try again."
-            case sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY:
-                return f"Cannot write to {self.path}. Check its permissions, or set GRICE_HOME to another folder."
+                why = f"Another program keeps {self.path} locked. Close it and try again."
+            case sqlite3.SQLITE_READONLY:
+                why = f"Cannot write to {self.path}: it or its folder is read-only. {ELSEWHERE}"
+            case sqlite3.SQLITE_CANTOPEN:
+                why = f"Cannot open {self.path}. {ELSEWHERE}"
             case sqlite3.SQLITE_CONSTRAINT:
-                return "This chat was deleted by another Grice. Start a new chat."
-        return f"Cannot use {self.path}: {error}. Restore it from a backup, or move it away to start afresh."
+                why = "This chat was deleted by another Grice. Start a new chat."
+            case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
+                return self._damaged()
+            case code:
+                why = f"Cannot use {self.path}: {error}. Restore it from a backup, or move it away to start afresh."
+                if code == sqlite3.SQLITE_ERROR:  # as when a table or the search index is lost
+                    return DamagedFileError(why)
+        return StoreError(why)

@@ -1,6 +1,7 @@
 """The database's layout, as the steps that build it. A released step never changes: add another."""
 
 APPLICATION_ID = 0x47524943  # "GRIC"
+CHAT_TABLES = ("chats", "messages", "reasoning")  # all that an export holds
 
 # A database at version n (its user_version) has had the first n steps.
 MIGRATIONS: list[tuple[str, ...]] = [
@@ -57,5 +58,25 @@ MIGRATIONS: list[tuple[str, ...]] = [
         "ALTER TABLE chats ADD COLUMN language TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE messages ADD COLUMN translation TEXT",
     ),
-    ("ALTER TABLE messages ADD COLUMN reasoning TEXT NOT NULL DEFAULT ''",),
+    (
+        # SQLite rewrites a row whole, so what is long is kept out of the rows that change at each token or key.
+        # A reply's reasoning has a row for each piece while it is written, and one row afterwards.
+        """CREATE TABLE reasoning (
+            number INTEGER PRIMARY KEY,
+            message INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
+            text TEXT NOT NULL
+        )""",
+        "CREATE INDEX reasoning_by_message ON reasoning (message)",
+        # A draft's stamp changes whenever its attachments are written.
+        """CREATE TABLE draft_texts (
+            chat_id TEXT NOT NULL,
+            edit_of TEXT NOT NULL,
+            stamp TEXT NOT NULL,
+            text TEXT NOT NULL,
+            PRIMARY KEY (chat_id, edit_of),
+            FOREIGN KEY (chat_id, edit_of) REFERENCES drafts ON DELETE CASCADE
+        )""",
+        "INSERT INTO draft_texts SELECT chat_id, edit_of, '', text FROM drafts",
+        "ALTER TABLE drafts DROP COLUMN text",
+    ),
 ]

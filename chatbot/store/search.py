@@ -4,6 +4,8 @@ import sqlite3
 import unicodedata
 from collections import Counter, defaultdict
 
+from chatbot.store.rows import legible
+
 TRIGRAM = 3
 EXCERPT_BEFORE, EXCERPT_LENGTH = 24, 90
 ACCENTS = dict.fromkeys([0, *range(0x300, 0x370)])  # NUL would end the text for SQLite
@@ -49,7 +51,7 @@ def _places(connection: sqlite3.Connection, term: str) -> dict[int, str]:
     unfinished = connection.execute(
         "SELECT chat_id, number, content FROM messages WHERE role = 'assistant' AND finish_reason IS NULL"
     )
-    return places | {number: chat for chat, number, content in unfinished if term in fold(str(content))}
+    return places | {number: chat for chat, number, content in unfinished if term in fold(legible(content))}
 
 
 def excerpt(text: str, query: str) -> str:

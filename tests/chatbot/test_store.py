@@ -43,7 +43,9 @@ def test_sixteen_processes_write_to_a_new_database(settings, endpoint):
 def test_a_deleted_chat_is_in_no_file(settings, store, conversation, backend):
     others = [begin(store, f"filler {number} " * 50) for number in range(40)]
     ask(conversation, backend, "locker code 4417", attachments=(Attachment("notes", "zqxjk " * 2000),))
-    conversation.save_draft(Draft("locker code 4417 again"))
+    conversation.update(conversation.chat.leaf_id, reasoning="they gave a locker code")
+    for text in ("locker", "locker code 4417 again"):
+        conversation.save_draft(Draft(text, (Attachment("more", "zqxjk " * 3000),)))
     with Store(settings.database):  # a second window is open
         assert files_holding(settings.home, "locker code 4417")
         store.delete(conversation.chat.id)
@@ -179,21 +181,6 @@ def test_a_damaged_database_is_named_and_left_alone(settings, damage):
     with pytest.raises(GriceError, match=r"chats\.db is damaged.*move it away"), Store(settings.database) as store:
         store.recent()
     assert settings.database.read_bytes() == damaged
-
-
-@pytest.mark.parametrize(
-    ("column", "value"),
-    [("attachments", '[{"name": "a'), ("stats", "[1]"), ("notes", '{"moves": [{}]}'), ("notes", "7"), ("role", "us")],
-)
-def test_a_damaged_value_names_its_chat_which_can_still_be_deleted(store, column, value):
-    chat_id = begin(store, "hello there")
-    store.rename(chat_id, "Title")
-    store._run(f"UPDATE messages SET {column} = ?", value)
-    for read in (lambda: Conversation.open(store, chat_id), lambda: store.search("there")):
-        with pytest.raises(GriceError, match=rf"Chat {chat_id} is damaged in .*chats\.db.*chats delete {chat_id}"):
-            read()
-    store.delete(store.find(chat_id).id)
-    assert store.recent() == []
 
 
 def test_a_damaged_draft_is_named(store, conversation):

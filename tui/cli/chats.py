@@ -9,17 +9,20 @@ import click
 from chatbot.conversation import Conversation
 from chatbot.errors import GriceError
 from chatbot.messages import FinishReason
+from chatbot.salvage import Salvage
+from chatbot.settings import load_settings
 from chatbot.store import ChatSummary
+from chatbot.transcripts.export import FORMATS, export_text, format_for, save_export
 from chatbot.transcripts.importing import Outcome, import_transcripts
 from chatbot.transcripts.markdown import to_markdown
 from chatbot.transcripts.reading import read_transcripts
 from chatbot.transcripts.records import chat_record, to_record
 from chatbot.transcripts.transcript import BadRow, Transcript, summarize_faults
 from pragmatics import Role
+from tui.cli.analyze import NOTICES
 from tui.cli.inputs import name_of, open_store
 from tui.cli.options import complete_chat, json_option, yes_option
 from tui.cli.output import confirm, notice, write, write_json, write_table
-from tui.export import FORMATS, export_text, format_for, save_export
 from tui.wording import age, counted
 
 limit_option = click.option("-n", "--limit", metavar="N", type=click.IntRange(1), help="Only the latest N.")
@@ -53,7 +56,8 @@ def _list(summaries: Sequence[ChatSummary], as_json: bool, otherwise: str) -> No
 @json_option
 def list_chats(limit: int | None, as_json: bool) -> None:
     """List chats, the latest first."""
-    _list(open_store().recent(limit), as_json, "There are no chats yet.")
+    with Salvage(load_settings().database) as saved:
+        _list(saved.query(lambda store: store.recent(limit)), as_json, "There are no chats yet.")
 
 
 @chats.command()
@@ -65,7 +69,8 @@ def search(text: tuple[str, ...], limit: int | None, as_json: bool) -> None:
 
     Put -- before a TEXT that starts with a dash.
     """
-    _list(open_store().search(" ".join(text), limit), as_json, "No chat holds that.")
+    with Salvage(load_settings().database) as saved:
+        _list(saved.query(lambda store: store.search(" ".join(text), limit)), as_json, "No chat holds that.")
 
 
 @chats.command()
@@ -73,7 +78,12 @@ def search(text: tuple[str, ...], limit: int | None, as_json: bool) -> None:
 @json_option
 def show(chat: str, as_json: bool) -> None:
     """Print a chat."""
-    conversation = Conversation.open(open_store(), chat)
+    with Salvage(load_settings().database) as saved:
+        for conversation in saved.conversations(saved.chats([chat])):
+            _show(conversation, as_json)
+
+
+def _show(conversation: Conversation, as_json: bool) -> None:
     if as_json:
         write_json(to_record(conversation))
     else:
@@ -96,35 +106,44 @@ def show(chat: str, as_json: bool) -> None:
 )
 @click.option("--json", "as_json", is_flag=True, help="The same as --format jsonl.")
 def export(ids: tuple[str, ...], everything: bool, format: str | None, output: Path | None, as_json: bool) -> None:
-    """Write chats as Markdown or JSON Lines."""
+    """Write chats as Markdown (.md) or JSON Lines (.jsonl).
+
+    Of a damaged chat, what can be read is written. It is named, and the exit status is 1.
+    """
     if bool(ids) == everything:
         raise click.UsageError("Give either an ID or --all.")
     if as_json and format == "markdown":
         raise click.UsageError("Give either --json or --format markdown.")
-    store = open_store()
-    found = [summary.chat for summary in store.recent()[::-1]] if everything else [store.find(one) for one in ids]
-    conversations = (Conversation.open(store, chat.id) for chat in found)
-    texts = export_text(conversations, "jsonl" if as_json else format or format_for(output))
-    if output and str(output) != "-":
-        save_export(texts, output)
-        notice(f"Wrote {counted(len(found), 'chat')} to {output}.")
-    else:
-        for text in texts:
-            write(text, end="")
+    named = format_for(output)  # which refuses the ending of another format, whatever --format says
+    with Salvage(load_settings().database) as saved:
+        texts = export_text(saved.conversations(saved.chats(ids)), "jsonl" if as_json else format or named)
+        if output and str(output) != "-":
+            save_export(texts, output)
+            notice(f"Wrote {counted(saved.count, 'chat')} to {output}.")
+        else:
+            for text in texts:
+                write(text, end="")
 
 
 @chats.command("import")
 @click.argument("file", default="-", type=click.Path(allow_dash=True))
 @json_option
 def import_chats(file: str, as_json: bool) -> None:
-    """Add chats from JSON Lines, Markdown, CSV, plain transcripts or ChatGPT's export.
+    """Add chats from an export, a transcript or a table.
 
-    ChatGPT's export can be the zip file or the conversations.json inside it. Importing a file again adds nothing.
+    FILE can be an export of Grice, ChatGPT, Claude, Slack, Discord, Telegram or WhatsApp, zipped or not; JSON, JSON
+    Lines or a log of API requests; CSV or a spreadsheet; subtitles; Markdown or a plain transcript. Importing a file
+    again adds nothing.
     """
     name = name_of(file)
     with click.open_file(file, "rb") as stream:
         rows = read_transcripts(stream, name)
     transcripts = [row for row in rows if isinstance(row, Transcript)]
+    guesses = list(dict.fromkeys(transcript.notice for transcript in transcripts if transcript.notice))
+    for guess in guesses[:NOTICES]:
+        notice(guess)
+    if guesses[NOTICES:]:
+        notice(f"Made {len(guesses) - NOTICES:,} more such guesses.")
     results = import_transcripts(open_store(), transcripts)
     outcomes = Counter(result.outcome for result in results)
     others = {
