@@ -9,6 +9,7 @@ from chatbot.files.tables import TableRow, read_table
 from chatbot.messages import Attachment
 
 TEXT_COLUMN = re.compile(r"(?:review|text|comment|body|content|feedback)s?")
+SHORTEST_TEXT = 25  # characters a cell, on average, in a column of texts that has another name
 HEADING = re.compile(r"[^\W\d][\w()/%#-]{0,39}")
 
 
@@ -30,6 +31,8 @@ def _texts(text: str, name: str) -> str:
             raise GriceError(f"{name}, line {row.line}: {row.fault}. Correct it, or remove it.")
         sizes.update({heading: len(cell) for heading, cell in row.cells.items()})
     column = max(sizes, key=sizes.__getitem__, default="")
+    if not (TEXT_COLUMN.search(column) or sizes[column] >= SHORTEST_TEXT * len(rows)):
+        return ""  # a table of figures, with a column for the odd comment
     return _in_place(text, {row.line: f"- {cell}" for row in rows if (cell := row.cells[column].strip())})
 
 

@@ -50,7 +50,7 @@ def test_values_are_written_as_a_spreadsheet_would(cell, shown):
     assert _shown(cell) == shown
 
 
-@pytest.mark.parametrize("rows", [REVIEWS, STOCK])
+@pytest.mark.parametrize("rows", [REVIEWS, STOCK, [[*STOCK[0], "Comment"], *STOCK[1:]]])
 def test_a_workbook_is_summarized_as_its_csv_is(tmp_path, rows):
     with open(tmp_path / "a.csv", "w", newline="") as file:
         csv.writer(file, delimiter=";").writerows(rows)
