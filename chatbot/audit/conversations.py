@@ -44,7 +44,10 @@ def audit(rows: Iterable[Transcript | BadRow], analyzer: Analyzer) -> Iterator[A
 def stored_transcripts(store: Store, chats: Iterable[Chat]) -> Iterator[Transcript | BadRow]:
     for chat in chats:
         place = f"chat {chat.id}"
-        if messages := store.messages(chat.id):
-            yield Transcript(chat, messages, chat.id, place=place)
-        else:
+        stored = store.read(chat.id)
+        if stored is None:
             yield BadRow(place, "it has been deleted", chat.id)
+        elif stored.damaged:
+            yield BadRow(place, f"it is damaged. Save what is left with: grice chats export {chat.id}", chat.id)
+        else:
+            yield Transcript(stored.chat, stored.messages, chat.id, place=place)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 SEPARATORS = ",\t;|"
 TITLE_ROWS = 20
+INDENT = "  "  # one space after a separator is padding, and more belong to the cell
 
 # Files have limits, so cells need none. A cell over it would be reported as a fault of quoting.
 csv.field_size_limit(2**31 - 1)
@@ -25,12 +26,21 @@ class TableRow:
 
 def read_table(text: str, is_header: Callable[[list[str]], bool]) -> Iterator[TableRow] | None:
     """The rows under the first one that `is_header` accepts. None if there is no such row near the top."""
+    found = []
     for separator in SEPARATORS:
         rows = _rows(text, separator)
-        for _, cells in itertools.islice(rows, TITLE_ROWS):
-            if is_header(headings := [heading(cell) for cell in cells or []]):
-                return (_named(line, headings, cells) for line, cells in rows)
-    return None
+        for line, cells in itertools.islice(rows, TITLE_ROWS):
+            if cells and is_header([heading(cell) for cell in cells]):
+                found.append((line, cells, separator, rows))
+                break
+    if not found:
+        return None
+    # With the wrong separator, a row of data may pass for a header.
+    _, header, separator, rows = min(found, key=lambda one: (one[0], -sum(map(bool, one[1]))))
+    if separator == "|" or any(cell.startswith(INDENT) for cell in header):  # its columns are lined up
+        rows = ((line, cells and [cell.lstrip(" ") for cell in cells]) for line, cells in rows)
+    headings = [heading(cell) for cell in header]
+    return (_named(line, headings, cells) for line, cells in rows)
 
 
 def heading(name: str) -> str:
@@ -44,7 +54,7 @@ def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str] | None]]:
     while (start := stream.tell()) < len(text):
         reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
         try:
-            cells: list[str] | None = next(reader)
+            cells: list[str] | None = _with_indents(next(reader), text[start : stream.tell()], separator)
             length = reader.line_num
         except csv.Error:
             # Tab-separated files that no spreadsheet wrote have bare quotation marks, which strict reading refuses.
@@ -55,6 +65,15 @@ def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str] | None]]:
         if cells is None or any(cell.strip().strip(padding) for cell in cells):
             yield line, cells
         line += length
+
+
+def _with_indents(cells: list[str], written: str, separator: str) -> list[str]:
+    if not written.startswith(INDENT) and separator + INDENT not in written:
+        return cells
+    spaced = next(csv.reader(io.StringIO(written), delimiter=separator))
+    if [cell.lstrip(" ") for cell in spaced] != [cell.lstrip(" ") for cell in cells]:
+        return cells  # the spaces stand before a quoted cell
+    return [whole if whole.startswith(INDENT) else cell for whole, cell in zip(spaced, cells, strict=True)]
 
 
 def _named(line: int, headings: list[str], cells: list[str] | None) -> TableRow:

@@ -1,1 +1,1 @@
-"""Chats as files: JSON Lines and Markdown both ways; tables, `Speaker: text` and others' exports inwards."""
+"""Chats as files. Any format is read into records, and a record becomes a transcript or an example to train on."""

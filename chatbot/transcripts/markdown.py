@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from chatbot.conversation import Conversation
+from chatbot.files.records import Record
 from chatbot.transcripts.fences import FENCE, code_blocks
-from chatbot.transcripts.records import from_record
-from chatbot.transcripts.transcript import BadRow, Transcript
 
 NEXT_CHAT = "<!-- next chat -->"
 TITLE = re.compile(r"(?m)^# +(.*\S)")
@@ -25,7 +24,7 @@ def to_markdown(conversation: Conversation) -> str:
     return text
 
 
-def from_markdown(text: str) -> Iterator[Transcript | BadRow]:
+def from_markdown(text: str) -> Iterator[Record]:
     for number, chat in enumerate(re.split(f"(?m)^{NEXT_CHAT}$", text), 1):
         lines = chat.split("\n")
         code = _code(lines)
@@ -38,11 +37,12 @@ def from_markdown(text: str) -> Iterator[Transcript | BadRow]:
         if messages:
             heading = "\n".join(lines[: starts[0]])
             title = TITLE.search(heading)
-            transcript = from_record({"title": title and title[1], "messages": messages})
             preface = TITLE.sub("", heading, 1).strip()
-            yield replace(transcript, place=f"chat {number}", skipped=int(bool(preface)))
+            yield Record(
+                {"title": title and title[1], "messages": messages}, f"chat {number}", skipped=int(bool(preface))
+            )
         elif chat.strip():
-            yield BadRow(f"chat {number}", "it has no ## User or ## Assistant heading")
+            yield Record({}, f"chat {number}", "it has no ## User or ## Assistant heading")
 
 
 def _code(lines: list[str]) -> set[int]:

@@ -1,12 +1,13 @@
 """A chat as one JSON object. `messages` is the branch in view, and `branches` holds the rest."""
 
+import re
 import time
+from collections.abc import Mapping
 from dataclasses import asdict, fields, replace
 from typing import Any
 
 from chatbot.conversation import Conversation
 from chatbot.messages import (
-    Attachment,
     Chat,
     FinishReason,
     Message,
@@ -17,9 +18,13 @@ from chatbot.messages import (
     new_id,
 )
 from chatbot.transcripts import shapes
-from chatbot.transcripts.cast import TOOLS
-from chatbot.transcripts.transcript import MalformedError, Transcript, read_content, read_role, read_time, write_time
+from chatbot.transcripts.dialogue import Said, evidence_of, messages_of, read_message
+from chatbot.transcripts.times import read_time, write_time
+from chatbot.transcripts.transcript import MalformedError, Transcript
 from pragmatics import DialogueAct, Intent, Role
+
+CREATED = ("created", "created_at", "timestamp")
+THINKING = re.compile(r"(?s)\s*<think>(.*?)</think>\s*")
 
 
 def chat_record(chat: Chat) -> dict[str, Any]:
@@ -47,23 +52,20 @@ def _message_record(message: Message) -> dict[str, Any]:
     return {"role": message.role, "content": message.content} | details | {"created": write_time(message.created)}
 
 
-def from_record(record: Any) -> Transcript:
-    record = _object(record, "a conversation")
-    shown, others = shapes.messages_of(record), record.get("branches") or []
-    if not isinstance(shown, list) or not shown or not isinstance(others, list):
-        raise MalformedError('a conversation needs a list of "messages"')
-    created = read_time(record.get("created"), time.time())
-    spoken = [item for item in (_object(item, "a message") for item in shown) if not _of_tool(item)]
-    if not spoken:
+def from_record(record: Mapping[str, Any]) -> Transcript:
+    shown, others = messages_of(record), record.get("branches")
+    created = read_time(shapes.filled(record, CREATED), time.time())
+    spoken = [said for said in shown if said.text or not said.tool]
+    if shown and not spoken:
         raise MalformedError("a conversation has only tools' messages")
     messages: dict[str, Message] = {}
     leaf = None
-    for item in spoken:
-        message = replace(_message(item, created), parent_id=leaf)
+    for said in spoken:
+        message = replace(_message(said, created), parent_id=leaf)
         leaf = new_id() if message.id in messages else message.id
         messages[leaf] = replace(message, id=leaf)
-    for item in others:
-        message = _message(_object(item, "a message"), created)
+    for item in others if isinstance(others, list) else []:
+        message = _message(read_message(item), created)
         if message.id in messages or (message.parent_id and message.parent_id not in messages):
             raise MalformedError(f"the branch message {message.id} repeats an id or follows no message")
         messages[message.id] = message
@@ -76,18 +78,13 @@ def from_record(record: Any) -> Transcript:
         updated=read_time(record.get("updated"), created),
         language=_text(record, "chat_language") or "",
     )
-    source_id = shapes.field(record, ("id", "conversation_id"))
-    evidence = _evidence(shapes.field(record, shapes.EVIDENCE))
-    return Transcript(chat, _in_order(list(messages.values())), source_id, len(shown) - len(spoken), evidence=evidence)
+    in_order, skipped = _in_order(list(messages.values())), len(shown) - len(spoken)
+    return Transcript(chat, in_order, source_id(record), skipped, evidence=evidence_of(record))
 
 
-def _evidence(value: object) -> str:
-    texts = [] if value is None else value if isinstance(value, list) else [value]
-    texts = [text.get("text", text.get("content")) if isinstance(text, dict) else text for text in texts]
-    try:
-        return "\n\n".join(filter(str.strip, map(read_content, texts)))
-    except MalformedError as error:
-        raise MalformedError("its evidence is neither text nor a list of texts") from error
+def source_id(record: Mapping[str, Any]) -> object:
+    ids = (record.get(name) for name in ("id", "conversation_id", "custom_id", "ticket_id"))
+    return next((one for one in ids if one not in (None, "")), None)
 
 
 def _in_order(messages: list[Message]) -> list[Message]:
@@ -98,34 +95,23 @@ def _in_order(messages: list[Message]) -> list[Message]:
     return sorted(messages, key=lambda message: (depths[message.id], message.created))
 
 
-def _of_tool(item: dict[str, Any]) -> bool:
-    only_calls = (item.get("tool_calls") or item.get("function_call")) and not item.get("content")
-    return bool(only_calls) or str(shapes.field(item, shapes.ROLE)).lower() in TOOLS
-
-
-def _object(value: Any, what: str) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise MalformedError(f"{what} is not a JSON object")
-    return {key.strip().lower(): item for key, item in value.items()}
-
-
 def _text(item: Any, key: str) -> str | None:
     return None if item.get(key) in (None, "") else str(item[key])
 
 
-def _message(item: dict[str, Any], created: float) -> Message:
-    role = read_role(shapes.field(item, shapes.ROLE))
+def _message(said: Said, created: float) -> Message:
+    item, role, text, reasoning = said.fields, said.role, said.text, said.reasoning
+    # Grice's own records name each message's parent, and have set its thinking apart already.
+    if role is Role.ASSISTANT and "parent_id" not in item and (thinking := THINKING.match(text)):
+        text, reasoning = text[thinking.end() :], reasoning or thinking[1].strip()
     reason = next((reason for reason in FinishReason if reason == item.get("finish_reason")), FinishReason.STOP)
-    attachments = item.get("attachments") or []
-    if not isinstance(attachments, list) or not all(isinstance(one, dict) and "text" in one for one in attachments):
-        raise MalformedError('a message\'s attachments are not a list of objects with "name" and "text"')
     return Message(
         role,
-        read_content(shapes.field(item, shapes.CONTENT)),
+        text,
         _text(item, "parent_id"),
         _text(item, "id") or new_id(),
-        read_time(item.get("created"), created),
-        tuple(Attachment(_text(one, "name") or "file", read_content(one["text"])) for one in attachments),
+        read_time(shapes.filled(item, CREATED), created),
+        said.attachments,
         _text(item, "edit_of"),
         _text(item, "model"),
         None if role is not Role.ASSISTANT or ("stats" in item and "finish_reason" not in item) else reason,
@@ -138,7 +124,7 @@ def _message(item: dict[str, Any], created: float) -> Message:
         _text(item, "repair_of"),
         int(item["pick"]) if item.get("pick") in (1, -1) else 0,
         _translation(item.get("translation")),
-        reasoning if isinstance(reasoning := item.get("reasoning"), str) else "",
+        reasoning,
     )
 
 

@@ -1,15 +1,15 @@
 """Conversations as people paste them: `Speaker: text`, with a rule between one conversation and the next."""
 
+import itertools
 import re
 import textwrap
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from chatbot.transcripts.cast import Cast, cast_of, has_both_sides, is_label
+from chatbot.files.records import Record
+from chatbot.transcripts.cast import MODELS, ROLES, STAFF, Cast, cast_of, has_both_sides, is_label, side_of, took
 from chatbot.transcripts.fences import code_blocks
-from chatbot.transcripts.records import from_record
-from chatbot.transcripts.transcript import BadRow, Transcript
 from pragmatics import Role
 
 COLOUR = re.compile(r"\x1b\[[\d;]*m")  # as in a log taken from a terminal
@@ -22,6 +22,7 @@ LABEL = re.compile(
 )
 RULE = re.compile(r" ?([-=*_—])\1{2,}\s*")
 TITLE = re.compile(r"#+ .*|.{0,79}[^.!?:]")
+SENTENCE = re.compile(r"[^\W\d_].*[.!?…。！？]\W*|(?:[^\W\d_]+\W+){3}.*")
 
 
 @dataclass(frozen=True)
@@ -44,16 +45,10 @@ def first_speaker(text: str) -> re.Match[str] | None:
     return next(label for label in LABEL.finditer(text) if label["name"].lower() in cast.roles)
 
 
-def from_speakers(text: str) -> Iterator[Transcript | BadRow]:
+def from_speakers(text: str) -> Iterator[Record]:
     for lines in _conversations(_lines(textwrap.dedent(COLOUR.sub("", text)).split("\n"))):
-        cast = _cast(lines)
-        if not cast.roles:
-            continue
-        if third := _third_speaker(lines, cast):
-            reason = f"{third.name} seems to be a third speaker; call the speakers User and Assistant"
-            yield BadRow(f"line {third.number}", reason)
-        else:
-            yield _transcript(lines, cast)
+        if (cast := _cast(lines)).roles:
+            yield _record(lines, _with_others(lines, cast))
 
 
 def _lines(texts: list[str]) -> list[Line]:
@@ -93,14 +88,45 @@ def _conversations(lines: list[Line]) -> Iterator[list[Line]]:
     yield lines[start:]
 
 
-def _third_speaker(lines: list[Line], cast: Cast) -> Line | None:
-    """Only where the names were guessed: beside User and Assistant, any other name is part of a message."""
-    others = [line for line in lines if line.name and line.said and line.name.lower() not in cast.roles]
-    counts = Counter(line.name.lower() for line in others if not is_label(line.name.lower()))
-    return next((line for line in others if counts[line.name.lower()] > 1), None) if cast.notice else None
+def _with_others(lines: list[Line], cast: Cast) -> Cast:
+    """Any further speakers, who answer the user unless their names say otherwise."""
+    if not (others := _others(lines, cast)):
+        return cast
+    roles = {**cast.roles, **{name: side_of(name) or Role.ASSISTANT for name in others}}
+    return Cast(roles, took({line.name: roles[line.name.lower()] for line in lines if line.name.lower() in roles}))
 
 
-def _transcript(lines: list[Line], cast: Cast) -> Transcript:
+def _others(lines: list[Line], cast: Cast) -> set[str]:
+    """The names that are neither of the two sides, and yet do not read as labels within a message."""
+    turns: defaultdict[str, list[int]] = defaultdict(list)
+    speaking: defaultdict[int, set[str]] = defaultdict(set)  # by turn, the names that have a sentence after them
+    turn, listing = 0, False
+    for line in lines:
+        name = line.name.lower()
+        if name in cast.roles:
+            turn, listing = turn + 1, False
+        elif turn and line.name and line.said and not listing and not is_label(name):
+            turns[name].append(turn)
+            if line.name.istitle() and SENTENCE.fullmatch(line.said):
+                speaking[turn].add(name)
+        listing = listing or line.said.rstrip().endswith(":")
+    # A model's reply has labels of any kind, and whole dialogues. People in a chat seldom write either.
+    people = bool(cast.notice) or all(line.name.lower() not in MODELS for line in lines)
+    spoken = [line for line in lines if line.text.strip() and not line.rule]
+    line_a_turn = all(line.name for line in itertools.dropwhile(lambda line: not line.name, spoken))
+
+    def is_speaker(name: str) -> bool:
+        if cast.notice and len(turns[name]) > 1:
+            return True
+        if name in ROLES:
+            return name in STAFF
+        sentences = {turn for turn in turns[name] if name in speaking[turn] and (people or len(speaking[turn]) == 1)}
+        return bool(sentences) and (bool(side_of(name)) or line_a_turn or (people and len(sentences) > 1))
+
+    return set(filter(is_speaker, turns))
+
+
+def _record(lines: list[Line], cast: Cast) -> Record:
     starts = [place for place, line in enumerate(lines) if line.name.lower() in cast.roles]
     messages = []
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
@@ -111,5 +137,5 @@ def _transcript(lines: list[Line], cast: Cast) -> Transcript:
         messages.append({"role": cast.roles[first.name.lower()], "content": content})
     above = [line for line in lines[: starts[0]] if line.text.strip() and not line.rule]
     title = (above[0].said if above[0].name.lower() == "title" else above[0].text).strip("# \t") if above else ""
-    transcript = from_record({"title": title, "messages": messages})
-    return replace(transcript, place=f"line {lines[starts[0]].number}", skipped=int(len(above) > 1), notice=cast.notice)
+    place = f"line {lines[starts[0]].number}"
+    return Record({"title": title, "messages": messages}, place, skipped=int(len(above) > 1), notice=cast.notice)

@@ -1,15 +1,15 @@
 """A chat outside the store, and the checks that every format's reader shares."""
 
 import json
-import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import Any
 
 from chatbot.messages import Chat, Message
-from chatbot.transcripts.cast import ROLES
+from chatbot.transcripts.cast import SENDERS
 from pragmatics import Role
+
+GUESSES = 5
 
 
 class MalformedError(ValueError):
@@ -43,8 +43,14 @@ def summarize_faults(name: str, faults: Sequence[BadRow]) -> str:
     return f"{name}, {first.place}: {first.reason.rstrip('.')}" + (f" (also failed: {places})." if others else ".")
 
 
+def first_notices(notices: Iterable[str]) -> list[str]:
+    """A few, since a file of people's names has another in each conversation."""
+    guesses = list(dict.fromkeys(filter(None, notices)))
+    return guesses[:GUESSES] + [f"Guessed likewise in {len(guesses) - GUESSES:,} more."] * bool(guesses[GUESSES:])
+
+
 def read_role(name: object) -> Role:
-    role = ROLES.get(str(name).strip().lower())
+    role = SENDERS.get(str(name).strip().lower())
     if role is None:
         raise MalformedError(
             f"a message's role is {json.dumps(name, ensure_ascii=False)[:40]}, not user, assistant or system"
@@ -71,18 +77,3 @@ def _read_part(part: Any) -> str:
         if "text" in part
         else f"[{part.get('type') or part.get('content_type') or 'attachment'}]"
     )
-
-
-def write_time(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds, UTC).isoformat()
-
-
-def read_time(value: object, default: float) -> float:
-    """From seconds since 1970 or ISO 8601. A date that cannot be read does not cost the chat its import."""
-    try:
-        moment = (
-            datetime.fromtimestamp(value, UTC) if isinstance(value, int | float) else datetime.fromisoformat(str(value))
-        )
-        return min(moment.astimezone().timestamp(), time.time())  # or it would stay the latest chat
-    except (ValueError, OverflowError, OSError):
-        return default

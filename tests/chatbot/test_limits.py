@@ -6,7 +6,6 @@ import zipfile
 import pytest
 
 from chatbot import GriceError
-from chatbot.files import documents
 from chatbot.files.documents import DOCUMENT_LIMIT, read_document
 from chatbot.files.tables import read_table
 from chatbot.files.text import MEGABYTE, TEXT_LIMIT, read_text
@@ -45,16 +44,14 @@ def test_a_stream_is_read_no_further_than_its_limit(read, opening, limit, monkey
     assert pipe.taken == limit + 1
 
 
-@pytest.mark.parametrize("read", [read_document, read_transcripts])
-def test_a_zip_file_is_measured_before_it_is_unpacked(read, monkeypatch):
+def test_a_zip_file_is_measured_before_it_is_unpacked(monkeypatch):
     with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("conversations.json", b" " * (MEGABYTE + 1))
     data.seek(0)
     monkeypatch.setattr(reading, "TRANSCRIPT_LIMIT", MEGABYTE)
-    monkeypatch.setattr(documents, "UNZIPPED_LIMIT", MEGABYTE)
     monkeypatch.delattr(zipfile.ZipFile, "open")
     with pytest.raises(GriceError, match="limit of 1 MB"):
-        read(data, "file")
+        read_transcripts(data, "file")
 
 
 def test_a_cell_has_no_limit_but_its_files():

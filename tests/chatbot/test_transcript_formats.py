@@ -1,7 +1,6 @@
 """The formats that other tools and people write."""
 
 import gzip
-import io
 import json
 
 import pytest
@@ -11,6 +10,7 @@ from hypothesis import strategies as st
 from chatbot import GriceError
 from chatbot.transcripts import reading
 from chatbot.transcripts.transcript import BadRow
+from tests.support.transcripts import contents, read, said
 
 CAFE = [("user", "Café?"), ("assistant", "Oui.")]
 ASKED = [{"role": "user", "content": "Café?"}]
@@ -35,22 +35,11 @@ FORMATS = [
 ]
 
 
-def read(data):
-    return reading.read_transcripts(io.BytesIO(data.encode() if isinstance(data, str) else data), "file")
-
-
-def said(row):
-    return row.place if isinstance(row, BadRow) else [(message.role, message.content) for message in row.messages]
-
-
-def contents(data):
-    return [row.place if isinstance(row, BadRow) else [text for _, text in said(row)] for row in read(data)]
-
-
 @pytest.mark.parametrize("text", FORMATS)
 def test_each_format_however_it_is_saved(text):
     windows = text.replace("\n", "\r\n")
-    for data in (text, gzip.compress(text.encode()), *map(windows.encode, ("utf-16", "utf-8-sig", "cp1252"))):
+    encodings = ("utf-16", "utf-8-sig", *["cp1252"] * ("\x1b" not in text))  # a terminal writes Unicode
+    for data in (text, gzip.compress(text.encode()), *map(windows.encode, encodings)):
         assert [(said(row), row.notice) for row in read(data)] == [(CAFE, "")]
 
 
@@ -88,10 +77,10 @@ def test_of_two_other_names_the_first_is_the_user(text):
     ]
 
 
-def test_a_known_name_keeps_its_side_and_a_third_is_refused():
+def test_a_known_name_keeps_its_side_and_a_third_has_turns_of_its_own():
     assert said(read("Aria: Hello\nUser: Hi")[0]) == [("assistant", "Hello"), ("user", "Hi")]
     assert said(read("User: Hi\nNote: x")[0]) == [("user", "Hi\nNote: x")]
-    assert contents("Al: a\nBo: b\nCy: c\nAl: d\nBo: e\nCy: f\n---\nDi: g\nEd: h") == ["line 3", ["g", "h"]]
+    assert contents("Al: a\nBo: b\nCy: c\nAl: d\nBo: e\nCy: f\n---\nDi: g\nEd: h") == [list("abcdef"), ["g", "h"]]
 
 
 def test_a_rule_starts_a_conversation_only_where_a_speaker_follows():

@@ -11,16 +11,12 @@ from chatbot import Conversation, Draft, GriceError, Store
 from chatbot.messages import Attachment, FinishReason, Persona, Translated
 from chatbot.transcripts.importing import import_transcripts
 from chatbot.transcripts.markdown import NEXT_CHAT, to_markdown
-from chatbot.transcripts.reading import read_transcripts
 from chatbot.transcripts.records import to_record
 from chatbot.transcripts.transcript import BadRow, Transcript
 from tests.support.scripted import ask, said, write
+from tests.support.transcripts import read
 
 PLAIN = {"messages": [{"role": "user", "content": "Café?"}, {"role": "assistant", "content": "Oui."}]}
-
-
-def read(data):
-    return read_transcripts(io.BytesIO(data.encode() if isinstance(data, str) else data), "file")
 
 
 def imported(store, data):

@@ -11,6 +11,7 @@ from pathlib import Path
 from chatbot.errors import GriceError
 from chatbot.files.text import check_size, decode
 from chatbot.transcripts import shapes
+from chatbot.transcripts.transcript import first_notices
 from training.loading import examples
 from training.loading.examples import Example, Pair, opening_of
 from training.loading.rows import DATA_LIMIT, SPLIT_NAMES, SUFFIXES, Faults, Row, noting, read_split, unzipped
@@ -94,7 +95,8 @@ def _rows(plan: Plan, source: str, split: str, faults: Faults = None) -> list[Ro
     if plan.stage == "pretrain" and path.is_file() and not re.search(SUFFIXES + "$", path.name, re.I):
         return _texts([path], source) if split == "all" else None
     languages = [name for one in (plan.source, plan.target) if one for name in examples.language_fields(one)]
-    rows = read_split(source, split, [*COLUMNS.get(plan.stage, examples.CHOSEN), *languages], faults)
+    columns = [*COLUMNS.get(plan.stage, examples.CHOSEN), *languages]
+    rows = read_split(source, split, columns, faults, dialogues=plan.stage != "pretrain")
     if rows is not None or plan.stage != "pretrain" or not path.is_dir():
         return rows
     splits = {
@@ -121,6 +123,7 @@ def _checked(plan: Plan, rows: Sequence[Row], warnings: list[str], unread: Seque
         "sft": partial(examples.supervised_of, source=plan.source, target=plan.target),
         "rlhf": examples.prompt_of,
     }
+    warnings += first_notices(row.notice for row in rows)
     faults, total = list(unread), len(rows) + len(unread)
     for row in rows:
         if plan.stage == "pretrain" and shapes.named(row.fields, examples.TEXT) and not row.find(*examples.TEXT):

@@ -1,13 +1,14 @@
 """Turn a row of data into what a stage learns from. A row that will not do raises an error that names its line."""
 
-import json
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from chatbot.files.tables import heading
+from chatbot.messages import Message
 from chatbot.transcripts import shapes
-from chatbot.transcripts.transcript import MalformedError, read_content, read_role
+from chatbot.transcripts.dialogue import Said, asked_in, messages_of, read_messages, response_of, with_opening
+from chatbot.transcripts.transcript import MalformedError
 from chatbot.translation.languages import ENGLISH, TABLE, find_language, language_name
 from pragmatics import Role, Utterance
 from pragmatics.dialogue import encodable
@@ -16,10 +17,14 @@ from training.loading.rows import Row
 TEXT = ("text", "content", "document", "article", "body")
 DOCUMENT = ("document", "documents", "article", "dialogue", "text", "source")
 SUMMARY = ("summaries", "summary", "highlights")
-CHOSEN, REJECTED = ("chosen", "preferred", "better"), ("rejected", "worse")
+CHOSEN = ("chosen", "preferred", "better", "preferred_output")
+REJECTED = ("rejected", "worse", "non_preferred_output")
 SUMMARIZATION = "summarization"
-MESSAGE_LIST = re.compile(r'(?i)\[\s*\{\s*"(content"|(role|from)"\s*:\s*"(system|user|human|assistant|gpt)")')
-TURN_LABEL = re.compile(r"\n\n(Human|Assistant): ")  # the transcripts of Anthropic's preference data
+
+
+@dataclass(frozen=True)
+class Unlearnt(Utterance):
+    """A reply of weight 0, which the model reads and does not imitate."""
 
 
 @dataclass(frozen=True)
@@ -89,31 +94,46 @@ def prompt_of(row: Row) -> Dialogue:
     if row.find(*CHOSEN) is not None:
         pair = pair_of(row)
         return Dialogue((*pair.prompt, Utterance(Role.ASSISTANT, pair.chosen)))
-    return Dialogue(_asked(row, _conversation(row)))
+    messages = _utterances(row, lambda: messages_of(row.fields))
+    return Dialogue(_asked(row, messages[:-1] if isinstance(messages[-1], Unlearnt) else messages))
 
 
 def dialogue_of(row: Row) -> Dialogue:
-    messages = _conversation(row)
-    while messages and messages[-1].role is not Role.ASSISTANT:
-        messages.pop()
-    if not messages:
-        raise row.fault("it has no reply by the assistant to learn from")
-    return Dialogue(_asked(row, messages), 1 if isinstance(row.find("prompt"), list) else None)
+    messages = _utterances(row, lambda: messages_of(row.fields))
+    ends = [end for end, one in enumerate(messages, 1) if one.role is Role.ASSISTANT and not isinstance(one, Unlearnt)]
+    # Where the prompt is a list of messages, the replies within it are not learnt.
+    learnt = None
+    if isinstance(row.find("prompt"), list):
+        first = len(messages) - len(response_of(row.fields))
+        ends = [end for end in ends if end > first]
+        learnt = sum(one.role is Role.ASSISTANT for one in messages[first : max(ends, default=0)])
+    if not ends:
+        unlearnt = any(isinstance(one, Unlearnt) for one in messages)
+        raise row.fault(f"it has no reply by the assistant to learn from{', only ones of weight 0' * unlearnt}")
+    return Dialogue(_asked(row, messages[: ends[-1]]), learnt)
 
 
 def pair_of(row: Row) -> Pair:
     """The prompt is a field of its own, or what the two sides begin with."""
-    chosen, rejected = (_messages(row, _needed(row, *names), Role.ASSISTANT) for names in (CHOSEN, REJECTED))
+    chosen, rejected = _side(row, CHOSEN), _side(row, REJECTED)
     if chosen[:-1] != rejected[:-1] or {chosen[-1].role, rejected[-1].role} != {Role.ASSISTANT}:
         raise row.fault("its chosen and rejected are not two replies to the same prompt")
     if chosen[-1] == rejected[-1]:
         raise row.fault("its chosen and rejected replies are the same")
-    return Pair(_asked(row, _with_system(row, chosen[:-1] or _prompt(row))), chosen[-1].content, rejected[-1].content)
+    if isinstance(chosen[-1], Unlearnt) or isinstance(rejected[-1], Unlearnt) or _weight(row, row.fields) == 0:
+        raise row.fault("it has a weight of 0, and a pair is learnt from both its replies")
+    begun = [Said(one.role, one.content) for one in chosen[:-1]]
+    prompt = _utterances(row, lambda: with_opening(row.fields, begun) if begun else asked_in(row.fields))
+    return Pair(_asked(row, prompt), chosen[-1].content, rejected[-1].content)
+
+
+def _side(row: Row, names: Sequence[str]) -> list[Utterance]:
+    return _utterances(row, lambda: read_messages(_needed(row, *names), Role.ASSISTANT))
 
 
 def supervised_of(row: Row, source: str, target: str) -> Dialogue | Rewrite:
     """A dialogue, a summary or a translation, as the row's fields say."""
-    if shapes.named(row.fields, shapes.MESSAGES):
+    if row.find(*shapes.MESSAGES) is not None:
         return dialogue_of(row)
     if shapes.named(row.fields, SUMMARY):
         return Rewrite(_filled(row, *DOCUMENT), _filled(row, *SUMMARY))
@@ -154,54 +174,45 @@ def _filled(row: Row, *names: str) -> str:
     return encodable(str(value[0]) if names == SUMMARY and isinstance(value, list) else row.text(*names)).strip()
 
 
-def _conversation(row: Row) -> list[Utterance]:
-    reply = None if shapes.named(row.fields, shapes.MESSAGES) else row.find(*shapes.RESPONSE, "target")
-    if isinstance(reply, str):  # and only text, even if it looks like a list of messages
-        reply = [{"type": "text", "text": reply}]
-    return _prompt(row) + ([] if reply is None else _messages(row, reply, Role.ASSISTANT))
-
-
-def _prompt(row: Row) -> list[Utterance]:
-    if shapes.named(row.fields, shapes.MESSAGES):
-        messages = _messages(row, _needed(row, *shapes.MESSAGES), Role.USER)
-    else:
-        messages = _messages(row, _needed(row, *shapes.PROMPT), Role.USER)
-        # Alpaca, Dolly and sets of questions give the text to work on apart from what is asked.
-        extra = row.find(*["input"] * bool(row.find("instruction")), "context")
-        if isinstance(extra, str) and extra.strip() not in messages[-1].content:
-            messages[-1] = Utterance(Role.USER, f"{messages[-1].content}\n\n{extra.strip()}")
-    return _with_system(row, messages)
-
-
-def _with_system(row: Row, messages: list[Utterance]) -> list[Utterance]:
-    if isinstance(system := row.find("system", "system_prompt"), str) and messages[0].role is not Role.SYSTEM:
-        return [Utterance(Role.SYSTEM, system.strip()), *messages]
-    return messages
-
-
-def _messages(row: Row, value: object, role: Role) -> list[Utterance]:
-    """From a list of messages, one of them, such a list as JSON in a table's cell, or a text that `role` said."""
-    if isinstance(value, str) and MESSAGE_LIST.match(value):
-        try:
-            value = json.loads(value)
-        except ValueError as error:
-            raise row.fault("its messages are not valid JSON") from error
-    elif isinstance(value, str) and TURN_LABEL.match(value):
-        parts = TURN_LABEL.split(value.rstrip().removesuffix("\n\nAssistant:"))[1:]
-        value = [{"role": name, "content": said} for name, said in zip(parts[::2], parts[1::2], strict=True)]
-    listed = value if isinstance(value, list) else [value]
+def _utterances(row: Row, read: Callable[[], list[Said]]) -> list[Utterance]:
     try:
-        if any(isinstance(one, dict) and not one.keys() <= {"type", "text"} for one in listed):
-            fields = [Row.of(one, row.place).fields for one in listed]
-            said = [(read_role(shapes.field(one, shapes.ROLE)), shapes.field(one, shapes.CONTENT)) for one in fields]
-        else:
-            said = [(role, value)]
-        messages = [Utterance(speaker, encodable(read_content(content)).strip()) for speaker, content in said]
+        said = read()
     except MalformedError as error:
         raise row.fault(str(error)) from error
-    if any(not one.content and one.role is not Role.SYSTEM for one in messages):
+    offered = next((name for name in ("tools", "functions") if _lists_tools(row.find(name))), "")
+    if tool := next((one.tool for one in said if one.tool), offered):
+        raise row.fault(f'it has "{tool}", and Grice cannot train on tools or tool calls')
+    if said[1:] and said[-1].role is Role.ASSISTANT and not said[-1].text.strip() and not row.find(*shapes.MESSAGES):
+        said.pop()  # a table's cell for a reply that was never given
+    messages = [_utterance(row, one) for one in said]
+    if not messages or any(not one.content.strip() and one.role is not Role.SYSTEM for one in messages):
         raise row.fault("one of its messages is empty")
-    return [one for one in messages if one.content] or messages
+    return [one for one in messages if one.content.strip()] or messages
+
+
+def _lists_tools(value: object) -> bool:
+    return isinstance(tools := shapes.unquoted(value), list) and any(isinstance(tool, dict) for tool in tools)
+
+
+def _utterance(row: Row, said: Said) -> Utterance:
+    unlearnt = said.role is Role.ASSISTANT and 0 in (_weight(row, said.fields), _weight(row, row.fields))
+    # A text that starts with white space is laid out on purpose. At the end of any other, it is stray.
+    text = said.text if said.text[:1].isspace() else said.text.rstrip()
+    if files := said.attachments:
+        text = Message(said.role, text, attachments=files).full_text
+    return (Unlearnt if unlearnt else Utterance)(said.role, encodable(text))
+
+
+def _weight(row: Row, fields: Mapping[str, Any]) -> int:
+    """OpenAI's `weight`, or the `train` of other tools."""
+    if fields.get("train") is False or fields.get("training") is False:
+        return 0
+    written = str(shapes.filled(fields, ["weight"])).strip().lower()
+    if written in ("0", "0.0", "false"):
+        return 0
+    if written in ("1", "1.0", "true", "none"):
+        return 1
+    raise row.fault(f"it has a weight of {written[:20]}, and a weight is either 0 or 1")
 
 
 def _asked(row: Row, messages: Sequence[Utterance]) -> tuple[Utterance, ...]:

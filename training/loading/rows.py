@@ -1,10 +1,8 @@
 """Read a data set's rows from a file, a folder of splits, or the Hub."""
 
-import gzip
 import hashlib
-import json
 import re
-import zlib
+import zipfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,13 +10,19 @@ from pathlib import Path
 from typing import Any
 
 from chatbot.errors import GriceError
-from chatbot.files.tables import TableRow, heading, read_table
-from chatbot.files.text import MEGABYTE, check_size, decode, read_bytes
+from chatbot.files.records import IsHeader, fields_of, numbered
+from chatbot.files.tables import heading
+from chatbot.files.text import MEGABYTE
+from chatbot.files.unpacking import gunzip
+from chatbot.transcripts import shapes
+from chatbot.transcripts.dialogue import is_empty_chat
+from chatbot.transcripts.exports.discord import is_package_header
+from chatbot.transcripts.reading import Part, columns_found, conversations_in, read_parts, records_in
 from chatbot.transcripts.transcript import MalformedError, read_content
 
 DATA_LIMIT = 500 * MEGABYTE
 SPLIT_NAMES = {"train": "train", "validation": "validation|valid|val|dev", "test": "test", "all": "all"}
-SUFFIXES = r"\.(jsonl|ndjson|json|csv|tsv|parquet)(\.gz)?"
+SUFFIXES = r"\.(jsonl|ndjson|json|csv|tsv|parquet|xlsx|xlsm|ods|zip)(\.gz)?"
 HUB_SET = re.compile(r"(?P<path>[\w-][\w.-]*/[\w.-]+)(?::(?P<subset>[\w.-]+))?")
 Faults = list[str] | None
 
@@ -29,15 +33,17 @@ class Row:
 
     fields: Mapping[str, Any]
     place: str
+    notice: str = ""  # a guess that was made in reading it
 
     @classmethod
     def of(cls, record: object, place: str) -> "Row":
         if not isinstance(record, dict):
             raise GriceError(f"{place}: it is not an object with named fields. Correct it, or remove it.")
-        return cls({heading(name): value for name, value in record.items()}, place)
+        return cls(fields_of(record), place)
 
     def fault(self, reason: str) -> GriceError:
-        return GriceError(f"{self.place}: {reason}. Correct it, or remove it.")
+        remedy = "" if ". " in reason else " Correct it, or remove it."
+        return GriceError(f"{self.place}: {reason}.{remedy}")
 
     def find(self, *names: str) -> Any:
         """The first of these fields that is filled in, or None."""
@@ -58,43 +64,81 @@ class Row:
         return [Row.of(record, self.place) for record in records]
 
 
-def read_split(source: str, split: str, columns: Collection[str], faults: Faults = None) -> list[Row] | None:
-    """None if the source has no such split. A lone file is the split "all".
+def read_split(
+    source: str, split: str, columns: Collection[str], faults: Faults = None, dialogues: bool = False
+) -> list[Row] | None:
+    """None if the source has no such split. A lone file is the split "all", unless its sheets are named as splits.
 
     A table's header is the first row with one of `columns` in it. Given a list of `faults`, a line that cannot be read
-    is noted there, and does not stop the rest.
+    is noted there, and does not stop the rest. With `dialogues`, a conversation is one row, however many it took.
     """
     path = Path(source).expanduser()
     if path.is_dir():
         files = [file for file in path.iterdir() if re.fullmatch(f"({SPLIT_NAMES[split]}){SUFFIXES}", file.name, re.I)]
+        # A workbook or a zip file beside a split is what it was made from.
+        files = [file for file in files if not zipfile.is_zipfile(file)] or files
         if len(files) > 1:
             raise GriceError(f"{source} has several files for the {split} split. Keep one, or name the file.")
-        return read_rows(files[0], columns, faults) if files else None
+        return read_rows(files[0], columns, faults, dialogues) if files else None
     if path.exists():
-        return read_rows(path, columns, faults) if split == "all" else None
+        if split != "all" and not (path.is_file() and zipfile.is_zipfile(path)):
+            return None
+        parts = _parts(path, columns, dialogues)
+        if parts[1:] and any(_is_split(part, "train") for part in parts):
+            parts = [part for part in parts if split == "all" or _is_split(part, split)]
+            return _rows(parts, str(path), columns, faults, dialogues) if parts else None
+        return _rows(parts, str(path), columns, faults, dialogues) if split == "all" else None
     if (name := HUB_SET.fullmatch(source)) and not re.search(SUFFIXES + "$", source) and not path.parent.exists():
-        return _from_hub(name["path"], name["subset"], split)
+        part = _from_hub(name["path"], name["subset"], split)
+        return part and _rows([part], f"{name['path']}, {part.name}", columns, faults, dialogues)
     raise GriceError(f"There is no file or folder {source}. Check the path; a set on the Hub is OWNER/NAME[:SUBSET].")
 
 
-def read_rows(path: Path, columns: Collection[str], faults: Faults = None) -> list[Row]:
-    if path.suffix.lower() == ".parquet":
-        rows = _numbered(_parquet(path), str(path))
-    else:
-        rows = list(_parse(decode(unzipped(path), str(path)), str(path), columns, faults))
-    if not rows:
-        raise GriceError(faults[0] if faults else f"{path} has no rows. Give a file with examples in it.")
-    return rows
+def read_rows(path: Path, columns: Collection[str], faults: Faults = None, dialogues: bool = False) -> list[Row]:
+    return _rows(_parts(path, columns, dialogues), str(path), columns, faults, dialogues)
 
 
 def unzipped(path: Path, limit: int = DATA_LIMIT) -> bytes:
     """A file's contents, gzipped or not."""
-    check_size(path.stat().st_size, str(path), limit)
-    try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
-            return read_bytes(stream, str(path), limit)  # type: ignore[arg-type]
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise GriceError(f"{path} is not a whole gzip file. Compress it again.") from error
+    with path.open("rb") as stream:
+        return gunzip(stream, str(path), limit)
+
+
+def _is_split(part: Part, split: str) -> bool:
+    return bool(re.fullmatch(f"(.*/|.*, )?({SPLIT_NAMES[split]})({SUFFIXES})?", part.name, re.I))
+
+
+def _parts(path: Path, columns: Collection[str], dialogues: bool) -> list[Part]:
+    names = set(map(heading, columns))
+
+    def is_wide_header(cells: list[str]) -> bool:
+        known = not names.isdisjoint(cells) or (dialogues and (shapes.is_header(cells) or is_package_header(cells)))
+        return known and sum(map(bool, cells)) > 1
+
+    # A lone name is a header only if there is no fuller one, since it may be a title.
+    headers: list[IsHeader] = [is_wide_header, lambda cells: not names.isdisjoint(cells)]
+    with path.open("rb") as stream:
+        return read_parts(stream, str(path), DATA_LIMIT, headers)
+
+
+def _rows(parts: Sequence[Part], name: str, columns: Collection[str], faults: Faults, dialogues: bool) -> list[Row]:
+    rows = []
+    for record in conversations_in(parts) if dialogues else records_in(parts):
+        row = Row(record.fields, f"{name}, {record.place}", record.notice)
+        with noting(faults):
+            if record.fault:
+                raise row.fault(record.fault)
+            if not is_empty_chat(record.fields):
+                rows.append(row)
+    if rows:
+        return rows
+    if faults:
+        raise GriceError(faults[0])
+    found = columns_found(parts)
+    wanted = f"a table with a column called {next(iter(columns))}"
+    raise GriceError(
+        f"{name} has no rows that Grice can read{f': {found}' * bool(found)}. Give JSON Lines, or {wanted}."
+    )
 
 
 @contextmanager
@@ -107,55 +151,7 @@ def noting(faults: Faults) -> Iterator[None]:
         faults.append(str(error))
 
 
-def _parquet(path: Path) -> list[object]:
-    import pyarrow.parquet
-
-    try:
-        with pyarrow.parquet.ParquetFile(path) as file:
-            groups = map(file.metadata.row_group, range(file.num_row_groups))
-            check_size(sum(group.total_byte_size for group in groups), str(path), DATA_LIMIT)
-            return list(file.read().to_pylist())
-    except pyarrow.ArrowInvalid as error:
-        raise GriceError(f"{path} is not a whole Parquet file. Save it again.") from error
-
-
-def _parse(text: str, name: str, columns: Collection[str], faults: Faults) -> Iterator[Row]:
-    if text.lstrip().startswith("["):
-        yield from _numbered(_json(text, name), name)
-    elif text.lstrip().startswith("{") or not text.strip():
-        for number, line in enumerate(text.split("\n"), 1):
-            if line.strip():
-                with noting(faults):
-                    yield Row.of(_json(line, f"{name}, line {number}"), f"{name}, line {number}")
-    elif table := _table(text, set(map(heading, columns))):
-        for row in table:
-            found = Row(row.cells, f"{name}, line {row.line}")
-            with noting(faults):
-                if row.fault:
-                    raise found.fault(row.fault)
-                yield found
-    else:
-        raise GriceError(f"{name} is neither JSON nor a table with a column called {next(iter(columns))}. Add one.")
-
-
-def _table(text: str, names: set[str]) -> Iterator[TableRow] | None:
-    """A lone name is a header only if there is no fuller one, since it may be a title."""
-    wide = read_table(text, lambda cells: len(cells) > 1 and not names.isdisjoint(cells))
-    return wide or read_table(text, lambda cells: not names.isdisjoint(cells))
-
-
-def _json(text: str, place: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise GriceError(f"{place}: it is not valid JSON. Correct it, or remove it.") from error
-
-
-def _numbered(records: Sequence[object], name: str) -> list[Row]:
-    return [Row.of(record, f"{name}, row {number}") for number, record in enumerate(records, 1)]
-
-
-def _from_hub(path: str, subset: str | None, split: str) -> list[Row] | None:
+def _from_hub(path: str, subset: str | None, split: str) -> Part | None:
     import datasets
 
     try:
@@ -168,7 +164,7 @@ def _from_hub(path: str, subset: str | None, split: str) -> list[Row] | None:
             for column, feature in table.features.items():
                 for record in records if isinstance(feature, datasets.ClassLabel) else []:
                     record[column] = feature.int2str(record[column]) if record[column] >= 0 else None
-            return _numbered(records, f"{path}, {name}")
+            return Part(name, numbered(records))
     return None
 
 

@@ -9,6 +9,7 @@ from chatbot.backends.prompt import PromptEncoder
 from chatbot.backends.tokenizing import ChatTokenizer
 from chatbot.errors import GriceError
 from pragmatics import Role, Utterance
+from training.loading.examples import Unlearnt
 
 IGNORED = -100  # the label of a token that carries no loss
 GAP = -1  # stands for a reply while the template is applied
@@ -42,16 +43,17 @@ class DialogueEncoder:
 
     def dialogue(self, messages: Sequence[Utterance], learnt: int | None = None) -> tuple[list[int], list[int]]:
         """The tokens and their labels, up to the end of the last reply. Only the last `learnt` replies have labels."""
-        replies = [one.content for one in messages if one.role is Role.ASSISTANT]
+        replies = [one for one in messages if one.role is Role.ASSISTANT]
         marked = [replace(one, content=self._mark) if one.role is Role.ASSISTANT else one for one in messages]
         tokens: list[int] = []
         labels: list[int] = []
         ended = False
         for token in self._dialogues.encode(marked):
             if token == GAP:
-                reply = self.reply(replies.pop(0))
+                reply = self.reply((said := replies.pop(0)).content)
+                has_loss = not isinstance(said, Unlearnt) and (learnt is None or len(replies) < learnt)
                 tokens += reply
-                labels += reply if learnt is None or len(replies) < learnt else [IGNORED] * len(reply)
+                labels += reply if has_loss else [IGNORED] * len(reply)
             elif replies and not (ended and token == self.end):
                 tokens.append(token)
                 labels.append(IGNORED)

@@ -12,14 +12,14 @@ import click
 from chatbot.errors import GriceError
 from chatbot.progress import Progress, unreported
 from chatbot.transcripts.reading import Row, read_transcripts
-from chatbot.transcripts.transcript import BadRow, Transcript
+from chatbot.transcripts.transcript import BadRow, Transcript, first_notices
 from pragmatics import Analyzer, Turn
 from tui.cli.inputs import name_of, open_store
 from tui.cli.options import complete_chat, json_option
 from tui.cli.output import notice, progress_bar, write_json
 from tui.wording import counted
 
-NOTICES = 5  # of guessed speakers: a file of people's names has another in each conversation
+NOTICES = 5
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,8 @@ class Source:
 def analyze(file: str | None, chats: tuple[str, ...], all_chats: bool, page: Path | None, as_json: bool) -> None:
     """Label each turn, and score each reply on the four maxims.
 
-    FILE holds conversations as JSON Lines, JSON, CSV, Markdown, ChatGPT's export or lines of "Speaker: text". With
-    no FILE, or with -, it is standard input.
+    FILE holds conversations as JSON Lines, JSON, a table, Markdown, subtitles, an API's log, a chat app's export or
+    lines of "Speaker: text". With no FILE, or with -, it is standard input.
     """
     if (file is not None) + bool(chats) + all_chats > 1:
         raise click.UsageError("Give only one of FILE, --chat and --all-chats.")
@@ -63,11 +63,8 @@ def _read_file(file: str) -> Source:
         with contextlib.suppress(OSError):  # a stream in memory has no descriptor
             status = os.fstat(stream.fileno())
         rows = read_transcripts(stream, name)
-    guesses = list(dict.fromkeys(row.notice for row in rows if isinstance(row, Transcript) and row.notice))
-    for guess in guesses[:NOTICES]:
+    for guess in first_notices(row.notice for row in rows if isinstance(row, Transcript)):
         notice(guess)
-    if guesses[NOTICES:]:
-        notice(f"Guessed likewise for {counted(len(guesses) - NOTICES, 'more pair')} of speakers.")
     return Source(name, rows, len(rows), not all(isinstance(row, BadRow) for row in rows), status)
 
 
