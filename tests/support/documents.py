@@ -7,7 +7,15 @@ from xml.sax.saxutils import escape
 import docx
 import pypdf
 from docx.oxml.ns import nsdecls
-from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
+from pypdf.generic import (
+    ArrayObject,
+    DecodedStreamObject,
+    DictionaryObject,
+    NameObject,
+    NumberObject,
+    PdfObject,
+    TextStringObject,
+)
 
 SCHEMAS = "http://schemas.openxmlformats.org"
 OFFICE = f"{SCHEMAS}/officeDocument/2006/relationships"
@@ -25,21 +33,47 @@ A public meeting about the ferry timetable takes place in the library next month
 
 def pdf(*pages, password=None):
     """Each page is a list of lines."""
+    return drawn_pdf(*(column(lines) for lines in pages), password=password)
 
-    def dictionary(**entries):
-        return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
 
+def column(lines, left=40, top=760):
+    return [(left, top - 12 * place, line) for place, line in enumerate(lines)]
+
+
+def drawn_pdf(*pages, password=None, cipher="RC4-128", fields=()):
+    """A page of 600 by 800 points is a list of (x, y, text), perhaps with a size. `fields` are on the first."""
     writer, saved = pypdf.PdfWriter(), io.BytesIO()
-    font = dictionary(Type=NameObject("/Font"), Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
-    for lines in pages:
+    font = _pdf_object({"Type": "/Font", "Subtype": "/Type1", "BaseFont": "/Helvetica", "Encoding": "/WinAnsiEncoding"})
+    for texts in pages:
         page, content = writer.add_blank_page(600, 800), DecodedStreamObject()
-        content.set_data(f"BT /F1 10 Tf 12 TL 40 760 Td {' '.join(f'({line}) Tj T*' for line in lines)} ET".encode())
-        page[NameObject("/Resources")] = dictionary(Font=dictionary(F1=font))
+        drawn = (
+            f"BT /F1 {size[0] if size else 10} Tf {x} {y} Td <{text.encode('cp1252').hex()}> Tj ET"
+            for x, y, text, *size in texts
+        )
+        content.set_data("\n".join(drawn).encode())
+        page[NameObject("/Resources")] = _pdf_object({"Font": {"F1": font}})
         page.replace_contents(content)
-    if password:
-        writer.encrypt(password, algorithm="RC4-128")
+    if fields:
+        widgets = [_pdf_object({"Type": "/Annot", "Subtype": "/Widget", **field}) for field in fields]
+        listed = [writer.add_annotation(0, widget).indirect_reference for widget in widgets]
+        writer.root_object[NameObject("/AcroForm")] = _pdf_object({"Fields": listed})
+    if password is not None:
+        writer.encrypt(password, "owner", algorithm=cipher)
     writer.write(saved)
     return saved.getvalue()
+
+
+def _pdf_object(value):
+    match value:
+        case PdfObject():
+            return value
+        case dict():
+            return DictionaryObject({NameObject(f"/{key}"): _pdf_object(one) for key, one in value.items()})
+        case list():
+            return ArrayObject(map(_pdf_object, value))
+        case int():
+            return NumberObject(value)
+    return NameObject(value) if value.startswith("/") else TextStringObject(value)
 
 
 def word(heading, *paragraphs):
