@@ -5,7 +5,7 @@ A subtitle library would do for reading them, but writes back no cue number, set
 
 import re
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import zip_longest
 
 TIME = r"\d+(?::\d{1,2}){1,2}(?:[.,]\d{1,3})?"
 TIMING = re.compile(rf"(?m)^[ \t]*({TIME}) *--> *({TIME}).*")
@@ -27,8 +27,8 @@ def read_cues(text: str) -> list[Cue] | None:
     """None for a text that is not subtitles."""
     if not (opening := OPENING.match(text)):
         return None
-    cues = []
-    for timing, following in pairwise([*TIMING.finditer(text), None]):
+    cues, timings = [], list(TIMING.finditer(text))
+    for timing, following in zip_longest(timings, timings[1:]):
         body = text[timing.end() : following.start() if following else len(text)]
         if opening["vtt"]:  # where notes, styles and the next cue's name follow an empty line
             body = re.split(r"\n\n|(?<=\S)[ \t]*+\n[ \t]+\n", body, maxsplit=1)[0]

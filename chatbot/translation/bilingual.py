@@ -2,7 +2,6 @@
 
 from chatbot.engines import Engines
 from chatbot.messages import Message, MoveName, Translated
-from chatbot.prose import sentences
 from chatbot.translation.languages import ENGLISH
 from chatbot.translation.translator import detect, translate
 from pragmatics import Role
@@ -11,9 +10,9 @@ from pragmatics import Role
 def other_side(engines: Engines, message: Message, language: str) -> Translated | None:
     """A question in English, or a reply in the chat's language. None for one that is so already."""
     asks = message.role is Role.USER
-    if message.commanded or message.is_json or message.made(MoveName.TRANSLATE) or not sentences(text := message.said):
+    if message.commanded or message.is_json or message.made(MoveName.TRANSLATE):
         return None
-    if detect(text) == (ENGLISH if asks else language):
+    if detect(text := message.said) in (None, ENGLISH if asks else language):
         return None
     done = translate(engines, text, *((ENGLISH, language) if asks else (language, ENGLISH)))
     footnotes = "".join(message.notes.footnotes) if message.notes else ""  # which quote their sources as they stand

@@ -1,6 +1,5 @@
 """Take sentences along one leg of a route, so that nothing in them is lost."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -11,13 +10,13 @@ from chatbot.progress import Progress
 from chatbot.prose import count_words
 from chatbot.translation.languages import TABLE, language_name
 from chatbot.translation.masks import Masked, mask
-from chatbot.translation.quality import NUMBERS_LOST, Estimate, estimate
+from chatbot.translation.numbers import WITH_UNIT, clock_times, with_numbers
+from chatbot.translation.quality import estimate
 from chatbot.translation.routes import Leg
+from chatbot.translation.verbatim import keeps_verbatim
 
 BEAMS, WIDE_BEAMS = 4, 8
-IN_PIECES = "it was translated in pieces, to keep its code or numbers"
-NOT_TRANSLATED = "the model gave no translation, so it is kept as it was"
-EDGES = re.compile(r"(?s)([\W_]*)(.*?)(\s*)")
+NOT_TRANSLATED = "no translation kept its numbers, placeholders and markup, so it is left as it was"
 
 
 @dataclass(frozen=True)
@@ -38,52 +37,56 @@ class Interpreter:
         self.step = Progress("Translating")
 
     def render(self, texts: Sequence[str]) -> dict[str, Rendering]:
-        """A doubtful translation is post-edited: a wider search offers others, and the best by the estimate is kept."""
-        masked = {text: mask(text, self._knows) for text in texts}
-        found = {text: Rendering(text, text) for text, one in masked.items() if not _has_words(one)}
+        """A doubtful translation is post-edited: a wider search offers others, and the best by the estimate is kept.
+
+        Where none is whole, the numbers are hidden too. If that fails, the text is left as it is.
+        """
+        masked = {text: mask(text, self._knows, clock_times(text, self._leg.source)) for text in texts}
+        found = {text: self._wordless(text) for text, one in masked.items() if not one.has_words}
         found |= self._best({text: one for text, one in masked.items() if text not in found}, wide=False)
         firsts = {text: one.text for text, one in found.items()}
-
-        def lacking(text: str) -> bool:
-            return text not in found or NUMBERS_LOST in found[text].doubts
-
-        def improve(better: dict[str, Rendering]) -> None:
-            found.update({text: one for text, one in better.items() if lacking(text) or _beats(one, found[text])})
-
         if self._model:
-            improve(self._best({text: masked[text] for text in masked if lacking(text) or found[text].doubts}, True))
-        stricter = {text: mask(text, self._knows, numbers=True) for text in masked if lacking(text)}
-        improve(self._best({text: one for text, one in stricter.items() if one != masked[text]}, True))
-        for text in filter(lacking, stricter):
-            found[text] = self._in_pieces(stricter[text].pieces())
-        return {text: replace(one, first=firsts.get(text, one.text)) for text, one in found.items()}
+            again = {text: one for text, one in masked.items() if text not in found or found[text].doubts}
+            for text, one in self._best(again, wide=True).items():
+                if text not in found or one.score > found[text].score:
+                    found[text] = one
+        stricter = {text: self._without_numbers(text) for text in masked if text not in found}
+        found |= self._best({text: one for text, one in stricter.items() if one != masked[text]}, wide=True)
+        return {
+            text: replace(found[text], first=firsts.get(text, found[text].text))
+            if text in found
+            else untranslated(text)
+            for text in masked
+        }
 
-    def _in_pieces(self, pieces: Sequence[tuple[str, bool]]) -> Rendering:
-        """Each run that is not to be kept is translated alone. That reads badly, but cannot lose the rest."""
-        parts, doubts = [], {IN_PIECES: None}
-        for text, kept in pieces:
-            opening, words, closing = EDGES.fullmatch(text).groups()  # type: ignore[union-attr]
-            if not kept and any(map(str.isalpha, words)):
-                ((translation, *_),) = self._hypotheses([words], wide=False)
-                doubts |= {} if translation else {NOT_TRANSLATED: None}
-                text = opening + (translation or words) + closing
-            parts.append(text)
-        return Rendering("".join(parts), "".join(parts), tuple(doubts), 0)
+    def _wordless(self, text: str) -> Rendering:
+        text = with_numbers(text, text, (self._leg.source, self._leg.target)) or text
+        return Rendering(text, text)
+
+    def _without_numbers(self, text: str) -> Masked:
+        numbers = [found.span() for found in WITH_UNIT.finditer(text)]
+        return mask(text, self._knows, numbers + clock_times(text, self._leg.source))
 
     def _best(self, masked: dict[str, Masked], wide: bool) -> dict[str, Rendering]:
         """Without the texts of which no hypothesis is whole."""
         offered = self._hypotheses([one.text for one in masked.values()], wide)
         pairs = [
-            (text, restored)
+            (text, whole)
             for (text, one), hypotheses in zip(masked.items(), offered, strict=True)
             for hypothesis in hypotheses
-            if hypothesis and (restored := one.restore(hypothesis))
+            if (whole := self._whole(text, one.restore(hypothesis)))
         ]
         best: dict[str, Rendering] = {}
         for (text, translation), judged in zip(pairs, estimate(pairs, self._leg.source) if pairs else (), strict=True):
-            if text not in best or _beats(judged, best[text]):
+            if text not in best or judged.score > best[text].score:
                 best[text] = Rendering(translation, translation, judged.doubts, judged.score)
         return best
+
+    def _whole(self, text: str, translation: str | None) -> str | None:
+        """With its numbers mended. None if it lacks anything that is not prose."""
+        if not translation or not keeps_verbatim(text, translation):
+            return None
+        return with_numbers(text, translation, (self._leg.source, self._leg.target))
 
     def _hypotheses(self, texts: Sequence[str], wide: bool) -> list[list[str]]:
         if self._model is None:
@@ -109,9 +112,5 @@ def prefix_of(model: Rewriter, leg: Leg) -> str:
     return str(leg.prefix or model.task(f"translation_{leg.source}_to_{leg.target}").get("prefix", ""))
 
 
-def _has_words(masked: Masked) -> bool:
-    return any(map(str.isalpha, "".join(text for text, hidden in masked.pieces() if not hidden)))
-
-
-def _beats(one: Rendering | Estimate, other: Rendering) -> bool:
-    return (NUMBERS_LOST not in one.doubts, one.score) > (NUMBERS_LOST not in other.doubts, other.score)
+def untranslated(text: str) -> Rendering:
+    return Rendering(text, text, (NOT_TRANSLATED,), 0)

@@ -1,7 +1,5 @@
-"""Judge a translation with no reference: by its meaning across languages, its numbers, its names and its length."""
+"""Judge a translation with no reference: by its meaning across languages, its names and its length."""
 
-import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -9,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from chatbot.prose import count_words
 from chatbot.translation.languages import ENGLISH
-from chatbot.translation.masks import VERBATIM
+from chatbot.translation.verbatim import without_verbatim
 from pragmatics.downloads import MULTILINGUAL_ENCODER
 from pragmatics.language import LETTERS, RARE, commonness
 
@@ -20,7 +18,6 @@ SIMILAR = 0.75  # a cosine. It is a round figure, fitted to no data.
 FAULT = 0.15  # what each doubt but that of meaning takes off the cosine
 LENGTHS = (0.5, 2.5)  # of the source's words
 FEW_WORDS = 5  # in fewer, a copy or another length is no surprise
-NUMBERS_LOST = "a number is missing or changed"
 
 
 @dataclass(frozen=True)
@@ -55,20 +52,9 @@ def estimate(pairs: Sequence[tuple[str, str]], language: str) -> list[Estimate]:
     return found
 
 
-def _numbers(text: str) -> list[str]:
-    """In ASCII digits, without the separators of thousands, and with one mark for decimals and minutes."""
-    plain = re.sub(r"\d", lambda digit: str(unicodedata.digit(digit[0])), text)
-    plain = re.sub(r"(?<=\d)[.,'\xa0\u202f ](?=\d{3}(?!\d))", "", plain)
-    return [re.sub("[,:h]", ".", number) for number in re.findall(r"(?:(?<!\S)-)?\d+(?:[.,:h]\d+)*", plain)]
-
-
-def keeps_numbers(source: str, translation: str) -> bool:
-    return set(_numbers(source)) <= set(_numbers(translation))
-
-
 def _faults(source: str, translation: str, language: str) -> tuple[str, ...]:
-    faults = [] if keeps_numbers(source, translation) else [NUMBERS_LOST]
-    words, written = LETTERS.findall(re.sub(VERBATIM, "", source)), translation.casefold()
+    faults = []
+    words, written = LETTERS.findall(without_verbatim(source)), translation.casefold()
     if language == ENGLISH and any(letter.isascii() and letter.islower() for letter in translation):
         names = [word.partition("'")[0] for word in words[1:] if word.istitle()]
         lost = [name for name in names if commonness(name) < RARE and name[:4].casefold() not in written]

@@ -9,14 +9,26 @@ from typing import Any
 from chatbot.analysis import fetch_encoders
 from chatbot.engines import Engines
 from chatbot.errors import GriceError
+from chatbot.files.subtitles import read_cues
 from chatbot.models.names import short_name
 from chatbot.progress import Progress
-from chatbot.prose import count_words, sentences, unwrapped
-from chatbot.translation.interpreter import Interpreter, Rendering
+from chatbot.prose import count_words
+from chatbot.translation.fields import Fields, json_values, table_cells
+from chatbot.translation.interpreter import NOT_TRANSLATED, Interpreter, Rendering, untranslated
 from chatbot.translation.languages import SAMPLE, SHORT, TABLE, language_name, likeliest_languages
-from chatbot.translation.markup import bare, marked_up, runs_of
-from chatbot.translation.masks import VERBATIM
+from chatbot.translation.layout import Document, Layout
+from chatbot.translation.markup import (
+    bare,
+    keeps_markup,
+    link_labels,
+    marked_up,
+    runs_of,
+    with_full_links,
+    with_short_links,
+)
 from chatbot.translation.routes import Leg, NoRouteError, Router
+from chatbot.translation.subtitles import Subtitles
+from chatbot.translation.verbatim import without_verbatim
 from pragmatics.downloads import MULTILINGUAL_ENCODER
 
 MOST_WORDS = 100_000
@@ -70,11 +82,28 @@ class Translation:
         )
 
 
-def detect(text: str) -> str:
-    """From sentences throughout it, without their code and addresses."""
-    found = sentences(text)
-    sample = " ".join(one.text for one in found[:: sum(len(one.text) for one in found) // SAMPLE + 1])
-    return likeliest_languages(re.sub(VERBATIM, "", sample))[0]
+def layout_of(text: str) -> Layout:
+    """By its content, since a text that is piped or pasted has no name."""
+    if (cues := read_cues(text)) is not None:
+        return Subtitles(text, cues)
+    if (fields := json_values(text) or table_cells(text)) is not None:
+        return Fields(text, fields)
+    return Document(text)
+
+
+def detect(text: str) -> str | None:
+    """None for a text with no words to translate."""
+    return _language_of(_prose(layout_of(text)))
+
+
+def _prose(layout: Layout) -> list[str]:
+    stripped = (" ".join(without_verbatim(one.text).split()) for one in layout.sentences)
+    return [text for text in stripped if any(map(str.isalpha, text))]
+
+
+def _language_of(prose: Sequence[str]) -> str | None:
+    """From sentences throughout it."""
+    return likeliest_languages(" ".join(prose[:: sum(map(len, prose)) // SAMPLE + 1]))[0] if prose else None
 
 
 def translate(
@@ -83,8 +112,9 @@ def translate(
     """`target` and `source` are codes from `find_language`."""
     if (words := count_words(text)) > MOST_WORDS:
         raise GriceError(f"The text has {words:,} words, and the limit is {MOST_WORDS:,}. Translate it in parts.")
-    found = sentences(text, within_quotes=True)
-    source = source or (detect(text) if found else target)
+    layout = layout_of(text)
+    found = _prose(layout)
+    source = source or _language_of(found) or target
     if source not in TABLE["languages"]:
         raise GriceError(
             f"The text seems to be in a language that Grice does not know ({source}). If not, give --from."
@@ -96,22 +126,26 @@ def translate(
     legs = router.route(source, target, model)
     fetch_encoders(engines.report, [MULTILINGUAL_ENCODER])
     line_ends = [end.start() for end in re.finditer("\n", text)]
-    said = [unwrapped(one.text) for one in found]
+    labels = link_labels(text)
     lines = [
-        Line(bisect.bisect_left(line_ends, one.start) + 1, words, words, words)
-        for one, words in zip(found, said, strict=True)
+        Line(bisect.bisect_left(line_ends, one.start) + 1, one.text, with_full_links(one.text, labels), one.text)
+        for one in layout.sentences
     ]
     for number, leg in enumerate(legs):
         lines = list(_along(Interpreter(engines, leg), leg, lines, number, len(legs)))
-    parts, place = [], 0
-    for one, line in zip(found, lines, strict=True):
-        gap = text[place : one.start]
-        parts += [gap or " " * bool(place and line.translation[0].isascii()), line.translation]
-        place = one.end
+    lines = list(map(_finished, lines))
+    translated = layout.filled(line.translation for line in lines)
     notes = [
         f"{short_name(name)} would do better. Get it with: grice models fetch {name}" for name in router.missed[-1:]
     ]
-    return Translation("".join(parts) + text[place:], source, target, legs, lines, [*notes, *engines.notes(text)])
+    return Translation(translated, source, target, legs, lines, [*notes, *engines.notes(text)])
+
+
+def _finished(line: Line) -> Line:
+    """What either leg of a route could not translate goes back to its source."""
+    if NOT_TRANSLATED in line.doubts:
+        return Line(line.line, line.source, line.source, line.source, (NOT_TRANSLATED,))
+    return replace(line, translation=with_short_links(line.translation, line.source))
 
 
 def _along(interpreter: Interpreter, leg: Leg, lines: Sequence[Line], number: int, legs: int) -> Iterator[Line]:
@@ -132,11 +166,12 @@ def _with_markup(interpreter: Interpreter, texts: Sequence[str]) -> list[Renderi
     )
     phrases = {text: one.text for text, one in rendered.items()}
     done = []
-    for runs in all_runs:
+    for source, runs in zip(texts, all_runs, strict=True):
         whole = rendered[bare(runs)]
         text, sure = marked_up(whole.text, runs, phrases)
         doubts = whole.doubts + (MISPLACED,) * (not sure)
-        done.append(replace(whole, text=text, first=whole.first if text == whole.text else text, doubts=doubts))
+        marked = replace(whole, text=text, first=whole.first if text == whole.text else text, doubts=doubts)
+        done.append(marked if keeps_markup(source, text) else untranslated(source))
     return done
 
 

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from chatbot import GriceError, Settings
 from chatbot.backends.seq2seq import Search
 from chatbot.engines import Engines
-from chatbot.models import hub
 from chatbot.progress import unreported
 from chatbot.translation.markup import marked_up, runs_of
 from chatbot.translation.masks import mask
@@ -77,11 +76,11 @@ def test_markdown_code_addresses_and_numbers_survive(t5):
     assert [part for part in [*kept, "|---|---|\n", "| 3.50 |\n\n", "250", " 5 "] if part not in text] == []
 
 
-@given(st.text("ab X1ø<`*_/.@:😀", max_size=60), st.booleans())
-def test_masking_loses_nothing(text, numbers):
-    masked = mask(text, str.isascii, numbers=numbers)
+@given(st.text("ab X1ø<`*_/.@:%${}😀", max_size=60))
+def test_masking_loses_nothing(text):
+    masked = mask(text, str.isascii)
     assert masked.text.isascii()
-    assert masked.restore(masked.text) == "".join(piece for piece, _ in masked.pieces()) == text
+    assert masked.restore(masked.text) == text
 
 
 @given(st.text("ab []()*_~`!", max_size=40))
@@ -108,7 +107,6 @@ def test_a_doubtful_sentence_is_marked_with_its_reason():
             (source, translation)
             for translation in (
                 "Der Arzt Okonkwo sah an diesem Tag 12 Patienten.",
-                "Der Arzt Okonkwo sah an diesem Tag 21 Patienten.",
                 "Der Arzt sah an diesem Tag 12 Patienten.",
                 "Okonkwo kaufte 12 Bananen und ein rotes Fahrrad.",
                 source,
@@ -117,7 +115,7 @@ def test_a_doubtful_sentence_is_marked_with_its_reason():
         "en",
     )
     assert good.doubts == ()
-    for one, reason in zip(bad, ("number", "name", "meaning", "untranslated"), strict=True):
+    for one, reason in zip(bad, ("name", "meaning", "untranslated"), strict=True):
         assert reason in " ".join(one.doubts)
 
 
@@ -165,20 +163,6 @@ def test_the_wrong_language_from_an_unknown_model_is_refused(backend):
     assert translate(engines, "Good night", "de", model="someone/model").text == "Gute Nacht"
     with pytest.raises(GriceError, match="no translation into Bengali"):
         translate(engines, "Good night", "bn", model="someone/model")
-
-
-def test_a_marian_model_published_as_a_pickle_comes_from_its_safetensors_revision(monkeypatch, tmp_path):
-    published = ["config.json", "pytorch_model.bin", "source.spm"]
-    fetched = []
-    monkeypatch.setattr(hub, "_listing", lambda name, revision: published + ["model.safetensors"] * bool(revision))
-    offers = [SimpleNamespace(git_reference="refs/pr/4")]
-    monkeypatch.setattr("huggingface_hub.get_repo_discussions", lambda name, **which: offers)
-    monkeypatch.setattr(
-        "huggingface_hub.hf_hub_download",
-        lambda name, file, revision, **options: fetched.append((file, revision)) or tmp_path / file,
-    )
-    hub.download("someone/opus", unreported)
-    assert fetched == [(file, "refs/pr/4") for file in ("config.json", "source.spm", "model.safetensors")]
 
 
 @pytest.mark.parametrize("kind", ["Marian", "Bart"])
