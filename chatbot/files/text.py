@@ -14,6 +14,8 @@ ENCODINGS = """
     iso8859-1 iso8859-2 iso8859-5 iso8859-6 iso8859-7 iso8859-8 iso8859-9 iso8859-15
     gb18030 big5hkscs cp932 shift_jis_2004 euc_jis_2004 iso2022_jp_2 cp949 euc_kr
 """.split()  # noqa: SIM905
+# A line whose only sign is a £ fits several code pages, and this is the commonest. Fitted on one-line program messages.
+PRIOR: dict[str | None, float] = {"Windows-1252": 0.02}
 
 
 def read_bytes(stream: IO[bytes], name: str, limit: int) -> bytes:
@@ -31,7 +33,10 @@ def decode(data: bytes, name: str) -> str:
     """Text with plain line ends, in whichever encoding it was saved."""
     import chardet
 
-    found = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True, include_encodings=ENCODINGS)
+    guesses = chardet.detect_all(
+        data, ignore_threshold=True, max_bytes=len(data) + 1, prefer_superset=True, include_encodings=ENCODINGS
+    )
+    found = max(guesses, key=lambda guess: guess["confidence"] + PRIOR.get(guess["encoding"], 0))
     try:
         # chardet names no encoding for bytes with control codes among them, as a coloured log has.
         text = data.decode(found["encoding"] or "utf-8")

@@ -12,6 +12,8 @@ TEXTS = {
         "The price is £5",
         "It’s “fine” – Grüße, señor\nnext",
         "né",
+        "item,price\ntea,£3.50\n",
+        "The naïve café owner paid £5.",
         "A§B",
         "20°",
         "What’s a good name for a cat?",
