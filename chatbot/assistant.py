@@ -191,7 +191,8 @@ class Assistant:
                 raise CancelledError
 
         reply = conversation.tree[reply_id]
-        move, marks = verify(self._situation(conversation, reply, cancel, sampling), reply, report)
+        with conversation.memo.in_use():
+            move, marks = verify(self._situation(conversation, reply, cancel, sampling), reply, report)
         notes = reply.notes or ReplyNotes(by_model=True)
         moves = (*(one for one in notes.moves if one.name != move.name), move)
         conversation.update(reply_id, notes=replace(notes, moves=moves, marks=marks))
@@ -219,8 +220,13 @@ class Assistant:
         original = (
             conversation.tree[reply.repair_of] if reply.repair_of and reply.repair_of in conversation.tree else None
         )
+
+        def work() -> None:
+            with conversation.memo.in_use():
+                Responder(relay.emit).respond(situation, original)
+
         relay.emit(Progress("Planning"))
-        return relay.run(lambda: Responder(relay.emit).respond(situation, original))
+        return relay.run(work)
 
     def _unsteered(self, conversation: Conversation, reply: Message, cancel: Event) -> Generator["Emitted", None, None]:
         *history, question = conversation.tree.path(reply.parent_id)

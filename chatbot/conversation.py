@@ -14,6 +14,7 @@ from chatbot.store.drafts import NEW_CHAT
 from chatbot.tree import MessageTree
 from pragmatics import Role
 from pragmatics.dialogue import encodable
+from pragmatics.memo import Memo
 
 
 class Conversation:
@@ -24,6 +25,7 @@ class Conversation:
         self.chat = chat or Chat()
         self.tree = MessageTree(messages)
         self.branch_point: str | None = None
+        self.memo = Memo()  # what the reply policy works out from this chat's text, which goes when the chat does
         self._lock = threading.RLock()
 
     @classmethod

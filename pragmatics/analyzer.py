@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pragmatics.dialogue import Role, Utterance, encodable
+from pragmatics.memo import some_memo
 from pragmatics.results import Turn
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ class Analyzer:
 
         return Pipeline(Models())
 
+    @some_memo()
     def analyze(self, messages: Iterable[Utterance | Mapping[str, str]], evidence: str = "") -> list[Turn]:
         """A turn for each message. None depends on the messages after it."""
         said = [_checked(_utterance(message)) for message in messages]

@@ -9,6 +9,7 @@ from pragmatics.acts import ActModel, Reading, read_acts
 from pragmatics.deixis import find_deixis
 from pragmatics.dialogue import LOOK_BACK, Role, Utterance
 from pragmatics.language import english_share, is_english
+from pragmatics.memo import some_memo
 from pragmatics.presupposition import find_presuppositions
 from pragmatics.results import Deixis, Presupposition
 from pragmatics.sentences import words
@@ -23,6 +24,7 @@ class Glance:
     presuppositions: tuple[Presupposition, ...]
 
 
+@some_memo()
 def glance_at(models: ActModel, turn: Utterance, earlier: Sequence[Utterance], evidence: str = "") -> Glance:
     """`turn` is not blank."""
     reading = read_acts(models, turn, earlier)

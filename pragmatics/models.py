@@ -13,24 +13,26 @@ from pragmatics.classifier import Classifier, predict
 from pragmatics.downloads import ENTAILMENT_MODEL, SENTENCE_ENCODER
 from pragmatics.encoders import Encoder
 from pragmatics.labels import WEIGHTS, Prediction, Text, Unit
+from pragmatics.memo import digest
 
 BLENDS_FILE = "blends.json"
 REMEMBERED = 5000
 
 
 class Remembered:
-    """Vectors by their text, since every turn is read again as the context of the next."""
+    """Vectors by the digest of their text, since every turn is read again as the context of the next."""
 
     def __init__(self, embed: Callable[[Sequence[Text]], Tensor]) -> None:
         self._embed = embed
-        self._vectors: dict[Text, Tensor] = {}
+        self._vectors: dict[bytes, Tensor] = {}
 
     def __call__(self, texts: Sequence[Text]) -> Tensor:
         if len(self._vectors) > REMEMBERED:
             self._vectors.clear()
-        if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
-            self._vectors.update(zip(new, self._embed(new), strict=True))
-        return torch.stack([self._vectors[text] for text in texts])
+        keys = list(map(digest, texts))
+        if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in self._vectors}:
+            self._vectors.update(zip(new, self._embed(list(new.values())), strict=True))
+        return torch.stack([self._vectors[key] for key in keys])
 
 
 class Models:

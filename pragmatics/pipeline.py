@@ -13,6 +13,7 @@ from pragmatics.maxims.manner import judge_manner
 from pragmatics.maxims.quality import judge_quality
 from pragmatics.maxims.quantity import judge_quantity
 from pragmatics.maxims.relation import judge_relation
+from pragmatics.memo import some_memo
 from pragmatics.models import Models
 from pragmatics.results import Finding, Maxim, Maxims, Turn
 from pragmatics.sentences import segment
@@ -26,6 +27,7 @@ class Pipeline:
     def __init__(self, models: Models) -> None:
         self.models = models
 
+    @some_memo()
     def analyze(self, said: Sequence[Utterance], place: int, evidence: str) -> Turn:
         turn, earlier = said[place], turns_before(said, place)
         unread = Turn(turn.role, turn.content)
@@ -53,6 +55,7 @@ class Pipeline:
         judges = (judge_quantity, judge_quality, judge_relation, judge_manner)
         return _scored(read, Maxims(*(judge(exchange) for judge in judges)))
 
+    @some_memo()
     def score(self, said: Sequence[Utterance], evidence: str, judge: Callable[[Exchange], Maxim]) -> Maxim:
         """One maxim of the last reply, without the cost of the rest."""
         place = len(said) - 1

@@ -6,7 +6,6 @@ from the same files. It follows BERT (Devlin et al. 2019) and `classifier.Heads`
 
 import json
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,8 @@ from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from pragmatics.downloads import SENTENCE_ENCODER, WEIGHTS_FILE, locate
-from pragmatics.labels import HEADS_FILE, WEIGHTS, WINDOW, Prediction, Spec, Unit, read_spec, softmax
+from pragmatics.labels import HEADS_FILE, WEIGHTS, WINDOW, Prediction, Spec, Text, Unit, read_spec, softmax
+from pragmatics.memo import digest
 
 Array = NDArray[Any]
 WORDS = "embeddings.word_embeddings.weight"
@@ -37,7 +37,7 @@ class QuickModels:
         self._words = safe_open(folder / WEIGHTS_FILE, "np").get_slice(WORDS)  # type: ignore[no-untyped-call]
         self._scales: dict[str, float] = {}
         self._specs = {adapter: self._load(adapter) for adapter in ("acts", "needs")}
-        self._vector = lru_cache(REMEMBERED)(self._encode)
+        self._vectors: dict[bytes, Array] = {}
 
     def _load(self, adapter: str) -> Spec:
         """Its weights are kept under its name."""
@@ -69,7 +69,16 @@ class QuickModels:
         means /= np.linalg.norm(means, axis=-1, keepdims=True)
         return list((means[1:] @ means[0]).tolist())
 
-    def _encode(self, text: str, adapter: str) -> Array:
+    def _vector(self, text: Text, adapter: str) -> Array:
+        """Remembered, since every turn is read again as the context of the next."""
+        key = digest(text, adapter)
+        vector = self._vectors.pop(key, None)
+        if len(self._vectors) >= REMEMBERED:
+            del self._vectors[next(iter(self._vectors))]  # the one longest unused
+        self._vectors[key] = vector = self._encode(text, adapter) if vector is None else vector
+        return vector
+
+    def _encode(self, text: Text, adapter: str) -> Array:
         """The mean of its tokens' vectors, and then its first token's."""
         tokens = self._tokenizer.encode(text).ids
         hidden = np.concatenate([self._words[token : token + 1] for token in tokens])

@@ -1,10 +1,10 @@
 """Compare texts by their words."""
 
 import re
-from functools import lru_cache
 
 from pragmatics.data_files import table
 from pragmatics.grammar.lexicon import lemma
+from pragmatics.memo import memoized
 from pragmatics.sentences import words
 
 _LISTS = table(__file__, "vocabulary")
@@ -16,7 +16,7 @@ NUMBERS: dict[str, int] = _LISTS["numbers"]
 UNITS, TENS = (str(_LISTS[key]).split() for key in ("units", "tens"))
 
 
-@lru_cache(50_000)
+@memoized(50_000)
 def stem(word: str) -> str:
     """Enough for "stops" to meet "stopped", and "three" to meet "3"."""
     word = str(NUMBERS.get(word, word))

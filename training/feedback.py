@@ -39,8 +39,11 @@ class Feedback:
 
 
 def read_feedback(store: Store) -> list[Feedback]:
-    chats = [summary.chat for summary in reversed(store.recent())]
-    return [one for chat in chats for one in _of_chat(chat, MessageTree(store.messages(chat.id)))]
+    """A damaged chat is left out, since its replies may no longer follow their questions."""
+    chats = filter(None, (store.read(summary.chat.id) for summary in reversed(store.recent())))
+    return [
+        one for stored in chats if not stored.damaged for one in _of_chat(stored.chat, MessageTree(stored.messages))
+    ]
 
 
 def _of_chat(chat: Chat, tree: MessageTree) -> Iterator[Feedback]:
@@ -128,7 +131,7 @@ def plan_stages(
     for stage, kind in (("sft", Dialogue), ("dpo", Pair)):
         if examples := [one for one in both.training if isinstance(one, kind)]:
             held = [one for one in both.held_out if isinstance(one, kind) and one not in examples]
-            usual = {"data": "your feedback", "model": model, "batch": BATCH, "max_tokens": 64}
+            usual = {"data": "your feedback", "private": True, "model": model, "batch": BATCH, "max_tokens": 64}
             length = {} if "max_steps" in options else {"epochs": EPOCHS[stage]}
             plan = make_plan(stage, {**usual, **length, **options})
             stages.append((plan, divide(plan, examples, held)))

@@ -47,7 +47,7 @@ class LlamaCppBackend:
         self.encoder = PromptEncoder(
             self._render, self.tokenize, self._ask("/tokenize", content="", add_special=True)["tokens"]
         )
-        self._last_turns: list[Utterance] = []
+        self._last_turns: list[int] = []  # as hashes, so that no text is kept
 
     def _connect(self) -> None:
         self._engine = self._start()
@@ -131,8 +131,8 @@ class LlamaCppBackend:
         Moved tokens keep a trace of what stood before them. That is harmless here, but after
         an edit or a change of chat it would be wrong, so then they are read again.
         """
-        before, turns = self._last_turns[:-1], [message for message in messages if message.role is not Role.SYSTEM]
-        self._last_turns = turns
+        turns = [hash((message.role, message.content)) for message in messages if message.role is not Role.SYSTEM]
+        before, self._last_turns = self._last_turns[:-1], turns
         kept = next((start for start in range(len(before)) if before[start:] == turns[: len(before) - start]), 0)
         return kept > 0
 

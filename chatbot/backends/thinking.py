@@ -39,11 +39,12 @@ def generate(backend: Backend, request: Request, cancel: Event, budget: int = 0)
     """The backend's stream, in which text is the answer alone.
 
     Thinking and answer share `request.max_tokens`, or `budget` if that is larger. The answer is then cut here, so that
-    thinking cannot use up the few tokens of a short one. A reply that is already started is past its thinking.
+    thinking cannot use up the few tokens of a short one.
     """
     sent = request
-    if budget > request.max_tokens and not request.started:
-        room = backend.context_size - backend.count_tokens(request.messages)
+    next_word_only = request.started and request.max_tokens == 1  # to cut that here would wait for a second token
+    if budget > request.max_tokens and not next_word_only:
+        room = backend.context_size - backend.count_tokens(request.messages, request.started)
         sent = replace(request, max_tokens=max(request.max_tokens, min(budget, room)))
     thought = answered = 0  # in pieces, each taken for a token
     with closing(backend.stream(sent, cancel)) as stream:

@@ -13,6 +13,7 @@ from chatbot.files.text import MEGABYTE, check_size, plain_line_ends
 SUFFIXES = (".xlsx", ".xlsm", ".ods")
 ODS = b"application/vnd.oasis.opendocument.spreadsheet"
 HEADING = "# Sheet: "
+LONGEST_HEADER = 300  # characters
 SHEET_LIMIT = 500 * MEGABYTE  # of text: a workbook keeps a string once, however many cells show it
 
 
@@ -64,6 +65,13 @@ def read_sheets(data: bytes, name: str, limit: int = SHEET_LIMIT) -> list[Sheet]
 def as_one_text(sheets: list[Sheet]) -> str:
     """If there are several, each is under its name."""
     return sheets[0].text if len(sheets) == 1 else "\n".join(f"{HEADING}{one.name}\n\n{one.text}" for one in sheets)
+
+
+def header_above(text: str, place: int) -> tuple[int, str]:
+    """The first row of the table that a place in such a text is in, with its sheet's name, and where those start."""
+    start = text.rfind(f"\n{HEADING}", 0, place + len(HEADING)) + 1
+    lines = text[start : start + LONGEST_HEADER].split("\n")
+    return start, "\n".join(lines[: 3 if lines[0].startswith(HEADING) else 1])
 
 
 def _shown(cell: object) -> str:

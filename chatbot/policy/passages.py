@@ -4,10 +4,10 @@ import heapq
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from chatbot.policy.reader import Reader
 from pragmatics.index import WordIndex
+from pragmatics.memo import memoized
 from pragmatics.sentences import passage_spans
 from pragmatics.vocabulary import stems
 
@@ -16,7 +16,6 @@ CANDIDATES = 12  # by shared words; the sentence encoder then chooses among them
 FEW = 60  # passages. Of so few, all are candidates, which finds those that put the matter in other words.
 WORDS_WEIGHT = 0.4  # beside the cosine
 NEARLY = 0.6  # of the best score, for a passage to be worth reading too
-REMEMBERED = 20_000  # texts
 # A paragraph, with the heading that stands over it.
 BLOCK = re.compile(r"(?:^[^\n]{1,60}(?<![.!?\n])\n\s*)?(?:^.*\S.*(?:\n|\Z))+", re.MULTILINE)
 
@@ -35,7 +34,7 @@ class Hit:
     score: float
 
 
-@lru_cache(REMEMBERED)
+@memoized(None)
 def _split(text: str) -> list[tuple[int, str, tuple[str, ...]]]:
     """Each passage's start, text and stems. A long chat is shelved again whenever more of it leaves the context."""
     return [
@@ -70,8 +69,10 @@ class Shelf:
         return sorted(hits, key=lambda hit: -hit.score)
 
 
-# The same texts come with turn after turn.
-shelf = lru_cache(2)(Shelf)
+@memoized(2)
+def shelf(texts: tuple[str, ...]) -> Shelf:
+    """The same texts come with turn after turn."""
+    return Shelf(texts)
 
 
 def within(hits: Sequence[Hit], characters: int) -> list[Passage]:

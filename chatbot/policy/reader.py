@@ -31,7 +31,7 @@ class Reader:
     def __init__(self, judge: Callable[[], Judge] | None = None) -> None:
         self._judge = judge or (lambda: self._own_judge)
         self._failures: dict[tuple[str, ...], str] = {}
-        self._prepared: Sequence[Utterance] | None = None
+        self._prepared: int | None = None  # a hash, since a reader outlives the chats that it reads
 
     def _fetch(self, *names: str) -> None:
         """A download that failed is not tried again, or every turn would wait for it."""
@@ -59,9 +59,9 @@ class Reader:
 
     def prepare(self, earlier: Sequence[Utterance] = ()) -> None:
         """Load what every turn needs, and read the turns before the next, so that it waits for neither."""
-        if earlier != self._prepared:
+        if hash(tuple(earlier)) != self._prepared:
             self.glance([*earlier, Utterance(Role.USER, "Why do bakers knead dough?")])
-            self._prepared = earlier
+            self._prepared = hash(tuple(earlier))
 
     def glance(self, said: Sequence[Utterance]) -> "Glance | None":
         """None for a turn that is blank or not English."""

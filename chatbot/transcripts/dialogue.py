@@ -127,7 +127,7 @@ def _history(record: Mapping[str, Any]) -> list[Said]:
 
 def _context(record: Mapping[str, Any]) -> str:
     context = record.get("context")
-    texts = context if isinstance(context, list) else [context]
+    texts: list[Any] = context if isinstance(context, list) else [context]
     return "\n\n".join(texts).strip() if all(isinstance(text, str) for text in texts) else ""
 
 

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
 from pragmatics.deixis.scene import PASTE, SALIENT, Pointer, Scene, listed, name_at
 from pragmatics.dialogue import Role
 from pragmatics.grammar.clauses import clauses
 from pragmatics.grammar.lexicon import tags
 from pragmatics.grammar.tokens import Token, Tokens, tokenize
+from pragmatics.memo import memoized
 
 INTRODUCTION = re.compile(r"(?i)\b(?:(?P<sure>my name(?: is|['’]?s))|call me|i am|i['’]?m) (?=\w)")
 GENDERS = {"he": "male", "him": "male", "his": "male", "she": "female", "her": "female"}
@@ -43,7 +43,7 @@ def _participant(scene: Scene, role: Role) -> str:
     return f"the {role} ({name})" if name else f"the {role}"
 
 
-@lru_cache(maxsize=256)
+@memoized(256)
 def _given_name(text: str) -> str:
     for match in INTRODUCTION.finditer(text):
         # The match is tokenized too, so that the name's capital does not look like a sentence's.

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 
 from pragmatics.deixis.expletives import is_existential
 from pragmatics.deixis.scene import PASTE, Pointer, Scene, name_at
 from pragmatics.grammar.tokens import Token, Tokens, tokenize
+from pragmatics.memo import memoized
 
 WHEREABOUTS = re.compile(
     r"(?i)\b(?:(?:i|we)(?:['’]?m|['’]re| am| are|['’]?ve| have)? (?:(?:currently|now|just|here) )?"
@@ -38,7 +38,7 @@ def _whereabouts(scene: Scene) -> str | None:
     return next(filter(None, map(_stated, scene.said_by_user)), None)
 
 
-@lru_cache(maxsize=256)
+@memoized(256)
 def _stated(text: str) -> str:
     for match in reversed(list(WHEREABOUTS.finditer(text))):
         lead = len(tokenize(match[0]))

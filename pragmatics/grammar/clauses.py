@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from pragmatics.grammar.lexicon import lemma, tags
 from pragmatics.grammar.phrases import NounPhrase, noun_phrases
 from pragmatics.grammar.readings import agrees, before_predicate, continues, likeliest
 from pragmatics.grammar.tokens import Token, Tokens
+from pragmatics.memo import memoized
 
 ADDRESSEE = NounPhrase(0, 0, Token(0, 0, "you", "you", frozenset({"pronoun", "personal"})), plural=True)
 
@@ -112,7 +112,7 @@ def command_at(tokens: Tokens, start: int) -> Clause | None:
     return Clause(tokens, ADDRESSEE, (), place, place + 1, verb.word)
 
 
-@lru_cache(maxsize=64)
+@memoized(64)
 def clauses(tokens: Tokens) -> tuple[Clause, ...]:
     return tuple(_clauses(tokens))
 

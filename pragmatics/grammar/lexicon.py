@@ -2,12 +2,13 @@
 
 import gzip
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import NamedTuple
 
 from pragmatics.data_files import table
+from pragmatics.memo import memoized
 
 
 class Verb(NamedTuple):
@@ -58,7 +59,7 @@ def _listed(section: str) -> dict[str, set[str]]:
     return listed
 
 
-@lru_cache(maxsize=20_000)
+@memoized(20_000)
 def tags(word: str) -> frozenset[str]:
     """Every part of speech that a lower-case word can have, and the lists of words.toml that it is in."""
     extra = _listed("extra")

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from pragmatics.data_files import table
 from pragmatics.grammar.lexicon import is_name, tags
+from pragmatics.memo import memoized
 
 TOKEN = re.compile(
     r"""(?P<quote>"[^"\n]{1,300}"|“[^“”\n]{1,300}”|`[^`\n]{1,300}`|(?<!\w)['‘]\w[^'‘’\n]{0,300}['’](?!\w))"""
@@ -61,7 +61,7 @@ class Tokens:
         return next((at for at in range(place, place + most) if not self[at].isa(*skipped)), place + most)
 
 
-@lru_cache(maxsize=512)
+@memoized(512)
 def tokenize(text: str) -> Tokens:
     matches = list(TOKEN.finditer(text))
     typed = ["", *(match[0].lower().replace("’", "'") for match in matches), "", ""]

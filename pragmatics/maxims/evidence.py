@@ -1,6 +1,5 @@
 """How far the evidence supports a claim: find the passages about it, then ask the entailment model."""
 
-import functools
 import heapq
 import math
 import re
@@ -8,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pragmatics.index import WordIndex
+from pragmatics.memo import memoized
 from pragmatics.models import Models
 from pragmatics.sentences import LONGEST, passages, segment
 from pragmatics.vocabulary import claimed_words, content_words, share_in, stem, stems
@@ -47,8 +47,10 @@ class Evidence(WordIndex):
         return " ".join(self.passages[place] for place in sorted(chosen))
 
 
-# The same files come with every turn of a chat.
-index = functools.lru_cache(2)(Evidence)
+@memoized(2)
+def index(texts: tuple[str, ...]) -> Evidence:
+    """The same files come with every turn of a chat."""
+    return Evidence(texts)
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,12 @@ def challenge(premise: str) -> Challenge | None:
         return closed if clause.rest < len(tokens) or clause.base != "be" else None
     question, value = found
     frame = premise.replace("{", "{{").replace("}", "}}")
-    return replace(closed, open=question, value=value, frame=re.sub(re.escape(value), "{}", frame, count=1, flags=re.I))
+    # No pattern is made of the user's words, since `re` would keep it.
+    for start in range(len(frame)):
+        if frame[start : start + len(value)].lower() == value.lower():
+            frame = frame[:start] + "{}" + frame[start + len(value) :]
+            break
+    return replace(closed, open=question, value=value, frame=frame)
 
 
 def _open(clause: Clause, who: str, helper: str, rest: str) -> tuple[str, str] | None:

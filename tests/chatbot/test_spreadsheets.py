@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from chatbot import GriceError
 from chatbot.files.documents import read_document
-from chatbot.files.spreadsheets import _shown, read_sheets
+from chatbot.files.spreadsheets import _shown, header_above, read_sheets
 from tests.support.command import records
 from tests.support.documents import ARTICLE, ods, xlsx, zipped
 
@@ -76,3 +76,10 @@ def test_a_workbook_past_the_limit_or_damaged_is_refused():
         read_sheets(xlsx(Stock=STOCK), "book", 20)
     with pytest.raises(GriceError, match="damaged workbook"):
         read(zipped({"xl/workbook.xml": "<workbook"}))
+
+
+def test_a_row_finds_the_header_of_its_own_sheet():
+    text = "# Sheet: May\n\nname,fee\nAnn,3\n\n# Sheet: June\n\ntown,km\nEly,9\n"
+    assert header_above(text, text.index("Ann")) == (0, "# Sheet: May\n\nname,fee")
+    assert header_above(text, text.index("Ely")) == (text.index("# Sheet: June"), "# Sheet: June\n\ntown,km")
+    assert header_above("name,fee\nAnn,3\n", 9) == (0, "name,fee")

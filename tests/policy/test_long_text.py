@@ -6,6 +6,7 @@ import pytest
 
 from chatbot.policy import passages
 from chatbot.policy.moves.form import JSON_ALONE
+from pragmatics.memo import Memo
 
 pytestmark = pytest.mark.timeout(20)
 
@@ -22,6 +23,7 @@ def test_a_long_line_that_keeps_saying_json():
 def test_a_growing_chat_reads_each_old_message_once(monkeypatch):
     monkeypatch.setattr(passages, "stems", stems := Mock(wraps=passages.stems))
     said = [f"Heron number {number} flew by." for number in range(30)]
-    shelves = [passages.Shelf(said[:left_out]) for left_out in (10, 20, 30)]
+    with Memo().in_use():
+        shelves = [passages.Shelf(said[:left_out]) for left_out in (10, 20, 30)]
     assert stems.call_count == len(said)
     assert list(shelves[-1].index.shared({"7"})) == [7]

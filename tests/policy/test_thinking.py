@@ -22,7 +22,6 @@ def test_a_move_cuts_the_answer_and_not_the_thinking(endpoint, monkeypatch):
 
 
 def test_a_probe_has_its_tokens_after_the_thinking(chat):
-    chat.backend.carries_on = lambda cancel: False
     reply = chat.ask("Describe the sea in five words.", f"<think>{THINKING}</think>Wide, deep, cold, salty, blue.")
     assert (reply.content, len(chat.asked)) == ("Wide, deep, cold, salty, blue.", 1)
 
@@ -57,7 +56,9 @@ def test_samples_are_verified_without_their_thinking(chat):
     assert (len(verified.notes.marks), verified.reasoning) == (1, "")
 
 
-@pytest.mark.parametrize("question", ["Where is the key?", 'Describe Lima. End with "Any questions?"'])
+@pytest.mark.parametrize(
+    "question", ["According to n.txt, where is the spare key kept?", 'Describe Lima. End with "Any questions?"']
+)
 def test_a_footnote_or_a_closing_phrase_is_no_answer(conversation, backend, settings, question):
     backend.replies = [""] * 9
     files = (Attachment("n.txt", "The key is under the mat."),) * ("n.txt" in question)

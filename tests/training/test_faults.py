@@ -62,9 +62,10 @@ def test_what_a_kill_left_half_written_is_cleared(tmp_path):
 def test_a_file_over_the_limit_is_refused_unread(tmp_path, monkeypatch):
     with (tmp_path / "big.jsonl").open("wb") as file:
         file.truncate(reading.DATA_LIMIT + 1)
-    monkeypatch.delattr("chatbot.transcripts.reading.contents")
-    with pytest.raises(GriceError, match="limit of 500 MB"):
-        reading.read_rows(tmp_path / "big.jsonl", ["text"])
+    with monkeypatch.context() as unread:
+        unread.delattr("chatbot.transcripts.reading.contents")
+        with pytest.raises(GriceError, match="limit of 500 MB"):
+            reading.read_rows(tmp_path / "big.jsonl", ["text"])
     pyarrow.parquet.write_table(pyarrow.table({"text": ["word " * 1000]}), tmp_path / "big.parquet")
     assert len(reading.read_rows(tmp_path / "big.parquet", ["text"])) == 1
     monkeypatch.setattr(reading, "DATA_LIMIT", 4000)

@@ -55,14 +55,24 @@ def test_an_export_trains_on_the_approved_reply_alone(given, smoke, rows, tmp_pa
     assert [run["text"] for run in shown["example"] if run["loss"]] == ["Lima<|endoftext|>"]
 
 
-def test_one_command_makes_an_adapter_with_no_private_or_deleted_chat(given, smoke, tmp_path):
+def test_one_command_makes_an_adapter_and_keeps_no_text_of_any_chat(given, smoke, tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr("datasets.config.HF_DATASETS_CACHE", tmp_path / "datasets")
     out = tmp_path / "mine"
     sft, dpo = records("feedback", "train", "--out", out, "--model", smoke / "sft", "--learning-rate", 3e-3)
     assert (sft["n_train"], dpo["n_train"]) == (3, 3)
     assert sft["held_out"]["loss"]["after"] < sft["held_out"]["loss"]["before"]
     assert json.loads((out / "metrics.json").read_text())["final"] == "dpo"
-    assert files_holding(out, "Name a fruit")
-    assert not files_holding(out, "locker code")
+    assert sft["samples"] == dpo["samples"] == []  # the trained model's replies may repeat a chat
+    assert "Samples" not in (out / "sft/README.md").read_text()
+    assert files_holding(tmp_path, "Name a fruit", "Capital of Peru", "Is it?", "Well, perhaps")
+    assert all(name.startswith("chats.db") for name in files_holding(tmp_path, "Name a fruit", "of Peru", "Is it?"))
+    assert not files_holding(tmp_path, "locker code")
+
+
+def test_a_damaged_chat_is_left_out(given, store):
+    store._run("UPDATE messages SET parent_id = 'gone' WHERE content = 'Pear'")
+    assert [one["completion"][0]["content"] for one in records("feedback", "export", "sft")] == ["Lima", "Yes"]
 
 
 def test_with_none_it_says_how_to_give_some(tmp_path):

@@ -90,7 +90,7 @@ def read_split(
         return _rows(parts, str(path), columns, faults, dialogues) if split == "all" else None
     if (name := HUB_SET.fullmatch(source)) and not re.search(SUFFIXES + "$", source) and not path.parent.exists():
         part = _from_hub(name["path"], name["subset"], split)
-        return part and _rows([part], f"{name['path']}, {part.name}", columns, faults, dialogues)
+        return _rows([part], f"{name['path']}, {part.name}", columns, faults, dialogues) if part else None
     raise GriceError(f"There is no file or folder {source}. Check the path; a set on the Hub is OWNER/NAME[:SUBSET].")
 
 

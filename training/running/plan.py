@@ -44,6 +44,7 @@ class Plan:
     target: str = ""
     arch: str = ""
     vectors: str = ""
+    private: bool = False  # the data are the user's chats, which the run's folder would outlive, so it quotes none
 
 
 DEFAULTS: Mapping[str, Mapping[str, Any]] = {

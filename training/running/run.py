@@ -120,7 +120,7 @@ def run_stage(
 
 def _recorded(plan: Plan, corpus: Corpus) -> dict[str, Any]:
     """All that decides the weights. At a level rate the number of steps does not, so such a run can be extended."""
-    free = ["save_every", "held_out", "skip_bad", *["max_steps"] * (not plan.decay)]
+    free = ["save_every", "held_out", "skip_bad", "private", *["max_steps"] * (not plan.decay)]
     recorded = {name: value for name, value in asdict(plan).items() if name not in free}
     for name in ("model", "reward_model", "vectors"):
         if recorded[name] and (folder := Path(recorded[name]).expanduser().resolve()).is_dir():
@@ -149,7 +149,7 @@ def _finish(stage: "Stage", history: list[Any], out: Path, recorded: dict[str, A
         "max_length": stage.max_length,
         "steps": len(history),
         "held_out": summarize_changes(changes),
-        "samples": [asdict(sample) for sample in samples[:SHOWN_SAMPLES]],
+        "samples": [] if plan.private else [asdict(sample) for sample in samples[:SHOWN_SAMPLES]],
         "stopped": stage.fault(history),
         "warnings": stage.warnings,
         "seconds": round(seconds, 1),

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from chatbot.files.spreadsheets import SUFFIXES, header_above
 from chatbot.messages import MoveName
 from chatbot.policy.moves.length import lengths_of
 from chatbot.policy.passages import Hit, Passage, shelf, within
@@ -84,9 +85,13 @@ def _whole(situation: Situation) -> ReplyPlan | None:
 
 def _with_headers(situation: Situation, passages: Sequence[Passage]) -> list[Passage]:
     """A table's rows mean little without its first."""
-    tables = {one.source for one in passages if situation.files[one.source].name.lower().endswith((".csv", ".tsv"))}
-    tables -= {one.source for one in passages if one.start == 0}
-    headers = [Passage(source, 0, situation.files[source].text[:300].partition("\n")[0]) for source in tables]
+    headers = set()
+    for one in passages:
+        file = situation.files[one.source]
+        if file.name.lower().endswith((".csv", ".tsv", *SUFFIXES)):
+            start, header = header_above(file.text, one.start)
+            if not any(other.source == one.source and other.start == start for other in passages):
+                headers.add(Passage(one.source, start, header))
     return sorted([*headers, *passages], key=lambda passage: (passage.source, passage.start))
 
 
@@ -109,8 +114,10 @@ def _answer(situation: Situation, passages: list[Passage], hits: Sequence[Hit], 
     if lengths_of(situation) or situation.wants(Intent.WRITE, Intent.ADVISE):
         return replace(plan, cue="") if situation.wants(Intent.WRITE) else plan
     first = situation.speaker.probe(situation.history, replace(plan, rules=(Brief(),)))
+    if not first:  # which says nothing of the files
+        return plan
     leads_on = "\n" in first or not first.endswith((".", "!", '"'))
-    if first and not ADMISSION.search(first) and (leads_on or source_of(reader, first, passages)):
+    if not ADMISSION.search(first) and (leads_on or source_of(reader, first, passages)):
         is_enough = situation.depth("brief") >= 1 - SURE and first.endswith((".", "!", '"'))
         return plan.answered(first) if is_enough else replace(plan, opening=first)
     sentences = sentences_of([hit.passage for hit in hits[:2]])

@@ -88,7 +88,8 @@ def _corrected(situation: Situation, premise: str, doubt: Challenge) -> ReplyPla
     if against["contradiction"] < CONTRADICTS or steady["contradiction"] > 1 - CONTRADICTS:
         return None
     first = tokenize(fact)[0]
-    is_common = first.isa("closed") or re.search(rf"\b{re.escape(first.word)}", situation.text)  # else it may be a name
+    typed = any(situation.text.startswith(first.word, edge.start()) for edge in re.finditer(r"\b", situation.text))
+    is_common = first.isa("closed") or typed  # else it may be a name
     opening = reply("premise", fact=fact[0].lower() + fact[1:] if is_common else fact)
     why = f"The turn takes for granted: “{premise}” Asked “{question}”, the model said otherwise."
     return ReplyPlan(None, opening, moves=made(MoveName.PREMISE, why))

@@ -3,10 +3,10 @@
 import itertools
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 
 from chatbot.messages import Move, MoveName
 from chatbot.policy.gate import Piece, Rule, Verdict
+from pragmatics.memo import memoized
 
 TELLING_WORDS = 6  # a shorter sentence may well come twice: "Stir well."
 LONGEST_RUN = 12  # of sentences that have all come before, where some repetition is in order
@@ -14,7 +14,7 @@ CIRCLE = re.compile(r"(\b[^\W\d][^\n]{1,80}?[ ,;]+)\1{6,}[^\n]{0,80}$")
 CIRCLE_CHARACTERS = 700
 
 
-@lru_cache(1024)
+@memoized(1024)
 def _key(text: str) -> str:
     return " ".join(re.findall(r"\w+", text.casefold()))
 

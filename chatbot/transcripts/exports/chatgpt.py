@@ -35,7 +35,7 @@ def read(record: Record) -> Iterator[Record]:
 
 
 def _role(message: Item) -> str | None:
-    return (message.get("author") or {}).get("role")  # type: ignore[no-any-return]
+    return (message.get("author") or {}).get("role")
 
 
 def _item(message: Item) -> Item:

@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from threading import Event
 
-from chatbot import Assistant, Conversation, Draft, GriceError, Store
+from chatbot import Assistant, Conversation, Draft, Finished, GriceError, Store
 from chatbot.backends.protocol import Backend, Chunk, Completion, Reasoning, Request
 from chatbot.messages import FinishReason
 from chatbot.policy.reader import Reader
@@ -73,6 +73,7 @@ def play(scenario: Scenario, backend: Backend, settings: Settings, reader: Reade
         began = time.perf_counter()
         *_, finished = assistant.write(conversation, reply.id)
         total = time.perf_counter() - began
+    assert isinstance(finished, Finished)
     reply, stats = finished.reply, finished.reply.stats
     if reply.finish_reason is FinishReason.ERROR and not finished.empty:  # an empty reply only fails its checks
         raise GriceError(f"Scenario {scenario.id} failed: {reply.error}")
