@@ -23,7 +23,7 @@ Opener = Callable[[Reporter], TurnAnalyzer]
 
 
 class Analyst:
-    """`changed` is called, from the analyst's thread, when there is a new result or a new `state`."""
+    """`changed` is called, from any thread, when there is a new result, or `state` or `busy` has changed."""
 
     def __init__(self, open_analyzer: Opener, changed: Callable[[], object]) -> None:
         self._open, self._changed = open_analyzer, changed
@@ -31,7 +31,7 @@ class Analyst:
         self._turns: WeakKeyDictionary[Conversation, dict[str, Turn]] = WeakKeyDictionary()
         self._wanted: list[tuple[Conversation, Message]] = []
         self._waking = threading.Condition()
-        self._closed = False
+        self._closed = self._analyzing = False
         self._thread = threading.Thread(target=self._work, name="pragmatics", daemon=True)
         self.state = ""  # why there are no results: a download under way, or a failure
         self.failure = False
@@ -40,6 +40,11 @@ class Analyst:
         with self._waking:
             if self._thread.ident is None:
                 self._thread.start()
+
+    @property
+    def busy(self) -> bool:
+        """Whether it has work that waits only for the CPU."""
+        return bool(self._thread.ident and not self.state and (self._wanted or self._analyzing))
 
     def judge(self) -> Judge:
         """The analyzer, for a reply that needs it. A reply waits for it to start, but not for its download."""
@@ -58,8 +63,11 @@ class Analyst:
     def want(self, conversation: Conversation, messages: Sequence[Message]) -> None:
         """These instead of any that were wanted before, the last first."""
         with self._waking:
+            was_busy = self.busy
             self._wanted = [(conversation, one) for one in messages if one.content and not self.turn(conversation, one)]
             self._waking.notify_all()
+            if self.busy != was_busy:
+                self._changed()
 
     def close(self) -> None:
         with self._waking:
@@ -89,7 +97,8 @@ class Analyst:
                 if not self.turn(conversation, message):
                     turn = analyzer.analyze_last(_bearing_on_last(conversation.tree.path(message.id)))
                     self._turns.setdefault(conversation, {})[message.id] = turn
-                    self._changed()
+                self._analyzing = False
+                self._changed()
             analyzer.close()
         except Exception as error:
             self.failure = True
@@ -98,6 +107,7 @@ class Analyst:
     def _next(self) -> tuple[Conversation, Message] | None:
         with self._waking:
             self._waking.wait_for(lambda: self._closed or self._wanted)
+            self._analyzing = not self._closed
             return None if self._closed else self._wanted.pop()
 
 

@@ -1,6 +1,6 @@
-"""An analyzer in a helper process of the lowest priority, for the app.
+"""An analyzer in a helper process, for the app.
 
-There its seconds of importing do not freeze the screen, and it gets only the cycles that the chat model leaves.
+There its seconds of importing do not freeze the screen, and they get only the cycles that the chat model leaves.
 """
 
 import dataclasses
@@ -23,6 +23,7 @@ from pragmatics.analyzer import Judge
 
 # Read once at the start, so that the models are loaded before the first real turn.
 WARM_UP = [Utterance(Role.USER, "Is it late?"), Utterance(Role.ASSISTANT, "It is dark.")]
+CORES_PER_THREAD = 4
 
 
 class RemoteAnalyzer:
@@ -84,12 +85,21 @@ def _answer(judge: Judge, messages: Sequence[Utterance], pairs: Sequence[tuple[s
         return {"error": str(error) if isinstance(error, ValueError) else explain(error)}
 
 
-def _serve() -> None:
+def _warm_up(judge: Judge) -> None:
+    """At the lowest priority. On Linux that is this thread's alone, so a busy machine does not starve the labels."""
     if hasattr(os, "nice"):
         os.nice(19)
-    judge = Judge()
     for said in (WARM_UP[:1], WARM_UP):
         _answer(judge, said)
+
+
+def _serve() -> None:
+    # Threads wait for each other at every step, so one that shares its core with the chat model stalls them all.
+    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // CORES_PER_THREAD)))
+    judge = Judge()
+    warming = threading.Thread(target=_warm_up, args=(judge,))
+    warming.start()
+    warming.join()
     for line in sys.stdin:  # ends when the app is gone, however it went
         request = json.loads(line)
         messages = [_rebuilt(Utterance, one) for one in request.get("messages", ())]

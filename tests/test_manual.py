@@ -54,16 +54,20 @@ def cache(tmp_path_factory):
 
 @pytest.fixture
 def hosts(cache, monkeypatch):
-    """Those that are looked up from now on. Only this machine answers."""
-    asked, look_up = set(), socket.getaddrinfo
+    """Those that are looked up or connected to from now on. Only this machine answers."""
+    asked = set()
 
-    def watch(host, *arguments, **options):
-        asked.add(host)
-        if host != "127.0.0.1":
-            raise socket.gaierror(host)
-        return look_up(host, *arguments, **options)
+    def watched(call, host_in):
+        def watch(*arguments, **options):
+            asked.add(host := host_in(arguments))
+            if host != "127.0.0.1":
+                raise socket.gaierror(host)
+            return call(*arguments, **options)
 
-    monkeypatch.setattr(socket, "getaddrinfo", watch)
+        return watch
+
+    monkeypatch.setattr(socket, "getaddrinfo", watched(socket.getaddrinfo, lambda arguments: arguments[0]))
+    monkeypatch.setattr(socket.socket, "connect", watched(socket.socket.connect, lambda arguments: arguments[1][0]))
     monkeypatch.delenv("CI", raising=False)  # or TRL would keep quiet of its own accord
     return asked
 

@@ -6,6 +6,7 @@ from functools import partial
 
 from textual.app import App
 from textual.binding import Binding
+from textual.driver import Driver
 
 from chatbot.analyst import Opener
 from chatbot.backends.loading import prepare_backend
@@ -15,6 +16,7 @@ from chatbot.remote_analyzer import RemoteAnalyzer
 from chatbot.settings import Settings, save_setting
 from chatbot.store import Store
 from chatbot.worker import Preparer
+from tui.cells import count_spacing_marks, pin_columns
 from tui.screens.chat import ChatScreen
 from tui.themes import THEMES
 
@@ -34,6 +36,7 @@ class GriceApp(App[None]):
     BINDINGS = [Binding("ctrl+c", "interrupt", show=False)]
 
     def __init__(self, settings: Settings, make_screen: Callable[[], ChatScreen]) -> None:
+        count_spacing_marks()
         super().__init__()
         for theme in THEMES:
             self.register_theme(theme)
@@ -45,6 +48,13 @@ class GriceApp(App[None]):
         self.theme = settings.theme
         self.animation_level = "none"
         self.chat = make_screen()
+
+    def get_driver_class(self) -> type[Driver]:
+        class PinningDriver(super().get_driver_class()):  # type: ignore[misc]
+            def write(self, data: str) -> None:
+                super().write(pin_columns(data))
+
+        return PinningDriver
 
     def get_default_screen(self) -> ChatScreen:
         return self.chat

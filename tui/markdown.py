@@ -17,14 +17,20 @@ from rich.style import Style
 from rich.table import Column, Table
 from rich.text import Text
 
+from pragmatics.memo import memoized
+from tui.fences import nesting_fence
+from tui.formulas import mask, unmask
 from tui.wording import visible
 
 # What a parser would swallow or rewrite (<int>, &amp;, [1]: a note, C:\*.txt) is left as it was written.
 PARSER = MarkdownIt("js-default").disable(["autolink", "entity", "image", "reference", "text_join"])
+PARSER.normalizeLink = str  # type: ignore[method-assign, assignment]
 BLOCK_PARSER = MarkdownIt("js-default").disable(["inline", "reference"])
+BLOCK_PARSER.block.ruler.at("fence", nesting_fence, {"alt": ["paragraph", "blockquote", "list"]})
 CONSOLE = Console(markup=False, emoji=False, highlight=False, legacy_windows=False)
 NARROWEST = 8
 CODE_BLOCKS = ("fence", "code_block")
+OPERAND = re.compile(r"[A-Za-z0-9α-ωΑ-Ω²³)\]}|%]")
 
 
 @dataclass(frozen=True)
@@ -41,14 +47,25 @@ class Palette:
 def code_blocks(source: str) -> list[str]:
     """Those that the screen numbers. They are exact, unless an odd line break makes the screen find others."""
     exact, shown = (
-        [token.content.removesuffix("\n") for token in BLOCK_PARSER.parse(text) if token.type in CODE_BLOCKS]
-        for text in (source, visible(source))
+        [unmask(token.content).removesuffix("\n") for token in BLOCK_PARSER.parse(text) if token.type in CODE_BLOCKS]
+        for text in (mask(source), mask(visible(source)))
     )
     return exact if len(exact) == len(shown) else shown
 
 
 def lay_out(source: str, width: int, palette: Palette) -> list[Text]:
+    source = mask(source)
     return _Layout(source, palette).blocks(SyntaxTreeNode(BLOCK_PARSER.parse(source)).children, width)
+
+
+def lay_out_plain(source: str, width: int, palette: Palette) -> list[Text]:
+    """As written, with no Markdown read."""
+    return [line for paragraph in source.strip().split("\n") for line in _wrapped(paragraph, width)]
+
+
+@memoized(1024)
+def _wrapped(paragraph: str, width: int) -> Sequence[Text]:
+    return list(Text(paragraph).wrap(CONSOLE, max(width, NARROWEST), overflow="fold", tab_size=4))
 
 
 class _Layout:
@@ -73,7 +90,8 @@ class _Layout:
                 return _paragraph(node.children[0].content, width, palette, style)
             case "fence" | "code_block":
                 self._code_blocks += 1
-                return _code(node.content, node.info.strip().partition(" ")[0], self._code_blocks, width, palette)
+                language = unmask(node.info).strip().partition(" ")[0]
+                return _code(unmask(node.content), language, self._code_blocks, width, palette)
             case "bullet_list" | "ordered_list":
                 return list(self._list(node, width))
             case "blockquote":
@@ -86,8 +104,8 @@ class _Layout:
         return [Text("─" * width, palette.muted)]
 
     def _list(self, node: SyntaxTreeNode, width: int) -> Iterator[Text]:
-        # Numbers stay as written: "1969." may be a whole answer, not the start of a list.
-        markers = [item.info + item.markup if item.info else "•" for item in node.children]
+        # Numbers stay as written, since "1969." may be a whole answer. So does a plus, which may be a sum's.
+        markers = [item.info + item.markup if item.info or item.markup == "+" else "•" for item in node.children]
         indent = max(map(len, markers)) + 1
         loose = any(child.type == "paragraph" and not child.hidden for item in node.children for child in item.children)
         for place, (marker, item) in enumerate(zip(markers, node.children, strict=True)):
@@ -114,7 +132,7 @@ class _Layout:
         return [Text.assemble(*((part.text, part.style or "") for part in line)) for line in lines]
 
 
-@functools.lru_cache(4096)
+@memoized(1024)
 def _paragraph(source: str, width: int, palette: Palette, style: Style) -> Sequence[Text]:
     text = _inline(source, palette)
     text.stylize_before(style)
@@ -132,8 +150,8 @@ def _inline(source: str, palette: Palette) -> Text:
 
     def add(node: SyntaxTreeNode) -> None:
         start = len(text)
-        # __init__ and 2*3*4 are code and arithmetic far more often than emphasis.
-        literal = node.type in ("em", "strong") and (node.markup == "__" or re.match("[A-Za-z0-9]", text.plain[-1:]))
+        # __init__ and a*b*c are code and arithmetic far more often than emphasis.
+        literal = node.type in ("em", "strong") and (node.markup == "__" or OPERAND.match(text.plain[-1:]))
         if node.type in marks:
             text.append(node.markup if literal else "")
             for child in node.children:
@@ -155,11 +173,12 @@ def _inline(source: str, palette: Palette) -> Text:
         for child in SyntaxTreeNode(PARSER.parseInline(source)[0].children or []).children:
             add(child)
     except RecursionError:  # the parser limits how deep blocks nest, but not emphasis
-        return Text(source)
+        return Text(unmask(source))
+    text.plain = unmask(text.plain)
     return text
 
 
-@functools.lru_cache(64)
+@memoized(64)
 def _code(code: str, language: str, number: int, width: int, palette: Palette) -> Sequence[Text]:
     button = Text(f"copy {number}", palette.muted + Style.from_meta({"@click": f"copy_code({number})"}))
     label = Text(language[: max(0, width - len(button) - 3)], palette.muted)

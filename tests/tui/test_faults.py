@@ -38,21 +38,15 @@ async def test_a_full_disk_is_told_of_each_time_and_costs_no_text(app):
         assert user.saved == ["hello", "Re: hello"]
 
 
-@pytest.mark.parametrize(
-    ("sql", "told"),
-    [
-        ("UPDATE chats SET leaf_id = 'gone'", "cannot be shown"),
-        ("""UPDATE messages SET stats = '{"left_out": "x"}'""", "cannot be shown"),
-        ("UPDATE messages SET parent_id = id", "cannot be shown"),
-        ("UPDATE messages SET created = 'x'", "cannot be shown"),
-        ("UPDATE chats SET updated = 'x'", "cannot be listed"),
-    ],
-)
-async def test_a_damaged_value_is_told_of(settings, backend, conversation, sql, told):
-    ask(conversation, backend, "old")
+@pytest.mark.parametrize("sql", ["UPDATE chats SET leaf_id = 'gone'", "UPDATE chats SET updated = 'x'"])
+async def test_a_damaged_chat_is_listed_and_told_of(settings, backend, conversation, sql):
+    ask(conversation, backend, "An old chat")
     damage(settings, sql)
-    async with driving(settings, backend, size=(200, 30), resume=True) as user:
-        await user.sees(told)
+    async with driving(settings, backend, size=(200, 30)) as user:
+        await user.press("ctrl+o")
+        await user.click("An old chat")
+        await user.sees("is damaged")
+        await user.press("ctrl+n")
         await user.ask("new")
         assert user.saved[-1] == "Re: new"
 

@@ -1,5 +1,6 @@
 """The pragmatics layer in the app and in `grice ask`."""
 
+import threading
 from contextlib import closing
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ from chatbot.progress import unreported
 from chatbot.remote_analyzer import RemoteAnalyzer
 from pragmatics import DialogueAct, Finding, Role, Utterance
 from tests.support.command import records
-from tests.support.scripted import HOLD, ScriptedAnalyzer
+from tests.support.scripted import HOLD, ScriptedAnalyzer, ask
 
 
 @pytest.fixture
@@ -33,6 +34,31 @@ async def test_analysis_waits_for_the_replys_first_token(app, backend):
         assert "question · fact?" not in user.screen
         backend.release.set()
         await user.sees("question · fact?")
+
+
+async def test_the_labels_on_screen_come_before_all_else(app, backend, conversation):
+    analyzed, release = [], threading.Event()
+
+    class Slow(ScriptedAnalyzer):
+        def analyze_last(self, messages):
+            release.wait(30)
+            analyzed.append(messages[-1].content)
+            return super().analyze_last(messages)
+
+    for number in range(30):
+        ask(conversation, backend, f"question {number}.")
+    async with app(analyze=Slow, resume=True) as user:
+        await user.until(lambda: user.chat.model.backend and user.chat.analyst.busy)
+        await user.enter("/find question 7.")
+        await user.sees("Re: question 7.")
+        await user.press("escape")
+        await user.type("a draft ")
+        assert not any(prompt[-1].content == "a draft " for prompt in backend.warmed)
+        release.set()
+        await user.until(lambda: backend.warmed and backend.warmed[-1][-1].content == "a draft ")
+        await user.sees("question · fact?", "quantity ━")
+        assert all(abs(int(text.split()[-1][:-1]) - 7) < 4 for text in analyzed[1:4])
+        assert len(analyzed) < 14
 
 
 async def test_the_panel_gives_each_findings_reason(app):

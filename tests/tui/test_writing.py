@@ -118,10 +118,49 @@ async def test_a_file_is_attached_to_the_next_message_only(app, backend, tmp_pat
 async def test_undoing_a_paste_that_scrolled_the_editor(app):
     async with app() as user:
         await user.paste("a line\n" * 11 + "end")
-        await user.press("ctrl+z")
+        await user.press("ctrl+underscore")
         assert user.draft == ""
         await user.press("ctrl+y")
         assert user.draft.endswith("end")
+
+
+async def test_ctrl_z_takes_nothing_typed_pasted_or_restored(app):
+    async with app() as user:
+        await user.type("typed ")
+        await user.press("ctrl+z")
+        await user.paste(FUNCTION)
+        await user.press("ctrl+z", "ctrl+z", "!")
+        assert user.draft == f"typed {FUNCTION}!"
+        await user.sees("Your draft is kept")
+    async with app() as user:
+        await user.press("ctrl+z", "ctrl+underscore")
+        assert user.draft == f"typed {FUNCTION}!"
+
+
+async def test_ctrl_z_brings_back_what_was_deleted_but_not_in_another_chat(app):
+    async with app() as user:
+        await user.enter("/private")
+        await user.type("secret")
+        await user.press("ctrl+u", "ctrl+z", "ctrl+z")
+        assert user.draft == "secret"
+        await user.press("ctrl+u", "ctrl+n", "ctrl+z", "ctrl+underscore", "ctrl+y")
+        assert user.draft == ""
+
+
+async def test_typing_beside_a_long_file_gives_the_model_no_work(app, tmp_path, monkeypatch):
+    (tmp_path / "long.txt").write_text("A line of a long file.\n" * 2000)
+    async with app() as user:
+        await user.ask("hello")
+        await user.enter(f"/attach {tmp_path}/long.txt")
+        await user.sees("▤ long.txt")
+        asked = []
+        monkeypatch.setattr(user.chat.model.worker, "read_ahead", lambda conversation, draft: asked.append(draft))
+        await user.type("what is in it? ")
+        assert asked == []
+        await user.press("ctrl+u")
+        await user.enter("/detach")
+        await user.type("and now ")
+        assert asked[-1].text == "and now "
 
 
 async def test_cutting_and_copying_a_fold_take_its_text(app):

@@ -19,8 +19,6 @@ from tui.cli.options import complete_chat, json_option
 from tui.cli.output import notice, progress_bar, write_json
 from tui.wording import counted
 
-NOTICES = 5
-
 
 @dataclass(frozen=True)
 class Source:

@@ -23,7 +23,7 @@ from chatbot.settings import Settings, load_settings
 from chatbot.store import Store
 from chatbot.transcripts.importing import add_transcript
 from chatbot.transcripts.reading import read_transcripts
-from chatbot.transcripts.transcript import BadRow, Transcript, summarize_faults
+from chatbot.transcripts.transcript import BadRow, Transcript, first_notices, summarize_faults
 from pragmatics import Role
 from tui.cli.inputs import STDIN, name_of
 from tui.cli.options import complete_chat, json_option, reply_options
@@ -222,6 +222,8 @@ def _ask_batch(file: str, settings: Settings, as_json: bool) -> None:
     name = name_of(file)
     with click.open_file(file, "rb") as stream:
         rows = read_transcripts(stream, name)
+    for guess in first_notices(row.notice for row in rows if isinstance(row, Transcript)):
+        notice(guess)
     faults = []
     with _assistant(settings) as assistant:
         scorer = Scorer(assistant)

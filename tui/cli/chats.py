@@ -17,9 +17,8 @@ from chatbot.transcripts.importing import Outcome, import_transcripts
 from chatbot.transcripts.markdown import to_markdown
 from chatbot.transcripts.reading import read_transcripts
 from chatbot.transcripts.records import chat_record, to_record
-from chatbot.transcripts.transcript import BadRow, Transcript, summarize_faults
+from chatbot.transcripts.transcript import BadRow, Transcript, first_notices, summarize_faults
 from pragmatics import Role
-from tui.cli.analyze import NOTICES
 from tui.cli.inputs import name_of, open_store
 from tui.cli.options import complete_chat, json_option, yes_option
 from tui.cli.output import confirm, notice, write, write_json, write_table
@@ -139,11 +138,8 @@ def import_chats(file: str, as_json: bool) -> None:
     with click.open_file(file, "rb") as stream:
         rows = read_transcripts(stream, name)
     transcripts = [row for row in rows if isinstance(row, Transcript)]
-    guesses = list(dict.fromkeys(transcript.notice for transcript in transcripts if transcript.notice))
-    for guess in guesses[:NOTICES]:
+    for guess in first_notices(transcript.notice for transcript in transcripts):
         notice(guess)
-    if guesses[NOTICES:]:
-        notice(f"Made {len(guesses) - NOTICES:,} more such guesses.")
     results = import_transcripts(open_store(), transcripts)
     outcomes = Counter(result.outcome for result in results)
     others = {

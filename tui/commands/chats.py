@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from chatbot.conversation import Conversation
 from chatbot.errors import GriceError
+from chatbot.transcripts.export import export_text, format_for, save_export
 from tui.commands.registry import Call, command
-from tui.export import export_text, format_for, save_export
 from tui.screens.dialogs import Ask, Confirm
 
 if TYPE_CHECKING:
@@ -30,6 +30,11 @@ def private(call: Call) -> None:
 @command("chats", "List and search your chats", "[TEXT]", key="ctrl+o")
 def chats(call: Call) -> None:
     call.screen.toggle_chat_list(call.argument)
+
+
+@command("find", "Find text in this chat", "[TEXT]", key="ctrl+f")
+def find(call: Call) -> None:
+    call.screen.find(call.argument)
 
 
 def _saved(call: Call) -> Conversation:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def _models(screen: "ChatScreen", typed: str) -> list[Suggestion]:
     settings = screen.model.settings
-    fetched = cached_models(settings.cache)
+    fetched = [model for model in cached_models(settings.cache) if model.source or model.converted_sizes()]
     notes = dict.fromkeys(known_models(settings), "will download")
     notes |= {model.name: "ready" for model in fetched} | dict.fromkeys(settings.endpoints, "endpoint")
     seq2seq = [model.name for model in fetched if "int8" in model.converted_sizes()]
@@ -69,4 +69,4 @@ def adapter(call: Call) -> None:
 def persona(call: Call) -> None:
     call.screen.conversation.set_persona(call.screen.model.settings.find_persona(call.argument))
     call.screen.redraw()
-    call.screen.read_ahead()
+    call.screen.read_ahead.now()

@@ -15,12 +15,12 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.message import Message as Notice
 from textual.screen import Screen
-from textual.timer import Timer
 
 from chatbot.analyst import Analyst, Opener
-from chatbot.assistant import Wrote
+from chatbot.assistant import Reading, Thought, Wrote
 from chatbot.conversation import Conversation
 from chatbot.errors import GriceError, explain
+from chatbot.finding import Hit, Query
 from chatbot.messages import Chat, Draft, FinishReason, Message
 from chatbot.policy.reader import Reader
 from chatbot.settings import Settings
@@ -30,10 +30,12 @@ from pragmatics import Role
 from tui.commands.chats import delete_chat, rename_chat
 from tui.commands.registry import COMMANDS, SLASH, Call, suggestions, typed_command
 from tui.model_state import ModelState
+from tui.read_ahead import ReadAhead
 from tui.screens.compare import Compare
 from tui.screens.dialogs import Ask, Confirm
 from tui.widgets.chat_list import ChatList
 from tui.widgets.editor import Editor, EditorHooks
+from tui.widgets.find_bar import FindBar
 from tui.widgets.message import MessageView
 from tui.widgets.side_panel import SidePanel
 from tui.widgets.status import StatusLine, TitleLine
@@ -42,7 +44,6 @@ from tui.wording import one_line
 
 # The columns from which the chat list, and then the side panel, are open from the start.
 WIDE, VERY_WIDE = 120, 170
-TYPING_PAUSE_S = 0.25
 STATUS_PAUSE_S = 1.0  # redrawn at every token, the status line slows the model
 
 
@@ -75,11 +76,14 @@ class ChatScreen(Screen[None]):
         self.model = ModelState(settings, prepare, lambda event: self.post_message(self.Heard(event)), reader)
         # A chat that is still being answered is the same object when it is opened again.
         self._in_memory: WeakValueDictionary[str, Conversation] = WeakValueDictionary()
-        self._typing_pause: Timer | None = None
+        self.read_ahead = ReadAhead(
+            self, self.model, self.analyst, lambda: (self.conversation, _without_command(self.editor.draft))
+        )
         self._draft_error = ""
         self._status_shown = 0.0
         self._width = 0
         self.transcript = Transcript(self.analyst)
+        self._find_bar = FindBar(self.transcript)
         self.editor = Editor(EditorHooks(partial(suggestions, self), self._draft_changed, self._entered))
         self._chat_list = ChatList(list(dict.fromkeys([self.store, private_store])))
         self._panel, self._title, self._status = SidePanel(), TitleLine(), StatusLine()
@@ -88,7 +92,8 @@ class ChatScreen(Screen[None]):
         self._chat_list.display = self.app.size.width >= WIDE
         self._panel.display = self.app.size.width >= VERY_WIDE
         yield self._title
-        yield Horizontal(self._chat_list, Vertical(self.transcript, self.editor, id="chat"), self._panel)
+        chat = Vertical(self.transcript, self._find_bar, self.editor, id="chat")
+        yield Horizontal(self._chat_list, chat, self._panel)
         yield self._status
 
     def on_mount(self) -> None:
@@ -135,9 +140,12 @@ class ChatScreen(Screen[None]):
     def open(self, conversation: Conversation) -> None:
         self.conversation = self._in_memory[conversation.chat.id] = conversation
         self._load_draft()
+        self._find_bar.forget()
         self.back_to_editor()
         self.redraw(chats=True)
-        self.read_ahead()
+        if conversation.tree and not self.model.settings.plain:
+            self.call_after_refresh(self.analyst.start)
+        self.read_ahead.now()
 
     def start_chat(self, store: Store) -> None:
         self.open(Conversation(store, Chat(persona=self.model.settings.find_persona())))
@@ -189,13 +197,16 @@ class ChatScreen(Screen[None]):
         if self.analyst.failure:
             self.notify(one_line(self.analyst.state), severity="warning", markup=False, timeout=8)
         self.redraw()
+        self.read_ahead.now()
 
     def on_chat_screen_heard(self, heard: Heard) -> None:
         event, before = heard.event, self.model.activities()
+        if isinstance(event, Loading | Reading) and event.progress.warning:
+            self.notify(one_line(event.progress.warning), severity="warning", markup=False, timeout=15)
         same_step = isinstance(event, Loading) and event.progress.label == self.model.step
         self.model.note(event)
-        if (isinstance(event, Wrote) or same_step) and before == self.model.activities():
-            if isinstance(event, Wrote) and (view := self.transcript.view_of(event.reply.id)):
+        if (isinstance(event, Wrote | Thought) or same_step) and before == self.model.activities():
+            if isinstance(event, Wrote | Thought) and (view := self.transcript.view_of(event.reply.id)):
                 view.show(event.reply)
                 self._show_comparison()
             if time.monotonic() > self._status_shown + STATUS_PAUSE_S:
@@ -209,7 +220,7 @@ class ChatScreen(Screen[None]):
             self.analyst.start()  # only now, so that its download does not hold up the first reply
         self.redraw()
         if isinstance(event, Loaded) or not before:
-            self.read_ahead()
+            self.read_ahead.now()
 
     def _draft_changed(self, draft: Draft) -> None:
         try:
@@ -220,17 +231,7 @@ class ChatScreen(Screen[None]):
             self._draft_error = str(error)
         else:
             self._draft_error = ""
-        if self._typing_pause:
-            self._typing_pause.stop()
-        # A half-typed word splits into other tokens than the whole one, so reading waits for its end.
-        if draft.text[-1:].isalnum():
-            self._typing_pause = self.set_timer(TYPING_PAUSE_S, self.read_ahead)
-        else:
-            self.read_ahead()
-
-    def read_ahead(self) -> None:
-        if self.model.settings.read_ahead:
-            self.model.worker.read_ahead(self.conversation, _without_command(self.editor.draft))
+        self.read_ahead.typed(draft)
 
     def _entered(self, draft: Draft) -> None:
         self.app.clear_notifications()
@@ -291,9 +292,21 @@ class ChatScreen(Screen[None]):
             if conversation is None or not (conversation is self.conversation or self.model.worker.pending()):
                 conversation = Conversation.open(event.store, event.chat_id)
             if event.verb == "open":
-                self.open(conversation)
+                self._open_at(conversation, event.message_id, event.query)
             else:
                 (rename_chat if event.verb == "rename" else delete_chat)(self, conversation)
+
+    def _open_at(self, conversation: Conversation, message_id: str | None, query: str) -> None:
+        if message_id:
+            conversation.show(message_id)
+        self.open(conversation)
+        if message_id and conversation is self.conversation:
+            self.transcript.mark(Query.within(conversation.tree[message_id], query), Hit(message_id))
+
+    def find(self, text: str) -> None:
+        if self.app.size.width < WIDE:
+            self._chat_list.display = False
+        self._find_bar.open(text)
 
     def toggle_chat_list(self, query: str = "") -> None:
         if self._chat_list.has_focus_within:
@@ -324,7 +337,8 @@ class ChatScreen(Screen[None]):
         if self.app.size.width < WIDE:
             self._chat_list.display = False
         self.set_focus(self.editor.composer)
-        self.transcript.anchor()
+        self._find_bar.close()
+        self.transcript.go_to_end()
 
     def action_write(self) -> None:
         self.back_to_editor()

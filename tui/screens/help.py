@@ -12,6 +12,7 @@ from textual.widgets import Static
 from tui.commands.registry import COMMANDS
 from tui.widgets.chat_list import ChatList
 from tui.widgets.composer import Composer
+from tui.widgets.find_bar import FindBar
 from tui.widgets.message import MessageView
 from tui.widgets.transcript import Transcript
 
@@ -36,6 +37,7 @@ class HelpScreen(ModalScreen[None]):
             "Writing": [*GENERAL, *self._keys(Composer.BINDINGS)],
             "On a selected message": self._keys([*Transcript.BINDINGS, *MessageView.BINDINGS]),
             "Commands": commands,
+            "While finding": self._keys(FindBar.BINDINGS),
             "In the chat list": self._keys(ChatList.BINDINGS),
         }
         with VerticalScroll(classes="dialog") as page:

@@ -32,6 +32,8 @@ class ChatList(Vertical):
         verb: str
         store: Store
         chat_id: str
+        query: str
+        message_id: str | None  # where the search found it
 
     def __init__(self, stores: Sequence[Store]) -> None:
         super().__init__()
@@ -92,7 +94,7 @@ class ChatList(Vertical):
         self._catch_up()
         if self._list.highlighted is not None:
             store, summary = self._found[self._list.highlighted]
-            self.post_message(self.Picked(verb, store, summary.chat.id))
+            self.post_message(self.Picked(verb, store, summary.chat.id, self.search.value, summary.message_id))
 
 
 def _entry(store: Store, summary: ChatSummary) -> Content:

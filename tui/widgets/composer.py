@@ -25,6 +25,8 @@ class Composer(TextArea):
     BINDINGS = [
         Binding("ctrl+j,shift+enter,alt+enter", "new_line", "New line"),
         Binding("ctrl+g", "unfold", "Unfold pasted text"),
+        Binding("ctrl+z,super+z", "restore", "Bring back deleted text"),
+        Binding("ctrl+underscore", "undo", "Undo any edit; ctrl+y redoes it", key_display="ctrl+_"),
         Binding("tab", "indent", show=False),
         Binding("pageup", "screen.page(-1)", show=False),
         Binding("pagedown", "screen.page(1)", show=False),
@@ -106,6 +108,17 @@ class Composer(TextArea):
         if event.key == "enter":
             event.stop().prevent_default()
             self._enter()
+
+    def action_restore(self) -> None:
+        """An undo that never shortens the draft, since many press Ctrl+Z to leave a terminal program."""
+        before, selection = self.value, self.selection
+        self.undo()
+        if len(self.value) < len(before):
+            self.redo()
+            self.selection = selection
+        if self.value == before:
+            self.app.clear_notifications()
+            self.notify("Your draft is kept. Ctrl+_ undoes typing, and Ctrl+Q quits.", timeout=4)
 
     def action_new_line(self) -> None:
         self.replace("\n", *self.selection, maintain_selection_offset=False)

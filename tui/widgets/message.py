@@ -5,19 +5,22 @@ from dataclasses import dataclass
 
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.content import Content
+from textual.content import Content, Span
 from textual.events import Click
 from textual.message import Message as Notice
 from textual.style import Style
 from textual.widget import Widget
 from textual.widgets import Static
 
+from chatbot.finding import Hit, Query
 from chatbot.messages import FinishReason, Message, MoveName, Translated
 from chatbot.models.names import short_name
 from pragmatics import Role, Turn
 from tui.markdown import Palette
+from tui.marking import CURRENT_MATCH, Marking
 from tui.readings import labels, meters, verdicts
 from tui.widgets.prose import Prose, as_markdown
+from tui.widgets.reasoning import Reasoning
 from tui.wording import counted, one_line, visible
 
 FOLDED_LINES, FOLDED_CHARACTERS = 12, 1500
@@ -59,7 +62,7 @@ class MessageView(Widget, can_focus=True):
         Binding("p", "run('panel')", "Show or hide the panel"),
         Binding("left_square_bracket", "screen.scroll_panel(-1)", "Scroll the panel", key_display="[ ]"),
         Binding("right_square_bracket", "screen.scroll_panel(1)"),
-        Binding("space", "unfold", "Fold or unfold a long message"),
+        Binding("space", "unfold", "Unfold a long message, or a reply's thinking"),
     ]
 
     @dataclass
@@ -71,7 +74,10 @@ class MessageView(Widget, can_focus=True):
         super().__init__(classes=message.role.value)
         self.message, self._standing = message, standing
         self._folded, self.english = True, False
+        self._marking: Marking | None = None
+        self._hit: Hit | None = None
         self._edge = Static(classes="edge")
+        self._reasoning = Reasoning(palette)
         self._body = (
             Prose(as_markdown(message), palette)
             if message.role is Role.ASSISTANT
@@ -83,12 +89,14 @@ class MessageView(Widget, can_focus=True):
         self.show(message, standing)
 
     def compose(self) -> ComposeResult:
-        yield from (self._edge, self._body, self._marks, self._meters, self._footer)
+        yield from (self._edge, self._reasoning, self._body, self._marks, self._meters, self._footer)
 
     def show(self, message: Message, standing: Standing | None = None) -> None:
         self.message, self._standing = message, standing or self._standing
         if isinstance(self._body, Prose):
             self._body.show(as_markdown(message, self.english))
+        self._reasoning.display = bool(message.reasoning.strip())
+        self._reasoning.show(message.reasoning, self._thinking)
         if standing:
             self.set_class(standing.unseen, "unseen")
             edge = f"↑ The model no longer sees the {counted(standing.unseen_above, 'message')} above"
@@ -98,15 +106,48 @@ class MessageView(Widget, can_focus=True):
             _set(self._meters, _button(meters(maxims), "run('panel')") if maxims else Content())
         _set(self._footer, Content.styled(" · ", "$foreground 30%").join(self._notes()))
 
+    @property
+    def _thinking(self) -> bool:
+        return bool(self._standing.activity and self.message.reasoning.strip() and not self.message.content)
+
+    def mark(self, query: Query | None, hit: Hit | None) -> None:
+        """Highlight the query's matches. If the hit is in this message, unfold what hides it."""
+        hit = hit if hit and hit.message_id == self.message.id else None
+        in_reasoning = bool(hit and hit.in_reasoning)
+        marking = Marking(query, hit.number if hit and not in_reasoning else None) if query else None
+        if (marking, hit) == (self._marking, self._hit):
+            return
+        self._marking, self._hit = marking, hit
+        self.set_class(bool(hit), "found")
+        self._reasoning.prose.mark(Marking(query, hit.number if hit and in_reasoning else None) if query else None)
+        if in_reasoning:
+            self._reasoning.unfold(True)
+        if isinstance(self._body, Prose):
+            self._body.mark(marking)
+            return
+        if query and hit and query.count(_head(self.message.content)) <= hit.number < query.count(self.message.content):
+            self._folded = False
+        _set(self._body, self._typed())
+
+    def marked_row(self) -> int:
+        """How far down this message its hit is."""
+        if self._hit and self._hit.in_reasoning:
+            return self._reasoning.virtual_region.y + 1 + self._reasoning.prose.marked_row()
+        if isinstance(self._body, Prose):
+            return self._body.virtual_region.y + self._body.marked_row()
+        text = self._typed()
+        end = next((span.end for span in text.spans if span.style == CURRENT_MATCH), 1)
+        return self._body.virtual_region.y + len(Content(text.plain[:end]).wrap(max(1, self._body.size.width))) - 1
+
     def _typed(self) -> Content:
         parts = [
             Content.styled(f"▤ {one_line(file.name)} · {counted(len(file.text.splitlines()), 'line')}", "$text-accent")
             for file in self.message.attachments
         ]
         text = self.message.said if self.english else self.message.content
-        head = "\n".join(text[:FOLDED_CHARACTERS].split("\n")[:FOLDED_LINES])
-        if text:
-            parts.append(Content(visible(head if self._folded else text).expandtabs(4)))
+        head = _head(text)
+        if shown := visible(head if self._folded else text).expandtabs(4):
+            parts.append(Content(shown, [Span(*span) for span in self._marking.spans(shown)] if self._marking else []))
         if rest := text[len(head) :].rstrip():
             more = counted(rest.count("\n"), "more line") if "\n" in rest else counted(len(rest), "more character")
             parts.append(_button(f"▸ {more}" if self._folded else "▾ fold", "unfold", "$text-primary"))
@@ -131,7 +172,8 @@ class MessageView(Widget, can_focus=True):
         if message.role is not Role.ASSISTANT:
             return
         if standing.activity:
-            yield Content.styled(standing.activity, "$text-accent")
+            if not self._thinking:  # which has a line of its own
+                yield Content.styled(standing.activity, "$text-accent")
             return
         if message.error:
             yield Content.styled(one_line(message.error), "$text-error")
@@ -181,10 +223,17 @@ class MessageView(Widget, can_focus=True):
         self._folded = not self._folded
         if isinstance(self._body, Static):
             self._body.update(self._typed())
+        else:
+            self._reasoning.toggle()
 
     async def on_click(self, event: Click) -> None:
         if action := event.style.meta.get("button"):
             await self.run_action(action)
+
+
+def _head(text: str) -> str:
+    """What shows of a folded message."""
+    return "\n".join(text[:FOLDED_CHARACTERS].split("\n")[:FOLDED_LINES])
 
 
 def _button(label: str | Content, action: str, style: str = "") -> Content:

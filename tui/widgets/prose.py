@@ -10,11 +10,15 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from chatbot.messages import Message
+from pragmatics.memo import Memo
 from tui.markdown import CONSOLE, Palette, code_blocks, lay_out
+from tui.marking import Marking
 from tui.wording import visible
 
 # Drawing shares its cores with the model, so it waits at least this long, and ten times its own cost.
 SHORTEST_PAUSE_S, PAUSE_PER_COST = 0.1, 10
+
+Layout = Callable[[str, int, Palette], list[Text]]
 
 
 def as_markdown(message: Message, english: bool = False) -> str:
@@ -23,12 +27,15 @@ def as_markdown(message: Message, english: bool = False) -> str:
 
 
 class Prose(Widget):
-    def __init__(self, source: str, palette: Callable[[], Palette]) -> None:
+    def __init__(self, source: str, palette: Callable[[], Palette], arrange: Layout = lay_out) -> None:
         super().__init__()
         self._source = self._wanted = source
-        self._palette = palette
-        self._laid_out: tuple[str, int, Palette] | None = None
+        self._palette, self._arrange = palette, arrange
+        self._marking: Marking | None = None
+        self._marked_row = 0
+        self._laid_out: tuple[str, int, Palette, Marking | None] | None = None
         self._lines: list[Text] = []
+        self._memo = Memo()  # a growing reply lays out only its last block again
         self._next_draw = 0.0
         self._draw_due = False
         self.auto_links = False
@@ -38,6 +45,15 @@ class Prose(Widget):
         if source != self._source and not self._draw_due:
             self._draw_due = True
             self.set_timer(max(0.001, self._next_draw - time.monotonic()), self._draw)
+
+    def mark(self, marking: Marking | None) -> None:
+        if marking != self._marking:
+            self._marking = marking
+            self.refresh()
+
+    def marked_row(self) -> int:
+        self._fit(self.size.width)
+        return self._marked_row
 
     def _draw(self) -> None:
         began, before = time.monotonic(), self._lines
@@ -50,10 +66,12 @@ class Prose(Widget):
         self._next_draw = began + max(SHORTEST_PAUSE_S, PAUSE_PER_COST * (time.monotonic() - began))
 
     def _fit(self, width: int) -> list[Text]:
-        wanted = (self._source, width, self._palette())
+        wanted = (self._source, width, self._palette(), self._marking)
         if wanted != self._laid_out:
             self._laid_out = wanted
-            self._lines = lay_out(visible(self._source), width, wanted[2])
+            with self._memo.in_use():
+                lines = self._arrange(visible(self._source), width, wanted[2])
+            self._lines, self._marked_row = self._marking.apply(lines, width) if self._marking else (lines, 0)
         return self._lines
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:

@@ -1,4 +1,4 @@
-"""The branch in view. Only its end is on screen at first, so a long chat opens as fast as a short one."""
+"""The branch in view. Only the part near the screen is mounted, so a long chat opens as fast as a short one."""
 
 from collections.abc import Mapping
 from dataclasses import fields
@@ -13,6 +13,7 @@ from textual.widgets import Static
 
 from chatbot.analyst import Analyst
 from chatbot.conversation import Conversation
+from chatbot.finding import Hit, Query
 from chatbot.messages import Message
 from tui.markdown import Palette
 from tui.widgets.message import MessageView, Standing
@@ -38,15 +39,28 @@ class Transcript(VerticalScroll, can_focus=False, inherit_bindings=False):
         self._conversation: Conversation | None = None
         self._activities: Mapping[str, str] = {}
         self._first = 0
+        self._end: int | None = None  # where the mounted messages stop, if that is short of the chat's end
+        self._last_exchange: list[Message] = []
+        self._query: Query | None = None
+        self._hit: Hit | None = None
+        self._holding_hit = False
+        self._unplaced: MessageView | None = None  # selected before it was laid out
         self._palette: Palette | None = None
         self._column = Vertical(id="column")
-        self._earlier = Static(id="earlier")
+        self._earlier, self._later = Static(id="earlier"), Static(id="later")
         self._welcome = Static(WELCOME, id="welcome")
 
     def compose(self) -> ComposeResult:
         yield self._welcome
         with self._column:
-            yield self._earlier
+            yield from (self._earlier, self._later)
+
+    def on_mount(self) -> None:
+        self.screen.screen_layout_refresh_signal.subscribe(self, self._laid_out)
+
+    @property
+    def messages(self) -> list[Message]:
+        return self._conversation.messages if self._conversation else []
 
     def palette(self) -> Palette:
         if self._palette is None:
@@ -63,17 +77,21 @@ class Transcript(VerticalScroll, can_focus=False, inherit_bindings=False):
         """Make the screen match the conversation. `activities` says what each pending reply is doing."""
         path = conversation.messages
         opened = conversation is not self._conversation
-        if opened or self._first >= len(path) or len(path) - self._first > len(self.views) + self._page(path):
-            self._first = len(path) - self._page(path)
+        last_page = len(path) - self._page(path)
+        outgrown = self._end is None and last_page - self._first > len(self.views)
+        if opened or outgrown or self._first >= len(path):
+            self._first, self._end = last_page, None
             self.anchor()
-        self._first = min(self._first, len(path) - self._page(path))  # or there would be nothing to scroll
-        self._conversation, self._activities = conversation, activities
+        self._first = min(self._first, last_page)  # or there would be nothing to scroll
+        self._end = self._end if self._end and self._end < len(path) else None
+        self._conversation, self._activities, self._last_exchange = conversation, activities, path[-2:]
+        mounted = path[self._first : self._end]
         left_out = conversation.context_use.left_out
-        staying = set() if opened else {message.id for message in path[self._first :]}
+        staying = set() if opened else {message.id for message in mounted}
         kept = {view.message.id: view for view in self.views if view.message.id in staying}
         self._column.remove_children(view for view in self.views if view.message.id not in staying)
         self.views = []
-        for place, message in enumerate(path[self._first :], self._first):
+        for place, message in enumerate(mounted, self._first):
             siblings = conversation.tree.siblings(message)
             standing = Standing(
                 version=siblings.index(message.id) + 1,
@@ -88,13 +106,13 @@ class Transcript(VerticalScroll, can_focus=False, inherit_bindings=False):
                 view.show(message, standing)
             else:
                 view = MessageView(message, standing, self.palette)
+                view.mark(self._query, self._hit)
                 self._column.mount(view, after=self.views[-1] if self.views else self._earlier)
             self.views.append(view)
-        # Even at the lowest priority, analysis would delay a reply's first token, so it waits for that.
-        awaited = any(view.message.id in activities and not view.message.content for view in self.views)
-        self._analyst.want(conversation, [one for one in path[self._first :] if not (awaited or one.id in activities)])
+        self._ask_for_labels()
         self._earlier.update(f"↑ {counted(self._first, 'earlier message')}")
-        self._earlier.display = self._first > 0
+        self._later.update(f"↓ {counted(len(path) - self._first - len(mounted), 'later message')}")
+        self._earlier.display, self._later.display = self._first > 0, self._end is not None
         self._welcome.display, self._column.display = not path, bool(path)
 
     def _page(self, messages: list[Message]) -> int:
@@ -109,35 +127,114 @@ class Transcript(VerticalScroll, can_focus=False, inherit_bindings=False):
     def view_of(self, message_id: str) -> MessageView | None:
         return next((view for view in reversed(self.views) if view.message.id == message_id), None)
 
+    def _on_screen(self) -> list[MessageView]:
+        visible = self.screen._compositor.visible_widgets  # asking each view for its region would lay them all out
+        return [view for view in self.views if view in visible]
+
+    def _laid_out(self, screen: object = None) -> None:
+        """After any change of size or scroll. Labels that appear move the text, so a hit is put in place anew."""
+        if self._holding_hit and self._hit and (view := self.view_of(self._hit.message_id)):
+            self.scroll_y = view.virtual_region.y + view.marked_row() - self.size.height // 3
+            super().release_anchor()
+        if self._unplaced and self._unplaced.size:
+            self.call_after_refresh(self.scroll_to_widget, self._unplaced, animate=False)
+            self._unplaced = None
+        self._ask_for_labels()
+
+    def _ask_for_labels(self) -> None:
+        """For the messages on screen, and then for the last exchange, which the side panel shows."""
+        if not self._conversation:
+            return
+        tree = self._conversation.tree
+        wanted = [*self._last_exchange, *(view.message for view in self._on_screen())]
+        # Reading a question would delay the first token of its reply, so it waits for that.
+        awaited = {tree[one].parent_id for one in self._activities if one in tree and not _has_begun(tree[one])}
+        self._analyst.want(self._conversation, [one for one in wanted if one.id not in {*awaited, *self._activities}])
+
+    def mark(self, query: Query | None, hit: Hit | None = None) -> None:
+        """Highlight the query's matches, and bring the hit into view. It stays there until the user scrolls."""
+        self._query, self._hit = query, hit
+        if hit and not self.view_of(hit.message_id):
+            path = self.messages
+            place = [message.id for message in path].index(hit.message_id)
+            self._first, self._end = place - self._page(path[:place]), place + 1 + self._page(path[:place:-1])
+            self._show_again()
+        for view in self.views:
+            view.mark(query, hit)
+        self._holding_hit = bool(hit)
+        if hit:
+            super().release_anchor()
+            self.refresh(layout=True)
+
+    def release_anchor(self) -> None:
+        """Textual calls this whenever the user scrolls."""
+        self._holding_hit = False
+        super().release_anchor()
+
+    def go_to_end(self) -> None:
+        self.mark(None)
+        if self._end is not None:
+            self._first, self._end = len(self.messages), None
+            self._show_again()
+        self.anchor()
+
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
-        if new_value <= 0 < old_value and self.max_scroll_y:
+        if self._holding_hit or not self.max_scroll_y:
+            return
+        if new_value <= 0 < old_value:
             self._show_earlier()
+        elif new_value >= self.max_scroll_y > old_value:
+            self._show_later()
 
     def on_click(self, event: Click) -> None:
         if event.widget is self._earlier:
             self._show_earlier()
+        elif event.widget is self._later:
+            self._show_later()
+
+    def _show_again(self) -> None:
+        if self._conversation:
+            self.show(self._conversation, self._activities)
 
     def _show_earlier(self) -> None:
-        if self._first and self._conversation:
+        if self._first:
             top = self.views[0]
-            self._first -= self._page(self._conversation.messages[: self._first])
-            self.show(self._conversation, self._activities)
+            self._first -= self._page(self.messages[: self._first])
+            self._show_again()
             self.release_anchor()
             self.call_after_refresh(lambda: self.scroll_to(y=top.virtual_region.y - 2, animate=False))
 
+    def _show_later(self) -> None:
+        if self._end is not None:
+            self._end += self._page(self.messages[self._end :][::-1])
+            self._show_again()
+            self.release_anchor()
+
     def select(self, view: MessageView) -> None:
         self.release_anchor()
+        self._unplaced = None if view.is_mounted else view
         view.focus(scroll_visible=False)
         self.call_after_refresh(self.scroll_to_widget, view, animate=False)
 
     def action_select(self, step: int) -> None:
         focused = self.screen.focused
-        if focused in self.views[:1] and step < 0:
+        if not isinstance(focused, MessageView):
+            found = self._hit and self.view_of(self._hit.message_id)
+            if views := [found] if found else self._on_screen() if self._anchor_released else self.views:
+                self.select(views[-1])
+            return
+        if focused is self.views[0] and step < 0:
             self._show_earlier()
-        place = (self.views.index(focused) if isinstance(focused, MessageView) else len(self.views)) + step
+        elif focused is self.views[-1] and step > 0:
+            self._show_later()
+        place = self.views.index(focused) + step
         if place >= len(self.views):
             self.screen.query_one("Composer").focus()
-            self.anchor()
+            self.go_to_end()
         elif place >= 0:
             self.select(self.views[place])
+
+
+def _has_begun(reply: Message) -> bool:
+    return bool(reply.content or reply.reasoning)
