@@ -154,7 +154,7 @@ def _reply(events: list[Json]) -> list[Json]:
 def _choice(event: Json) -> Json:
     """The first, where several were asked for."""
     choices = event.get("choices") or event.get("candidates") or []
-    return next((choice for choice in choices if not choice.get("index")), {})
+    return next((choice for choice in choices if choice.get("index") in (None, 0, "0")), {})
 
 
 def _pieces(event: Json) -> Iterator[Json]:
