@@ -77,7 +77,8 @@ def ends_thinking(text: str, request: Request) -> bool:
     if not found or OPEN in before or CLOSE in request.messages[-1].content:
         return False
     in_code = before.count("`") % 2
-    return not (in_code or MID_SENTENCE.search(before))
+    starts_line = before.endswith("\n") and len(re.findall("(?m)^ *```", before)) % 2 == 0
+    return starts_line or not (in_code or MID_SENTENCE.search(before))
 
 
 class _Splitter:

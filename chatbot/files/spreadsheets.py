@@ -3,11 +3,14 @@
 import csv
 import datetime
 import io
+import re
 import zipfile
+import zlib
 from dataclasses import dataclass
 
 from chatbot.errors import GriceError
 from chatbot.files.archives import ZIP, open_zip
+from chatbot.files.rich_text import with_plain_cells
 from chatbot.files.text import MEGABYTE, check_size, plain_line_ends
 
 SUFFIXES = (".xlsx", ".xlsm", ".ods")
@@ -43,7 +46,7 @@ def read_sheets(data: bytes, name: str, limit: int = SHEET_LIMIT) -> list[Sheet]
     open_zip(data, name).close()
     sheets, size = [], 0
     try:
-        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
+        with CalamineWorkbook.from_filelike(io.BytesIO(with_plain_cells(data))) as workbook:
             for about in workbook.sheets_metadata:
                 if about.visible != SheetVisibleEnum.Visible:
                     continue
@@ -55,7 +58,7 @@ def read_sheets(data: bytes, name: str, limit: int = SHEET_LIMIT) -> list[Sheet]
                     check_size(size, f"The text of {name}", limit)
                 if text.getvalue().strip():
                     sheets.append(Sheet(about.name, text.getvalue()))
-    except CalamineError as error:
+    except (CalamineError, SyntaxError, zipfile.BadZipFile, zlib.error) as error:
         raise GriceError(
             f"{name} is a damaged workbook, or has a stray cell far from its table ({error}). Save the table again."
         ) from error
@@ -83,4 +86,4 @@ def _shown(cell: object) -> str:
         case datetime.timedelta():
             minutes, seconds = divmod(abs(round(cell.total_seconds())), 60)
             return f"{'-' * (cell.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    return plain_line_ends(str(cell))
+    return plain_line_ends(re.sub(r"^PT(\d+)H(\d\d)M(\d\d)S$", r"\1:\2:\3", str(cell)))  # as ODS stores long times

@@ -7,10 +7,10 @@ from chatbot.errors import GriceError
 MEGABYTE = 1_000_000
 TEXT_LIMIT = 10 * MEGABYTE
 NOT_TEXT = "{} is not text that Grice can read, or is cut off. Save it as plain text in UTF-8."
-# Those in use today. Given all that it knows, chardet takes 4% of English texts in Windows-1252 for DOS or Mac text.
+# Those in use today. Each further one that chardet may choose makes it misread more short texts.
 ENCODINGS = """
     ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be
-    cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258 cp874 cp866 koi8-r koi8-u
+    cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258 cp874 cp850 cp866 mac-roman koi8-r koi8-u
     iso8859-1 iso8859-2 iso8859-5 iso8859-6 iso8859-7 iso8859-8 iso8859-9 iso8859-15
     gb18030 big5hkscs cp932 shift_jis_2004 euc_jis_2004 iso2022_jp_2 cp949 euc_kr
 """.split()  # noqa: SIM905
@@ -44,7 +44,16 @@ def decode(data: bytes, name: str) -> str:
         raise GriceError(NOT_TEXT.format(name)) from error
     if "\0" in text:
         raise GriceError(NOT_TEXT.format(name))
+    if len(text) == len(data) and _is_mostly_utf8(data):
+        raise GriceError(f"{name} is only partly UTF-8: it is cut off or mixed. Save it again in UTF-8.")
     return plain_line_ends(text)
+
+
+def _is_mostly_utf8(data: bytes) -> bool:
+    """Any code page would take such bytes, and garble all but the stray ones."""
+    text = data.decode("utf-8", "replace")
+    stray = text.count("\ufffd")
+    return len(text) - len(text.encode("ascii", "ignore")) > 4 * stray > 0
 
 
 def plain_line_ends(text: str) -> str:

@@ -18,6 +18,7 @@ ROLES = PLAIN | VAGUE | dict.fromkeys(STAFF, Role.ASSISTANT)
 SENDERS = ROLES | DESK
 SIDES = (Role.USER, Role.ASSISTANT)
 ACCOUNT = re.compile(r"user\W*\w+|deleted user")  # a site calls everyone so, whichever side they are on
+SERVICE = re.compile(r"(?:customer|user)[ _-]?(?:support|service|care|success|relations|experience)")
 CANDIDATES = 8  # the commonest unknown names, of which every pair is tried
 NAMED = 4  # of a side's speakers, in a notice
 
@@ -40,7 +41,7 @@ def is_label(name: str) -> bool:
 
 def side_of(name: str) -> Role | None:
     """Also from a word within the name, as in "Agent 2" and "Ann (customer)"."""
-    name = name.lower()
+    name = SERVICE.sub("agent", name.lower())
     within = (PLAIN.get(word) for word in re.findall(r"[^\W\d_]+", name))
     return SENDERS.get(name) or next((role for role in within if role in SIDES), None)
 

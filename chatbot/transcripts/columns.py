@@ -9,6 +9,7 @@ from chatbot.transcripts import shapes
 
 ID = re.compile(r"(?i)(?=.*[\d_@])[\w@#][\w@.+|:#-]*\w|\d+|true|false|(user|customer|agent|bot|guest) #?\d+", re.ASCII)
 NAME = re.compile(r"[\w'’.-]{0,30}\w( [^\Wa-z][\w'’.-]{0,30}){0,2}")
+LONG_NAME = re.compile(r"[\w'’.-]{0,30}\w(( [\w'’.&-]{1,30}){0,4} [^\Wa-z][\w'’.-]{0,30})?")  # or a short message
 PROSE = re.compile(r"\S+ \S+ \S|\w[?？。]")
 
 
@@ -24,12 +25,15 @@ def _holds_ids(rows: Sequence[Record], column: str, names: Sequence[str]) -> boo
     values = _values(rows, column)
     if all(map(ID.fullmatch, values)):
         return column in shapes.ASKER or not all(map(str.isdecimal, values)) or _has_other_prose(rows, names)
-    return all(map(NAME.fullmatch, values)) and (column in ("customer", "agent") or _has_other_prose(rows, names))
+    if column in ("customer", "agent") and all(map(NAME.fullmatch, values)):
+        return True
+    return all(map(LONG_NAME.fullmatch, values)) and _has_other_prose(rows, names)
 
 
 def _has_other_prose(rows: Sequence[Record], names: Sequence[str]) -> bool:
     known = {*shapes.PROMPT, *shapes.RESPONSE, *shapes.EVIDENCE, "system", "system_prompt", "context", "title"}
-    others = [name for name in names if name == "message" or not (name in known or shapes.TIME.fullmatch(name))]
+    known -= {"message", "resolution"}
+    others = [name for name in names if not (name in known or shapes.TIME.fullmatch(name))]
     return any(PROSE.search(value) for name in others for value in _values(rows, name))
 
 

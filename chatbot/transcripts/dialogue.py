@@ -72,7 +72,7 @@ def asked_in(record: Mapping[str, Any]) -> list[Said]:
     # Alpaca, Dolly and sets of questions give the text to work on apart from what is asked.
     given = record.get("input") if not shapes.is_blank(record.get("instruction")) else None
     for extra in (given, _context(record)):
-        if isinstance(extra, str) and extra.strip() not in last.text:
+        if isinstance(extra, str) and extra.strip() and not (len(extra.split()) > 3 and extra.strip() in last.text):
             last = replace(last, text=f"{last.text.rstrip()}\n\n{extra}")
     return with_opening(record, [*earlier, last])
 
@@ -80,7 +80,7 @@ def asked_in(record: Mapping[str, Any]) -> list[Said]:
 def response_of(record: Mapping[str, Any]) -> list[Said]:
     # Beside a list of messages, an "answer" is the reference that a reply would be marked against.
     listed = any(_holds_messages(record.get(name)) for name in shapes.MESSAGES)
-    names = ("response", "completion") if listed else (*shapes.RESPONSE, "target")
+    names = ("response", "completion", "output", "reply") if listed else (*shapes.RESPONSE, "target")
     response = shapes.filled(record, names)
     if response is None and (response := shapes.field(record, names)) != "":
         return []
@@ -181,7 +181,7 @@ def read_message(item: object, role: Role | None = None) -> Said:
         content = fields.get("refusal") or ("" if tool else None)
     thoughts = [text for name in shapes.REASONING if isinstance(text := fields.get(name), str)][:1]
     if isinstance(content, list):
-        kinds = [str(part.get("type")) if isinstance(part, dict) else "" for part in content]
+        kinds = list(map(_kind_of, content))
         parts = list(zip(kinds, content, strict=True))
         tool = tool or next(filter(TOOL_KIND.fullmatch, kinds), "")
         thoughts += [thinking_of(part) for kind, part in parts if kind in THINKING_KINDS]
@@ -190,6 +190,11 @@ def read_message(item: object, role: Role | None = None) -> Said:
         raise MalformedError(f"a message has no text as its content (its fields are {shapes.list_fields(fields)})")
     reasoning = "\n\n".join(filter(None, thoughts))
     return Said(role if role and not speaker else read_role(speaker), read_content(content), reasoning, tool, fields)
+
+
+def _kind_of(part: object) -> str:
+    """Gemini's parts have a flag instead of a type."""
+    return ("thinking" if part.get("thought") is True else str(part.get("type"))) if isinstance(part, dict) else ""
 
 
 def thinking_of(part: Mapping[str, Any]) -> str:

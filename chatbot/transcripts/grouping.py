@@ -121,16 +121,33 @@ def _of_messages(rows: Sequence[Record]) -> bool:
 
 def _groups(rows: list[Record], by_message: bool) -> list[tuple[object, list[Record]]]:
     column = _id_column(rows, by_message)
+    threads = _threads(rows) if by_message and not column else []
     groups: defaultdict[tuple[object, int], list[Record]] = defaultdict(list)
     key: tuple[object, int] = (None, 0)
     for number, row in enumerate(rows):
-        source_id = row.fields.get(column) if column else None
+        source_id = row.fields.get(column) if column else threads[number] if threads else None
         if not shapes.is_blank(source_id):
             key = (source_id if type(source_id) is int else str(source_id).strip(), 0)
         elif not by_message:  # merged cells leave the id on the first of a conversation's messages only
             key = (None, number)
         groups[key].append(row)
     return [(source_id, group) for (source_id, _), group in groups.items()]
+
+
+def _threads(rows: list[Record]) -> list[str]:
+    """Where each message names the one that it answers, as tweets do: the first of each one's thread."""
+    link = next((name for row in rows[:1] for name in row.fields if name.startswith("in_response_to")), "")
+    ids = [str(shapes.filled(row.fields, [link.removeprefix("in_response_to_"), *shapes.MESSAGE_ID])) for row in rows]
+    if not link or len(set(ids)) < len(ids):
+        return []
+    parents = {one: str(row.fields.get(link) or "").removesuffix(".0") for one, row in zip(ids, rows, strict=True)}
+    first: dict[str, str] = {}
+    for one in ids:
+        chain: dict[str, None] = {}
+        while one not in first and one not in chain and parents.get(one):
+            chain[one], one = None, parents[one]
+        first |= dict.fromkeys([*chain, one], first.get(one, one))
+    return [first[one] for one in ids]
 
 
 def _id_column(rows: list[Record], by_message: bool) -> str | None:

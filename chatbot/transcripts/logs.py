@@ -13,6 +13,7 @@ REQUEST = ("request", "request_body", "requestbody", "req", "body", "params", "p
 RESPONSE = ("response", "response_body", "responsebody", "res", "result", "body", "output", "outputs", "completion")
 STREAM = ("chunks", "response_chunks", "events", "stream", "data")
 PAIRING = ("custom_id", "request_id")
+SHARED = ("requestid", "req_id", "correlation_id", "trace_id", "id")  # these pair rows only where they match
 ASKED = ("messages", "contents", "input", "prompt")
 STREAMED = ("message_start", "message_delta", "message_stop", "content_block_", "ping", "response.")
 DEPTH = 3  # of the wrappers around a body
@@ -37,8 +38,11 @@ def join_calls(files: Sequence[Sequence[Record]]) -> list[list[Record]]:
 def _paired(calls: list[Call], requests: Mapping[str, Call]) -> Iterator[Call]:
     """A response with no id that pairs it is that of the request above it."""
     last = None
+    latest: dict[tuple[str, str], Call] = {}
     for call in calls:
-        asked = requests.get(key) if (key := _pairing(call)) else last
+        marks = [(name, str(mark)) for name in SHARED if (mark := call.record.fields.get(name))]
+        latest |= dict.fromkeys(marks if call.request else (), call)
+        asked = requests.get(key) if (key := _pairing(call)) else next(filter(None, map(latest.get, marks)), last)
         if call.request or not call.events or not asked or _has_other_response(asked, call):
             yield call
         else:
@@ -113,12 +117,12 @@ def _record(call: Call) -> Record:
         return replace(call.record, fault=str(error))
     except (AttributeError, LookupError, TypeError):
         return replace(call.record, fault="its request or its response is not laid out as an API's")
-    response = shapes.filled(fields, ("response", "completion", "output"))
+    response = shapes.filled(fields, ("response", "completion", "output", "reply"))
     if call.events or (isinstance(response, dict) and shapes.named(response, ("error", "status", "status_code"))):
         response = None
     created = shapes.filled(fields, ("created", "timestamp")) or next((one.get("created") for one in call.events), None)
     own = {"messages": messages, "response": response, "created": created}
-    kept = {name: value for name, value in fields.items() if name not in ("system", "completion")}
+    kept = {name: value for name, value in fields.items() if name not in ("system", "completion", "output", "reply")}
     return replace(call.record, fields=kept | own | {"tools": call.request.get("tools")})
 
 
@@ -126,7 +130,8 @@ def _asked(request: Json) -> list[Any]:
     asked = shapes.unquoted(request["messages"]) if "messages" in request else shapes.filled(request, ASKED)
     if not isinstance(asked, list) or not all(isinstance(item, dict) for item in asked):
         asked = [{"role": "user", "content": asked}]
-    system = shapes.filled(request, ("system", "instructions"))
+    system = shapes.filled(request, ("system", "instructions", "systemInstruction", "systeminstruction"))
+    system = system.get("parts") if isinstance(system, dict) else system
     opening = [{"role": "system", "content": system}] if system else []
     return opening + [item for item in asked if item.get("type") != "reasoning"]
 

@@ -10,6 +10,7 @@ from chatbot.transcripts import shapes
 from chatbot.transcripts.cast import SIDES, side_of
 from chatbot.transcripts.times import CLOCK, DAY, day_orders, seconds_of
 from chatbot.transcripts.transcript import MalformedError
+from pragmatics import Role
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Timeline:
     def __init__(self, rows: Sequence[Record]) -> None:
         names = dict.fromkeys(name for row in rows for name in row.fields)
         values = {name: [_text(row, name) for row in rows] for name in names if shapes.TIME.fullmatch(name)}
+        values = values or {name: [_text(row, name) for row in rows] for name in names if shapes.CHANGED.match(name)}
         values = {name: texts for name, texts in values.items() if any(texts) and not _are_durations(name, texts)}
         clocks = [name for name, texts in values.items() if all(CLOCK.fullmatch(text) for text in texts if text)]
         # Beside the time of each message there may be that of its ticket, which has fewer values.
@@ -88,13 +90,16 @@ def _text(row: Record, name: str) -> str:
 
 def _are_durations(name: str, texts: list[str]) -> bool:
     """A column called "time" may say how long each reply took."""
-    return name == "time" and all(re.fullmatch(r"\d{0,5}([.,]\d{1,3})?", text) for text in texts)
+    return name == "time" and all(re.fullmatch(r"\d{0,5}([.,]\d+)? ?(m?s|sec\w*|min\w*)?", text) for text in texts)
 
 
 def _numbers(rows: list[Record], names: Sequence[str]) -> list[int]:
-    """Empty unless each row has a number of its own."""
-    values = [str(shapes.field(row.fields, names)).strip() for row in rows]
-    numbers = [int(value) for value in values if value.isdecimal() and len(value) < 20]
+    """Empty unless each row has a number of its own. A question and its reply may share one."""
+    numbers = [
+        2 * int(value) + (side_of(shapes.speaker_of(row.fields)) is Role.ASSISTANT)
+        for row in rows
+        if (value := str(shapes.field(row.fields, names)).strip()).isdecimal() and len(value) < 20
+    ]
     return numbers if len(set(numbers)) == len(rows) else []
 
 

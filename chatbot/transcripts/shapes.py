@@ -43,7 +43,7 @@ PROMPT = (
 RESPONSE = (
     *_names("response answer assistant assistant_message bot_response reply completion output bot"),
     *_joined("assistant bot agent ai model response answer output", "message text response reply output"),
-    *_names("response_body agent"),
+    *_names("response_body resolution agent"),
 )
 EVIDENCE = _names("evidence knowledge contexts retrieved_contexts")
 _CONVERSATION = "conversation conv chat dialogue dialog session thread ticket case"
@@ -51,6 +51,7 @@ CONVERSATION_ID = (
     *_joined(_CONVERSATION, "id"),
     *_names(_CONVERSATION),
     *_joined(_CONVERSATION, "number no # key ref uuid"),
+    *_joined("issue incident", "id key number"),
     *_joined("call interaction channel", "id"),
 )
 TURN = ("turn", *_joined("turn message", "index number no"), "turn_id", "seq", "sequence", "position")
@@ -60,6 +61,7 @@ TIME = re.compile(
     r"(timestamp|ts|date|time|date[_/]?time|when|sent|created|posted|received)(_?(at|on|date|time))?"
     r"(_\(?(utc|gmt|local|iso|unix|epoch|[cemp][esd]{0,2}t)\)?)?|timestamp_ms"
 )
+CHANGED = re.compile(r"(last_?)?(updated|modified|logged)(_?(at|on|date|time))?$")  # for want of any other time
 BESIDE_A_PROMPT = {"", "id", "prompt", "question", "system_prompt", "context", *CONVERSATION_ID, *EVIDENCE}
 REMEDY = "Name the fields role and content, or prompt and response"
 LISTED = 12  # fields, in a message

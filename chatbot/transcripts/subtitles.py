@@ -13,7 +13,7 @@ from chatbot.transcripts.posts import Post, chat_of
 VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]+)>")
 MARKUP = re.compile(r"</?(?:[biucv]|font|ruby|rt|lang)\b[^<>]*>|<[\d:.]+>|\{\\[^{}]*\}", re.I)
 CHANGE = re.compile(r"(?:>>+|[-–—](?![\d-]))\s*")
-NAME = re.compile(r"\[?([^\W\d_][\w.'’ ,()#-]{0,40}?)\]?\s?[:：](?!//|\d)\s*|\[(speaker[ _]?\w+)\]\s*", re.I)
+NAME = re.compile(r"\[?([^\W\d_][\w.'’ ,()#/|&@-]{0,40}?)\]?\s?[:：](?!//|\d)\s*|\[(speaker[ _]?\w+)\]\s*", re.I)
 UNNAMED = ("Speaker 1", "Speaker 2")
 
 
@@ -70,5 +70,5 @@ def _is_name(text: str, recurs: bool) -> bool:
     """As against the start of a sentence, such as "Here is the thing"."""
     words = text.split()
     capitals = not (words[0][0].islower() or words[-1][0].islower())
-    spelt_as_name = capitals or (recurs and len(words) == 1) or text.lower().startswith("speaker")
+    spelt_as_name = capitals or (recurs and len(words) <= 2) or text.lower().startswith("speaker")
     return len(words) <= 4 and spelt_as_name and not is_label(text.lower())

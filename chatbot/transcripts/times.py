@@ -10,6 +10,7 @@ DAY = 86_400
 NUMBER = re.compile(r"\d{1,19}(?:[.,]\d+)?")
 NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])\.?")
 CLOCK = re.compile(r"(?i)\d\d?:\d\d(:\d\d([.,]\d+)?)?\s*([ap]\.?\s?m\.?)?")
+ZONES = dict(EST=-5, EDT=-4, CST=-6, CDT=-5, MST=-7, MDT=-6, PST=-8, PDT=-7, BST=1, CET=1, CEST=2)  # noqa: C408
 SPREADSHEET_DAYS = range(25_000, 75_000)  # from 1968 to 2105, counted from the last day but one of 1899
 # What other languages write within a date and a time, in the form that is read.
 SPELLINGS = [
@@ -90,5 +91,9 @@ def _from_text(text: str, day_first: bool) -> datetime:
     text = "".join(str(unicodedata.decimal(character, character)) for character in text)
     for pattern, form in SPELLINGS:
         text = pattern.sub(form, text)
-    moment: datetime = parser.parse(NUMERIC_DATE.sub(year_first, text), tzinfos=lambda name, offset: offset)
+    moment: datetime = parser.parse(NUMERIC_DATE.sub(year_first, text), tzinfos=_zone)
     return moment
+
+
+def _zone(name: str | None, offset: int | None) -> int | None:
+    return 3600 * ZONES[name] if offset is None and name in ZONES else offset

@@ -184,6 +184,8 @@ def test_connecting_to_a_busy_server_can_be_stopped(endpoint):
         ((403, b"Blocked by the office firewall", "text/plain"), "office firewall", False),
         ((403, {"error": "Forbidden", "message": "Input was flagged"}), "Input was flagged", False),
         ((403, [{"error": {"message": "API key sk-123 is not valid"}}]), "API key [key] is not valid", True),
+        ((403, {"error": {"message": "Key limit exceeded"}}), "HTTP 403: Key limit exceeded", False),
+        ((200, {"error": {"message": "The model is unloaded"}}), "The model is unloaded", False),
         ((401, {"error": "Expired"}), "Expired", True),
     ],
 )

@@ -23,6 +23,7 @@ TEXTS = {
     "cp1250 iso8859-2": ["Sklep będzie zamknięty w środę, więc przyjdź później po książki."],
     "cp1251 koi8-r cp866": ["Завтра магазин закрыт.\nПриходите в среду."],
     "cp1253 iso8859-7": ["Το κατάστημα θα είναι κλειστό αύριο."],
+    "cp850 mac-roman": ["Die Bücherei öffnet später, größere Gruppen müssen sich vorher anmelden. Schöne Grüße!"],
     "cp1254": ["Dükkân yarın kapalı, çarşamba günü görüşürüz."],
     "cp1255": ["החנות סגורה מחר בבוקר."],
     "cp1256": ["المتجر مغلق صباح الغد."],
@@ -80,3 +81,8 @@ def test_big_endian_utf16_is_read():
 def test_text_that_is_cut_off_is_refused_not_garbled(data):
     with pytest.raises(GriceError, match=r"cut off.*UTF-8"):
         decode(data, "file")
+
+
+def test_utf8_with_a_stray_byte_is_refused_and_not_garbled():
+    with pytest.raises(GriceError, match="only partly UTF-8"):
+        decode("Viele Grüße aus Köln.\n".encode() * 90 + b"caf\xe9 noir\n", "file")

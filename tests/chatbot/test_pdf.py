@@ -79,6 +79,20 @@ def test_a_table_is_read_by_its_rows(by_row):
     assert read(sorted(texts, key=lambda text: -text[1]) if by_row else texts).split("\n") == list(map("\t".join, rows))
 
 
+def test_an_empty_cell_keeps_its_place():
+    head = [(40, 600, "Day"), (200, 600, "In"), (300, 600, "Out")]
+    assert read([*head, (40, 588, "Monday"), (300, 588, "12")]) == "Day\tIn\tOut\nMonday\t\t12"
+
+
+def test_struck_text_is_marked_and_underlined_text_is_not():
+    assert read([(40, 700, "7560 euros"), "40 703 11 0.5 re f", "54 698 30 0.5 re f"]) == "~~75~~60 euros"
+
+
+def test_a_number_that_rises_with_the_pages_may_be_no_pages():
+    text = read(*([(40, 770, f"Receipt no. {number}"), *page] for number, page in enumerate(in_pages(), 771)))
+    assert all(f"no. {number}" in text for number in (771, 772, 773))
+
+
 def test_a_filled_form_has_each_value_beside_its_label():
     labels = [(40, 700, "Name: ____________"), (40, 670, "Size:"), (60, 640, "Gift wrap"), (40, 610, "PIN:")]
     fields = [

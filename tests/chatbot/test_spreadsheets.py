@@ -1,6 +1,7 @@
 import csv
 import datetime
 import io
+import zipfile
 
 import pytest
 from hypothesis import given
@@ -83,3 +84,22 @@ def test_a_row_finds_the_header_of_its_own_sheet():
     assert header_above(text, text.index("Ann")) == (0, "# Sheet: May\n\nname,fee")
     assert header_above(text, text.index("Ely")) == (text.index("# Sheet: June"), "# Sheet: June\n\ntown,km")
     assert header_above("name,fee\nAnn,3\n", 9) == (0, "name,fee")
+
+
+def restyled(workbook, changes):
+    with zipfile.ZipFile(io.BytesIO(workbook)) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    for old, new in changes.items():
+        parts = {name: text.replace(old, new) for name, text in parts.items()}
+    return read_document(io.BytesIO(zipped(parts)), "a")
+
+
+def test_struck_and_raised_figures_in_a_cell_stay_apart():
+    runs = (
+        '<r><rPr><strike/></rPr><t>9</t></r><r><t>7 m</t></r><r><rPr><vertAlign val="superscript"/></rPr><t>2</t></r>'
+    )
+    assert restyled(xlsx(a=[["?"]]), {'<t xml:space="preserve">?</t>': runs}) == "~~9~~7 m²\n"
+    looks = {"a": 'text-line-through-type="single"', "b": 'text-position="super 58%"'}
+    styles = "".join(f'<style name="{name}"><text-properties {look}/></style>' for name, look in looks.items())
+    spans = '<text:span text:style-name="a">9</text:span>7 m<text:span text:style-name="b">2</text:span>'
+    assert restyled(ods(a=[["?"]]), {"?": spans, "<office:body>": f"{styles}<office:body>"}) == "~~9~~7 m²\n"

@@ -14,7 +14,7 @@ from chatbot import Assistant, Conversation, Draft, Settings, Thought, Wrote, lo
 from chatbot.backends.endpoint import deltas
 from chatbot.backends.prompt import PromptEncoder
 from chatbot.backends.protocol import Reasoning, Request
-from chatbot.backends.thinking import EmptyReplyError, generate
+from chatbot.backends.thinking import EmptyReplyError, ends_thinking, generate
 from chatbot.engines import Engines
 from chatbot.progress import Progress
 from pragmatics import Role, Utterance
@@ -192,3 +192,9 @@ def test_an_empty_reply_fails_a_batch_whose_other_rows_are_answered(endpoint, tm
     assert result.exit_code == 1
     rows = map(json.loads, result.stdout.splitlines())
     assert [(row["reply"], row["finish_reason"]) for row in rows] == [("", "error"), ("Yes.", "stop")]
+
+
+def test_a_closing_tag_that_starts_a_line_ends_thinking_whatever_came_before():
+    request = Request([Utterance(Role.USER, "Why?")], 10)
+    assert ends_thinking("Use a ```python block.\n</think>", request)
+    assert not ends_thinking("Like so:\n```\n</think>", request)

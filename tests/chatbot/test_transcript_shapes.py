@@ -292,3 +292,66 @@ ROWS = st.builds(
 @given(st.lists(ROWS, min_size=2, max_size=3))
 def test_any_rows_give_chats_or_reasons(records):
     assert all(row.place and (not isinstance(row, BadRow) or row.reason) for row in read(records))
+
+
+TWEET = ["tweet_id", "inbound", "created_at", "text", "in_response_to_tweet_id"]
+IN_ORDER = {
+    "latencies": table(["role", "content", "time"], ["user", "Ripe?", ""], ["bot", "Not yet.", "0.4s"]),
+    "updated": table(
+        ["role", "text", "updated_at"], ["bot", "Not yet.", "2024-05-02"], ["user", "Ripe?", "2024-05-01"]
+    ),
+    "zones": table(
+        ["role", "text", "sent"], ["bot", "Not yet.", "2024-05-01 09:05 PDT"], ["user", "Ripe?", "2024-05-01 16:00 UTC"]
+    ),
+    "a shared turn": table(["turn", "role", "text"], [1, "assistant", "Not yet."], [1, "user", "Ripe?"]),
+    "a long name": table(["question", "agent", "resolution"], ["Ripe?", "Ana de la Cruz", "Not yet."])
+    + "Ripe?,Al,Not at all yet.\n",
+    "threads": table(
+        TWEET,
+        [5, "False", "2024-05-02", "Not yet.", 4],
+        [4, "True", "2024-05-01", "Ripe?", ""],
+        [7, "True", "2024-05-01", "Hi", ""],
+    ),
+    "interleaved calls": lines(
+        {"trace_id": 1, "request": REQUEST},
+        {"trace_id": 2, "request": {"messages": [{"role": "user", "content": "Hi"}]}},
+        {"trace_id": 1, "response": CHAT},
+    ),
+    "a reply beside a request": lines({"request": REQUEST, "reply": "Not yet."}),
+    "a thought part": lines(
+        {
+            "request": REQUEST,
+            "response": {
+                "candidates": [
+                    {
+                        "finishReason": "STOP",
+                        "content": {"parts": [{"text": "Hm", "thought": True}, {"text": "Not yet."}]},
+                    }
+                ]
+            },
+        }
+    ),
+    "Zoom": "WEBVTT\n\n00:01.000 --> 00:02.000\nAl Roy: Ripe?\n\n00:03.000 --> 00:04.000\nDi (she/her): Not yet.\n",
+    "a nickname": '13/04/2024, 09:15 - A: Ripe?\n13/04/2024, 09:16 - Di "D" O: Not yet. <Ce message a été modifié>\n',
+}
+
+
+@pytest.mark.parametrize("shape", IN_ORDER)
+def test_the_question_comes_with_its_reply(shape):
+    assert said(read(IN_ORDER[shape])[0]) == [("user", "Ripe?"), ("assistant", "Not yet.")]
+
+
+def test_customer_care_is_no_customer():
+    (chat,) = read(table(["author", "body"], ["Al Roy", "Ripe?"], ["Acme Customer Care", "Not yet."]))
+    assert [role for role, _ in said(chat)] == ["user", "assistant"]
+
+
+def test_a_short_input_is_kept_though_its_instruction_has_those_letters():
+    assert contents(lines({"instruction": "Is it under 250?", "input": "25", "output": "Yes"})) == [
+        ["Is it under 250?\n\n25", "Yes"]
+    ]
+
+
+@pytest.mark.parametrize("name", ["whatsapp_tickets.txt", "logs/2024-05-01.json"])
+def test_a_name_like_that_of_an_export_hides_no_other_file(name):
+    assert len(read(zipped({name: lines({"messages": ASKED}), "other.jsonl": lines({"messages": ASKED})}))) == 2

@@ -56,6 +56,16 @@ def read(*body, **parts):
 
 
 PARAGRAPHS = {
+    "4⁸ ways": [r("4"), r("8", val("position", 6)), r(" ways")],
+    "±3 α": [
+        field(w("r", w("instrText", r'SYMBOL 177 \f "Symbol"'))),
+        r("3 "),
+        '<w:fldSimple w:instr="SYMBOL 97 \\f Symbol"/>',
+    ],
+    "3 1/4": [r("3"), m("oMath", m("f", m("num", m("t", "1")), m("den", m("t", "4"))))],
+    "(x/y)^3": [
+        m("oMath", m("sSup", m("e", m("f", m("num", m("t", "x")), m("den", m("t", "y")))), m("sup", m("t", "3"))))
+    ],
     "5×10⁻³ m² of CO₂": [r("5×10"), r("-", SUP), r("3", SUP), r(" m"), r("2", SUP), r(" of CO"), r("2", SUB)],
     "the 3rd, 2^n, v_(max), Fizz®": [
         *[r("the 3"), r("rd", SUP), r(", 2"), r("n", SUP), r(", v"), r("max", SUB), r(", Fizz"), r("®", SUP)]

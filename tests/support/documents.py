@@ -41,16 +41,16 @@ def column(lines, left=40, top=760):
 
 
 def drawn_pdf(*pages, password=None, cipher="RC4-128", fields=()):
-    """A page of 600 by 800 points is a list of (x, y, text), perhaps with a size. `fields` are on the first."""
+    """A page of 600 by 800 points lists (x, y, text), perhaps with a size, or operators. The first has the `fields`."""
     writer, saved = pypdf.PdfWriter(), io.BytesIO()
     font = _pdf_object({"Type": "/Font", "Subtype": "/Type1", "BaseFont": "/Helvetica", "Encoding": "/WinAnsiEncoding"})
     for texts in pages:
         page, content = writer.add_blank_page(600, 800), DecodedStreamObject()
         drawn = (
             f"BT /F1 {size[0] if size else 10} Tf {x} {y} Td <{text.encode('cp1252').hex()}> Tj ET"
-            for x, y, text, *size in texts
+            for x, y, text, *size in (one for one in texts if not isinstance(one, str))
         )
-        content.set_data("\n".join(drawn).encode())
+        content.set_data("\n".join([*drawn, *(one for one in texts if isinstance(one, str))]).encode())
         page[NameObject("/Resources")] = _pdf_object({"Font": {"F1": font}})
         page.replace_contents(content)
     if fields:

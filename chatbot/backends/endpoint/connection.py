@@ -1,6 +1,7 @@
 """HTTP to an endpoint: its key, proxy, time-out and retries, with every failure put into words."""
 
 import asyncio
+import json
 import math
 import os
 import re
@@ -20,7 +21,7 @@ CONNECT_TIMEOUT_S = 10
 CANCEL_POLL_S = 0.05
 RETRIES, LONGEST_WAIT_S = 3, 60  # the wait is for all of a request's retries together
 BUSY = (429, 502, 503, 504, 529)
-ABOUT_THE_KEY = re.compile(r"(?i)\b(?:api.?)?key\b|\btoken\b|authenticat|credential")
+ABOUT_THE_KEY = re.compile(r"(?is)(?!.*(?:limit|quota)).*(?:\b(?:api.?)?key\b|\btoken\b|authenticat|credential)")
 PROXY_VARIABLES = "ALL_PROXY, HTTPS_PROXY and HTTP_PROXY"
 
 T = TypeVar("T")
@@ -67,6 +68,8 @@ class Connection:
         """The events, and a function that starts the time-out afresh. Keep-alives alone must not do that."""
         seconds, clock = self._endpoint.timeout, asyncio.get_running_loop().time
         async with self._response(path, body, "text/event-stream") as response, asyncio.timeout(seconds) as timeout:
+            if "json" in response.headers.get("Content-Type", "") and "error" in json.loads(await response.aread()):
+                raise RejectedError(f"{self._name} failed: {self._reason(response)}. Retry, or try another model.")
             yield httpx2.EventSource(response), lambda: timeout.reschedule(clock() + seconds)
 
     @asynccontextmanager
@@ -124,7 +127,7 @@ class Connection:
         if response.is_success:
             return response
         status, reason = response.status_code, self._reason(response)
-        if status == 401 or (status == 403 and ABOUT_THE_KEY.search(reason)):
+        if status == 401 or (status == 403 and ABOUT_THE_KEY.match(reason)):
             variable = self._endpoint.api_key_env
             remedy = "Name the variable that holds its key as api_key_env in settings.toml."
             remedy = f"Check {variable}." if variable else remedy

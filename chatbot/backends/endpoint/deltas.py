@@ -9,7 +9,7 @@ from chatbot.backends.protocol import Reasoning, Request
 from chatbot.backends.thinking import CLOSE, OPEN, ends_thinking
 
 # Families whose chat template ends in the opening tag.
-OPENS_THINKING = re.compile(r"(?i)(?<![a-z0-9])r1(?![a-z0-9])|qwq|thinking|qwen3\.[5-9]")
+OPENS_THINKING = re.compile(r"(?i)(?<![a-z0-9])r1(?![a-z0-9])|qwq|thinking")
 LOOK_AHEAD_S = 0.5
 
 

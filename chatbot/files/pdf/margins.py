@@ -197,7 +197,8 @@ def _without_number(edge: Edge, numbers: set[Edge], repeated: dict[Edge, tuple[b
     if edge in numbers:
         text = "" if LONE_NUMBER.fullmatch(edge.text) else SET_OFF.sub(" ", edge.text)
     else:
-        text = re.sub("\0.*\0", "", repeated[edge][1]) if "\0" in repeated[edge][1] else edge.text
+        # Only the page's own number goes. Another that rises with the pages may be that of an invoice.
+        text = repeated[edge][1].replace("\x001\0", "") if "\x001\0" in repeated[edge][1] else edge.text
     return " ".join(text.split())
 
 

@@ -12,10 +12,11 @@ import pypdfium2.raw as pdfium
 from chatbot.errors import GriceError
 from chatbot.files.pdf.forms import filled_in, read_fields
 from chatbot.files.pdf.margins import Sheet
-from chatbot.files.pdf.spans import Span, in_rows, is_right_to_left, read_spans, upright, with_markers
+from chatbot.files.pdf.spans import Box, Span, in_rows, is_right_to_left, read_spans, upright, with_markers
 
 MOST_GARBLED = 0.1  # of a page's glyphs, that may stand for no character
 MOST_ORNAMENTS = 50  # shapes on a page with no text. More make a drawing, or letters that were turned into outlines
+THICKEST_RULE = 2.5  # points
 _ONE_AT_A_TIME = threading.Lock()  # PDFium is not thread-safe
 
 
@@ -49,7 +50,7 @@ def opened(data: bytes, name: str) -> Iterator[Any]:
 
 def read_page(document: Any, index: int) -> Page:
     with closing(document[index]) as page, closing(page.get_textpage()) as text_page:
-        by_angle = read_spans(text_page, page.get_bbox())
+        by_angle = read_spans(text_page, page.get_bbox(), _rules(page))
         texts = {angle: "".join(span.text for span in spans) for angle, spans in by_angle.items()}
         angle = max(texts, key=lambda angle: len(texts[angle]), default=page.get_rotation())
         text = texts.get(angle, "")
@@ -63,6 +64,12 @@ def read_page(document: Any, index: int) -> Page:
         sideways = [] if is_garbled else [" ".join(span.text for span in other) for other in by_angle.values() if other]
         sheet = Sheet(list(map(with_markers, in_rows(spans))), box.top, max(box.bottom, box.top + 1))
         return Page(sheet, sideways, is_garbled or (len(sheet.rows) < 10 and _has_picture(page)), len(text))
+
+
+def _rules(page: Any) -> list[Box]:
+    bounds = (path.get_bounds() for path in page.get_objects([pdfium.FPDF_PAGEOBJ_PATH], max_depth=1))
+    thin = [(left, -(bottom + top) / 2, right) for left, bottom, right, top in bounds if top - bottom < THICKEST_RULE]
+    return sorted((Box(left, level, right, level) for left, level, right in thin), key=lambda rule: rule.top)
 
 
 def _mirror(spans: list[Span]) -> None:

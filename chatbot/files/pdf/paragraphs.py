@@ -74,7 +74,8 @@ def _row_texts(rows: Sequence[Row]) -> list[str]:
     """With tabs between a table's cells, which stand well off or in line with those of the row above or below."""
     plain = ["A", *(" ".join(span.text for span in row) for row in rows), "A"]
     whole_ends = Counter(round(row[0].right) for row in rows if len(row) == 1)
-    texts = []
+    texts: list[str] = []
+    fullest: Row = []  # of the table so far
     for place, row in enumerate(rows):
         neighbours = [*rows[max(place - 1, 0) : place], *rows[place + 1 : place + 2]]
         starts = {round(span.left) for other in neighbours for span in other[1:]}
@@ -85,13 +86,25 @@ def _row_texts(rows: Sequence[Row]) -> list[str]:
             and any(wraps_to(*pair) for pair in pairwise(plain[place : place + 3]))
         )
         has_cells = max(gaps) > CELL_GAP or any(round(span.left) in starts or span.is_field for span in row[1:])
-        texts.append(_with_tabs(row) if has_cells and not is_justified else plain[place + 1])
+        is_cells = has_cells and not is_justified
+        fullest = max(fullest, row, key=len) if is_cells else []
+        texts.append(_with_tabs(row, fullest) if is_cells else plain[place + 1])
     return texts
 
 
-def _with_tabs(row: Row) -> str:
-    """A label is parted from its value by only a space."""
-    cells = (span.text + (" " if span.text.endswith((":", TICKED, UNTICKED)) else "\t") for span in row)
+def _with_tabs(row: Row, fullest: Row) -> str:
+    """An empty cell keeps its tab. A label is parted from its value by only a space."""
+    columns = [
+        min(range(len(fullest)), key=lambda at: max(fullest[at].left - span.right, span.left - fullest[at].right))
+        for span in row
+    ]
+    steps = [column - before for before, column in pairwise([-1, *columns])]
+    if len(row) == len(fullest) or min(steps) < 1 or any(span.is_field for span in row):
+        steps = [1] * len(row)
+    cells = (
+        "\t" * (step - 1) + span.text + (" " if span.text.endswith((":", TICKED, UNTICKED)) else "\t")
+        for span, step in zip(row, steps, strict=True)
+    )
     return "".join(cells)[:-1]
 
 

@@ -1,13 +1,15 @@
 """Gather the glyphs of a PDF's page into spans: stretches of one line with no wide gap in them."""
 
+import bisect
 import ctypes
 import math
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as pdfium
@@ -16,6 +18,7 @@ import pypdfium2.raw as pdfium
 WIDE_GAP = 0.8  # more than a space, and less than the gutter between columns
 EVEN_GAPS = 0.06  # by which two spaces of a justified line may differ
 MARKER_GAP = 3.0  # between a bullet and its item
+STRUCK = (0.45, 0.15)  # the heights over the baseline between which a rule strikes a word through
 SAME_LINE = 0.45
 BLANK = "___"
 BULLETS = "•◦▪▫■●○‣⁃∙·➢►✓"
@@ -28,6 +31,8 @@ ACCENTS = dict(zip("´`¨ˆ˜ˇ˘˚˝˙¸", "\u0301\u0300\u0308\u0302\u0303\u030
 LIGATURE = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fdf]")  # with the other forms that are only for show
 RAISE, LOWER = "\x0e", "\x0f"  # stand around a superscript until it is spelt out
 LINE_END_HYPHEN = (0x02, 0xFFFE)  # as PDFium gives it
+
+Bounds = tuple[float, float, float, float]
 
 
 class Box(NamedTuple):
@@ -48,6 +53,7 @@ class Span:
     size: float
     order: int
     is_field: bool = False
+    is_struck: bool = False
 
 
 def upright(left: float, bottom: float, right: float, top: float, angle: int) -> Box:
@@ -60,10 +66,10 @@ def upright(left: float, bottom: float, right: float, top: float, angle: int) ->
     return Box(min(along), min(down), max(along), max(down))
 
 
-def read_spans(text_page: Any, visible: tuple[float, float, float, float]) -> dict[int, list[Span]]:
-    """By the angle at which they run."""
+def read_spans(text_page: Any, visible: Bounds, rules: Sequence[Box]) -> dict[int, list[Span]]:
+    """By the angle at which they run. `rules` are the page's thin level lines, from the top."""
     lines: defaultdict[int, list[list[Span]]] = defaultdict(list)
-    for angle, word in _words(text_page, visible):
+    for angle, word in _words(text_page, visible, rules):
         if lines[angle] and _are_level(lines[angle][-1][-1], word):
             lines[angle][-1].append(word)
         else:
@@ -101,7 +107,7 @@ def with_markers(row: list[Span]) -> list[Span]:
     return spans
 
 
-def _words(text_page: Any, visible: tuple[float, float, float, float]) -> Iterator[tuple[int, Span]]:
+def _words(text_page: Any, visible: Bounds, rules: Sequence[Box]) -> Iterator[tuple[int, Span]]:
     """Glyphs that touch on one baseline, each run with its angle. It starts with a space if one came before it."""
     page, rect = text_page.raw, pdfium.FS_RECTF()
     word, angle, space = None, 0, ""
@@ -116,7 +122,8 @@ def _words(text_page: Any, visible: tuple[float, float, float, float]) -> Iterat
             continue
         if word and not space:
             box = upright(rect.left, rect.bottom, rect.right, rect.top, angle)
-            if _extend(word, glyph, box, _baseline(page, index, glyph, angle, word.size)):
+            is_alike = word.is_struck == (not angle and _is_struck(box, word, rules))
+            if is_alike and _extend(word, glyph, box, _baseline(page, index, glyph, angle, word.size)):
                 continue
         if word:
             yield angle, word
@@ -124,8 +131,14 @@ def _words(text_page: Any, visible: tuple[float, float, float, float]) -> Iterat
         box = upright(rect.left, rect.bottom, rect.right, rect.top, angle)
         baseline = _baseline(page, index, glyph, angle, size)
         word, space = Span(space + glyph, box.left, box.right, baseline, size, index), ""
+        word.is_struck = not angle and _is_struck(box, word, rules)
     if word:
         yield angle, word
+
+
+def _is_struck(glyph: Box, word: Span, rules: Sequence[Box]) -> bool:
+    first, last = (bisect.bisect(rules, word.baseline - rise * word.size, key=itemgetter(1)) for rise in STRUCK)
+    return any(rule.left < (glyph.left + glyph.right) / 2 < rule.right for rule in rules[first:last][:50])
 
 
 def _extend(word: Span, glyph: str, box: Box, baseline: float) -> bool:
@@ -229,6 +242,7 @@ def _span(words: list[Span]) -> Span:
     text, was_raised = "", False
     for place, word in enumerate(words):
         part, before = _legible(word.text.lstrip()), words[max(place - 1, 0)]
+        part = f"~~{part}~~" if word.is_struck else part
         rise, is_small = (main.baseline - word.baseline) / main.size, word.size < 0.9 * main.size
         is_raised = rise > 0.15 if is_small else rise > 0.25 and _is_stepped_up(words, place)
         # PDFium takes any step up or down for a space.
@@ -239,7 +253,7 @@ def _span(words: list[Span]) -> Span:
         elif is_small and rise < -0.1 and text[-1:].isdigit() and part[0].isdigit():
             space = space or "_"
         text, was_raised = text + space + part, is_raised
-    text = re.sub(f"{RAISE}([^{LOWER}]*){LOWER}?", _superscript, text)
+    text = re.sub(f"{RAISE}([^{LOWER}]*){LOWER}?", _superscript, text).replace("~~ ~~", " ")
     left, right = min(word.left for word in words), max(word.right for word in words)
     return Span(text.strip(), left, right, main.baseline, main.size, min(word.order for word in words))
 

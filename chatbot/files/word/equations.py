@@ -60,7 +60,8 @@ class Equations:
                 numerator, denominator = inner("num"), inner("den")
                 return f"{_grouped(numerator)}/{_grouped(denominator)}" if numerator or denominator else ""
             case "sSub" | "sSup" | "sSubSup":
-                return inner("e") + scripts()
+                base = inner("e")
+                return (_grouped(base) if find(element, "e/f") is not None else base) + scripts()
             case "sPre":
                 return f"{scripts()} {inner('e')}"
             case "rad":

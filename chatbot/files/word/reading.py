@@ -1,5 +1,6 @@
 """A Word file as Markdown: headings, lists, tables and footnotes, without what is deleted, hidden or struck."""
 
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ from chatbot.files.scripts import lowered, raised
 from chatbot.files.word.equations import Equations
 from chatbot.files.word.numbering import BULLET, LEVELS, Numbering
 from chatbot.files.word.parts import Element, Parts, attribute, find, is_on, tag, value
-from chatbot.files.word.styles import Styles, is_left_out, runs_on
+from chatbot.files.word.styles import Styles, alignment_of, is_left_out, runs_on
 from chatbot.files.word.symbols import as_drawn
 
 UNREAD = "[An embedded object was not read.]"
@@ -126,22 +127,27 @@ class _Reader:
             lines = map(self._equations.linear, element.iterchildren("{*}oMath"))
             paragraph.add("\n" * bool(paragraph.pieces) + "\n".join(lines) + "\n")
         elif tag(element) == "oMath":
-            paragraph.add(self._equations.linear(element))
+            formula, before = self._equations.linear(element), "".join(text for text, _ in paragraph.pieces[-1:])
+            paragraph.add(" " * (before[-1:] + formula[:1]).isdigit() * bool(before) + formula)  # 2½ is not 21/2
         elif tag(element) == "r":
             self._read_run(element, paragraph)
+        elif tag(element) == "fldSimple" and (symbol := _symbol(attribute(element, "instr"))):
+            paragraph.add(symbol)
         else:
-            for part in _shown(element, ("r", "oMath", "oMathPara")):
+            for part in _shown(element, ("r", "oMath", "oMathPara", "fldSimple")):
                 self._read(part, paragraph)
 
     def _read_run(self, run: Element, paragraph: _Paragraph) -> None:
         properties = self._styles.run_properties(run, paragraph.style)
-        left_out, alignment = is_left_out(properties), attribute(properties.get("vertAlign"), "val")
-        wanted = ("t", "sym", "fldChar", "footnoteReference", "endnoteReference", "txbxContent", "r")
+        left_out, alignment = is_left_out(properties), alignment_of(properties)
+        wanted = ("t", "instrText", "sym", "fldChar", "footnoteReference", "endnoteReference", "txbxContent", "r")
         for part in _shown(run, (*wanted, *CHARACTERS, *EMBEDDED)):
             kind = tag(part)
             if kind == "fldChar":
                 self._step_field(attribute(part, "fldCharType"))
                 paragraph.add("" if left_out else _form_value(find(part, "ffData")))
+            elif kind == "instrText":
+                paragraph.add("" if left_out else _symbol(part.text or ""), alignment)
             elif left_out or any(self._open_fields):
                 paragraph.leave_out()
             elif kind == "t":
@@ -183,6 +189,13 @@ def _shown(holder: Element, wanted: tuple[str, ...]) -> Iterator[Element]:
                 yield cell
         elif kind not in SKIPPED:
             yield from _shown(element, wanted)
+
+
+def _symbol(code: str) -> str:
+    """The one field that is shown with no result stored."""
+    if not (found := re.match(r"(?i)\s*SYMBOL\s+(0x[0-9a-f]{1,4}|[1-9]\d{1,4})(?:.*?\\f\s+\"?([\w ]+))?", code)):
+        return ""
+    return as_drawn(chr(int(found[1], 0)), (found[2] or "").strip())
 
 
 def _columns(holder: Element, path: str, default: int) -> int:

@@ -58,6 +58,13 @@ def is_left_out(properties: dict[str, Element]) -> bool:
     return any(is_on(properties.get(name)) for name in ("vanish", "strike", "dstrike"))
 
 
+def alignment_of(properties: dict[str, Element]) -> str:
+    """Text that is raised or lowered by a few points looks like a script too. Word's positions are in half-points."""
+    position = re.match(r"-?\d+", attribute(properties.get("position"), "val"))
+    shifted = ("superscript" if int(position[0]) > 0 else "subscript") if position and abs(int(position[0])) > 3 else ""
+    return attribute(properties.get("vertAlign"), "val") or shifted
+
+
 def runs_on(paragraph: Element) -> bool:
     """Its paragraph mark was deleted, moved away or hidden, so the next paragraph continues it."""
     mark = find(paragraph, "pPr/rPr")

@@ -37,7 +37,8 @@ def choose_members(paths: list[str]) -> list[str]:
     def matching(pattern: str) -> list[str]:
         return [path for path in paths if re.fullmatch(rf"(?is)(.*/)?({pattern})", path)]
 
-    return next((found + matching(names) for chats, names in MEMBERS if (found := matching(chats))), [])
+    kinds = ((matching(chats), matching(names), names) for chats, names in MEMBERS)
+    return next((chats + found for chats, found, names in kinds if chats and (found or not names)), [])
 
 
 def from_archive(members: Mapping[str, bytes], name: str) -> list[Record]:

@@ -47,4 +47,6 @@ def _text(text: str | list[Any]) -> str:
 def _run(run: Json) -> str:
     if run.get("type") == "pre":
         return f"```{run.get('language') or ''}\n{run['text']}\n```"
+    if run.get("type") == "strikethrough":
+        return f"~~{run['text']}~~"
     return f"{run['text']} ({run['href']})" if run.get("href") else str(run["text"])

@@ -8,7 +8,7 @@ from chatbot.transcripts.cast import has_both_sides
 from chatbot.transcripts.posts import Post, chat_of
 from chatbot.transcripts.times import times_of
 
-MEMBERS = r"_chat[^/]*\.txt|[^/]*whatsapp[^/]*\.txt"
+MEMBERS = r"_chat[^/]*\.txt|[^/]*(?-i:WhatsApp)[^/]*\.txt"
 MARKS = "\u200e\u200f"  # of direction. An iPhone puts one before whatever the app wrote, and not the speaker.
 INVISIBLE = re.compile(f"[{MARKS}\u202a-\u202e\u2066-\u2069]")
 _GAP = r"[^\d\n\[\]]"
@@ -18,13 +18,18 @@ _CLOCK_FIRST = rf"\d\d?:\d\d(?::\d\d)?{_GAP}{{1,8}}{_DATE}"
 LINE = re.compile(
     rf"(?m)^[{MARKS}]?(?:\[(?P<iphone>{_STAMP}|{_CLOCK_FIRST})\] |(?P<android>{_STAMP}|{_CLOCK_FIRST}) [-–] )"
 )
-SPEAKER = re.compile(r'([^:\n"“”„«]{1,80}):(?: |\n|$)')
-ATTACHED = re.compile(f"[{MARKS}]<[^<>\n]*>| ?<This message was edited>$")
+SPEAKER = re.compile(r'((?:[^:\n"“”„«]|["“„«][^:\n"“”„«]{1,30}["”“»]){1,80}):(?: |\n|$)')
+_MESSAGE = r"(?:message|Nachricht|mensaje|mensagem|messaggio|bericht)"
+ATTACHED = re.compile(rf"(?i)[{MARKS}]<[^<>\n]*>| ?<(?=[^<>]* )[\w ]{{0,20}}{_MESSAGE}[\w ]{{0,20}}\.?>$")
 NOTHING_SAID = re.compile(
     r"<[^\W\d_][^<>=/]*(?: [^<>=/]+|[^\x00-\x7f])>|<attached: .*>|null"
     r"|(?:[A-Z]{3}-\d{8}-WA\d+\.\w+ \(.*\)|.* \(file attached\))"
     r"|(?:image|video|audio|sticker|GIF|document|Contact card) omitted"
-    r"|(?:This message was deleted|You deleted this message|Missed (?:voice|video) call)\.?"
+    r"|(?:This message was deleted|You deleted this message|Missed (?:voice|video) call"
+    r"|Diese Nachricht wurde gelöscht|Du hast diese Nachricht gelöscht|Verpasster (?:Sprach|Video)anruf"
+    r"|Ce message a été supprimé|Vous avez supprimé ce message|Appel (?:vocal|vidéo) manqué"
+    r"|(?:Se eliminó|Eliminaste) este mensaje|(?:Llamada|Videollamada) perdida"
+    r"|Mensagem apagada|Questo messaggio è stato eliminato|Dit bericht is verwijderd)\.?"
     r"|Messages (?:and calls|to this \w+) are (?:now secured with )?end-to-end encrypt.*"
 )
 
