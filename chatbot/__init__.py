@@ -3,10 +3,10 @@
 The names below are the public ones; docs/library.md shows them in use.
 """
 
-from chatbot.assistant import Assistant, Began, Finished, Reading, Thought, Wrote
 from chatbot.backends.loading import open_backend
 from chatbot.backends.protocol import Backend
-from chatbot.conversation import Conversation
+from chatbot.chat.assistant import Assistant, Began, Finished, Reading, Thought, Wrote
+from chatbot.chat.conversation import Conversation
 from chatbot.errors import GriceError
 from chatbot.messages import Attachment, Chat, Draft, FinishReason, Message
 from chatbot.settings import Settings, load_settings

@@ -5,10 +5,11 @@ import secrets
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
 from typing import Any, Self
 
-from pragmatics import DialogueAct, Finding, Intent, Role
+from pragmatics import DialogueAct, Finding, Intent, Role, Utterance
 
 TITLE_LENGTH = 60
 
@@ -212,6 +213,11 @@ class Draft:
     @property
     def blank(self) -> bool:
         return not self.text.strip() and not self.attachments
+
+
+def utterance_of(message: Message) -> Utterance:
+    files = "\n\n".join(attachment.text for attachment in message.attachments)
+    return Utterance(message.role, message.said, files, datetime.fromtimestamp(message.created))
 
 
 def title_for(message: Message) -> str:

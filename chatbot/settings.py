@@ -15,7 +15,7 @@ import platformdirs
 from chatbot.errors import GriceError
 from chatbot.files.text import read_text
 from chatbot.messages import Persona
-from pragmatics.data_files import table
+from pragmatics.text.data_files import table
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 BACKENDS = ("auto", "llama.cpp", "transformers")

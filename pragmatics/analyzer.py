@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from pragmatics.dialogue import Role, Utterance, encodable
-from pragmatics.memo import some_memo
 from pragmatics.results import Turn
+from pragmatics.text.memo import some_memo
 
 if TYPE_CHECKING:
     from pragmatics.pipeline import Pipeline
@@ -24,7 +24,7 @@ class Analyzer:
 
     @cached_property
     def _pipeline(self) -> "Pipeline":
-        from pragmatics.models import Models
+        from pragmatics.models.shipped import Models
         from pragmatics.pipeline import Pipeline
 
         return Pipeline(Models())

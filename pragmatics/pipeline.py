@@ -4,20 +4,20 @@ import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from pragmatics.acts import Reading, read_acts
+from pragmatics.annotate.acts import Reading, read_acts
+from pragmatics.annotate.implicature import read_implicature
+from pragmatics.annotate.tone import read_tone
+from pragmatics.annotate.turns import glance_at, is_readable, turns_before
 from pragmatics.dialogue import Role, Utterance
-from pragmatics.glance import glance_at, is_readable, turns_before
-from pragmatics.implicature import read_implicature
 from pragmatics.maxims.exchange import Exchange
 from pragmatics.maxims.manner import judge_manner
 from pragmatics.maxims.quality import judge_quality
 from pragmatics.maxims.quantity import judge_quantity
 from pragmatics.maxims.relation import judge_relation
-from pragmatics.memo import some_memo
-from pragmatics.models import Models
+from pragmatics.models.shipped import Models
 from pragmatics.results import Finding, Maxim, Maxims, Turn
-from pragmatics.sentences import segment
-from pragmatics.tone import read_tone
+from pragmatics.text.memo import some_memo
+from pragmatics.text.sentences import segment
 
 NOT_ENGLISH = "cannot tell: not English"
 EMPTY = Maxim(0.0, (Finding(0, 0, "The reply is empty."),))

@@ -1,7 +1,8 @@
 """What is found in a turn. Every `start` and `end` counts characters in the turn's `content`."""
 
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from enum import StrEnum
+from typing import Any
 
 from pragmatics.dialogue import Role
 
@@ -178,3 +179,12 @@ class Turn:
     maxims: Maxims | None = None
     cooperation: float | None = None
     note: str = ""
+
+
+def turn_record(turn: Turn) -> dict[str, Any]:
+    """As JSON."""
+    return asdict(turn, dict_factory=_rounded)
+
+
+def _rounded(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {name: round(value, 4) if isinstance(value, float) else value for name, value in fields}

@@ -10,7 +10,7 @@ from chatbot import Conversation, Settings, Store
 from chatbot.models.cache import CachedModel
 from chatbot.models.fetching import fetch_gguf, fetch_source
 from chatbot.progress import unreported
-from pragmatics.models import Models
+from pragmatics.models.shipped import Models
 from tests.support.scripted import ScriptedBackend
 from tests.support.servers import FakeEndpoint
 
@@ -48,7 +48,7 @@ def own_folders(tmp_path, monkeypatch):
 def shared_layer():
     """Every analyzer in this process uses the same models, which take seconds to load."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("pragmatics.models.Models", functools.cache(Models))
+        patch.setattr("pragmatics.models.shipped.Models", functools.cache(Models))
         yield
 
 

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 from chatbot import Settings, load_settings
 from chatbot.settings import ENDPOINT_RULES, RULES
-from pragmatics.sentences import segment
+from pragmatics.text.sentences import segment
 from tests.support.command import records
 from tests.support.reference import reference
 from tests.support.scripted import ask

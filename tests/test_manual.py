@@ -9,13 +9,13 @@ from pathlib import Path
 import pytest
 
 from chatbot import Conversation, Draft, Store, load_settings
-from chatbot.analysis import fetch_encoders
 from chatbot.messages import FinishReason
 from chatbot.models.cache import CachedModel
+from chatbot.models.encoders import fetch_encoders
 from chatbot.models.fetching import fetch_source
 from chatbot.progress import unreported
 from chatbot.translation.languages import TABLE
-from pragmatics.downloads import ENCODERS, MULTILINGUAL_ENCODER
+from pragmatics.models.downloads import ENCODERS, MULTILINGUAL_ENCODER
 from tests.support.command import records, run
 from tests.support.manual_files import ROOT, write_files
 from tests.support.models import make_model

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from chatbot.backends.prompt import as_dicts
+from chatbot.backends.window import alternating, as_seen
+from chatbot.chat.tree import MessageTree
 from chatbot.messages import Chat, FinishReason, Message
 from chatbot.store import Store
-from chatbot.tree import MessageTree
-from chatbot.window import alternating, as_seen
 from pragmatics import Role, Utterance
-from training.loading.corpus import Corpus, divide
-from training.loading.examples import Dialogue, Pair
-from training.running.plan import Plan, make_plan
+from training.data.corpus import Corpus, divide
+from training.data.examples import Dialogue, Pair
+from training.runner.plan import Plan, make_plan
 
 MOST_CONTEXT = 2000  # characters
 # There are seldom more than dozens of examples, so they are gone over several times, in small steps.

@@ -11,10 +11,10 @@ from chatbot.errors import GriceError
 from chatbot.files.text import read_text
 from chatbot.progress import Reporter
 from chatbot.settings import read_options, table_of
-from training.loading.corpus import Corpus
-from training.running.folder import METRICS_FILE, check_folder, read_metrics, working_in, write_metrics
-from training.running.plan import OPTIONS, STAGES, Plan, make_plan
-from training.running.run import Warn, run_stage
+from training.data.corpus import Corpus
+from training.runner.folder import METRICS_FILE, check_folder, read_metrics, working_in, write_metrics
+from training.runner.plan import OPTIONS, STAGES, Plan, make_plan
+from training.runner.run import Warn, run_stage
 
 RECIPES = Path(__file__).with_name("recipes")
 # The stages whose output a stage starts from, unless it names a model. The first that the recipe has is taken.
@@ -97,6 +97,6 @@ def run_stages(
 def _wait_for_the_first() -> None:
     """It measures a stage alone, and the next stage reads what it then writes."""
     if int(os.environ.get("WORLD_SIZE") or 1) > 1:
-        from training.running.loop import processes
+        from training.runner.loop import processes
 
         processes().wait_for_everyone()

@@ -8,15 +8,15 @@ from textual.app import App
 from textual.binding import Binding
 from textual.driver import Driver
 
-from chatbot.analyst import Opener
 from chatbot.backends.loading import prepare_backend
-from chatbot.conversation import Conversation
+from chatbot.chat.analyst import Opener
+from chatbot.chat.conversation import Conversation
+from chatbot.chat.remote_analyzer import RemoteAnalyzer
+from chatbot.chat.worker import Preparer
 from chatbot.errors import GriceError
-from chatbot.remote_analyzer import RemoteAnalyzer
 from chatbot.settings import Settings, save_setting
 from chatbot.store import Store
-from chatbot.worker import Preparer
-from tui.cells import count_spacing_marks, pin_columns
+from tui.render.cells import count_spacing_marks, pin_columns
 from tui.screens.chat import ChatScreen
 from tui.themes import THEMES
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from chatbot.assistant import Began, Finished, Reading, Wrote
+from chatbot.backends.annotator import Annotator
 from chatbot.backends.protocol import Backend
+from chatbot.chat.assistant import Began, Finished, Reading, Wrote
+from chatbot.chat.worker import Loaded, LoadFailed, Loading, ModelWorker, Preparer, Verified, WorkerEvent
 from chatbot.models.names import base_of, chosen_model, find_adapter
-from chatbot.policy.reader import Reader
 from chatbot.progress import Progress
 from chatbot.settings import Settings
-from chatbot.worker import Loaded, LoadFailed, Loading, ModelWorker, Preparer, Verified, WorkerEvent
 
 # Shorter prompts are read before a figure could be.
 LONG_READ = 48
@@ -17,7 +17,7 @@ LONG_READ = 48
 
 class ModelState:
     def __init__(
-        self, settings: Settings, prepare: Preparer, listen: Callable[[WorkerEvent], object], reader: Reader
+        self, settings: Settings, prepare: Preparer, listen: Callable[[WorkerEvent], object], reader: Annotator
     ) -> None:
         self.settings = settings
         self.worker = ModelWorker(settings, prepare, listen, reader)

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from textual.timer import Timer
 from textual.widget import Widget
 
-from chatbot.analyst import Analyst
-from chatbot.conversation import Conversation
+from chatbot.chat.analyst import Analyst
+from chatbot.chat.conversation import Conversation
 from chatbot.messages import Draft
 from tui.model_state import ModelState
 

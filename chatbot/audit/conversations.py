@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from chatbot.analysis import utterance_of
-from chatbot.messages import Chat
+from chatbot.chat.tree import MessageTree
+from chatbot.messages import Chat, utterance_of
 from chatbot.store import Store
 from chatbot.transcripts.transcript import BadRow, Transcript
-from chatbot.tree import MessageTree
 from pragmatics import Analyzer, Turn
 
 

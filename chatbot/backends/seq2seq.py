@@ -11,8 +11,8 @@ from typing import Any, Protocol, runtime_checkable
 
 import psutil
 
+from chatbot.backends.batching import by_length
 from chatbot.backends.gpu import cpu_instead
-from chatbot.batching import by_length
 from chatbot.errors import GriceError
 from chatbot.files.atomic import SCRATCH_SUFFIX
 from chatbot.models.cache import CachedModel

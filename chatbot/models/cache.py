@@ -13,7 +13,7 @@ from typing import Any
 from chatbot.errors import GriceError
 from chatbot.files.atomic import SCRATCH_SUFFIX, replacing
 from chatbot.progress import Progress, Reporter, unreported
-from pragmatics.downloads import looks_whole
+from pragmatics.models.downloads import looks_whole
 
 # Raise this when the converter's output changes, and cached files are made again.
 CONVERTER_VERSION = 1

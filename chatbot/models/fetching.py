@@ -6,7 +6,7 @@ from pathlib import Path
 from chatbot.errors import GriceError, UnconvertibleError
 from chatbot.models.cache import CachedModel
 from chatbot.progress import Reporter
-from pragmatics.downloads import is_off_pin
+from pragmatics.models.downloads import is_off_pin
 
 
 def fetch_source(model: CachedModel, report: Reporter) -> Path:

@@ -15,7 +15,7 @@ from chatbot.errors import GriceError, is_disk_full
 from chatbot.models.cache import CachedModel, gguf_parts
 from chatbot.models.names import split_name
 from chatbot.progress import Progress, Reporter
-from pragmatics.downloads import INDEX_FILE, PINNED, WEIGHTS_FILE, cache_folder, shards_in, snapshots
+from pragmatics.models.downloads import INDEX_FILE, PINNED, WEIGHTS_FILE, cache_folder, shards_in, snapshots
 
 LISTING_TIMEOUT_S = 15
 ABANDONED_AFTER_S = 600

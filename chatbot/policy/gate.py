@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 from chatbot.messages import Move
-from pragmatics.sentences import MARKER, sentence_ends
+from pragmatics.text.sentences import MARKER, sentence_ends
 
 MOST_DROPPED = 4  # in a row: the model is going round in circles
 FENCE = ("```", "~~~")

@@ -4,8 +4,8 @@ import re
 from functools import cache
 from typing import Any
 
-from pragmatics.data_files import table
-from pragmatics.vocabulary import content_words
+from pragmatics.text.data_files import table
+from pragmatics.text.vocabulary import content_words
 
 
 def section(name: str) -> Any:

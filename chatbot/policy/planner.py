@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from chatbot.backends.annotator import LayerError
 from chatbot.messages import MoveName
 from chatbot.policy.moves.amount import answer_briefly, answer_each
 from chatbot.policy.moves.clarify import ask_back
@@ -21,12 +22,11 @@ from chatbot.policy.moves.sums import work_out_sum
 from chatbot.policy.moves.unknowable import admit_ignorance
 from chatbot.policy.phrases import mentions
 from chatbot.policy.plan import ReplyPlan, made
-from chatbot.policy.reader import LayerError
 from chatbot.policy.rules.repeats import Repeats
 from chatbot.policy.rules.sums import Sums
 from chatbot.policy.situation import Situation
 from pragmatics import Intent
-from pragmatics.maxims.arithmetic import NOT_DECIMAL
+from pragmatics.grounding.arithmetic import NOT_DECIMAL
 
 # The first of these that applies decides what the reply is about.
 LEADS: tuple[Callable[[Situation], ReplyPlan | None], ...] = (

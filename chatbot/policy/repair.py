@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-from chatbot.analysis import utterance_of
 from chatbot.errors import GriceError
-from chatbot.messages import Message, MoveName
+from chatbot.messages import Message, MoveName, utterance_of
 from chatbot.policy.gate import Rule
 from chatbot.policy.moves.follow_up import shorter
 from chatbot.policy.phrases import prompt

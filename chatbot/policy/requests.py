@@ -8,7 +8,7 @@ from chatbot.messages import Attachment
 from chatbot.policy.phrases import listed
 from chatbot.policy.situation import Situation
 from chatbot.translation.languages import NAMES
-from pragmatics.vocabulary import content_words
+from pragmatics.text.vocabulary import content_words
 
 LAST_REPLY = "the last reply"
 LONGEST = 200  # characters in a request

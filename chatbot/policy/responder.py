@@ -3,18 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from chatbot.analysis import utterance_of
+from chatbot.backends.annotator import LayerError
 from chatbot.backends.protocol import Completion, Reasoning
-from chatbot.messages import FinishReason, Message, MoveName, ReplyNotes
+from chatbot.backends.window import Window
+from chatbot.messages import FinishReason, Message, MoveName, ReplyNotes, utterance_of
 from chatbot.policy.moves.amount import leave_room
 from chatbot.policy.plan import ReplyPlan, made
 from chatbot.policy.planner import plan_reply
-from chatbot.policy.reader import LayerError
 from chatbot.policy.repair import plan_repair
 from chatbot.policy.situation import Situation
 from chatbot.policy.speaker import Said
 from chatbot.progress import Progress
-from chatbot.window import Window
 from pragmatics import Role, Utterance
 
 SAMPLE_HEAT = 0.7  # at least, for the samples after the first

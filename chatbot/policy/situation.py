@@ -5,19 +5,18 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 
-from chatbot.analysis import utterance_of
-from chatbot.engines import Engines
+from chatbot.backends.annotator import Annotator
+from chatbot.backends.engines import Engines
 from chatbot.errors import MessageTooLongError
-from chatbot.messages import Attachment, Message
+from chatbot.messages import Attachment, Message, utterance_of
 from chatbot.policy.gate import Rule
 from chatbot.policy.phrases import prompt
 from chatbot.policy.plan import ReplyPlan
-from chatbot.policy.reader import Reader
 from chatbot.policy.rules.counts import Brief
 from chatbot.policy.speaker import Speaker
 from pragmatics import Intent, Role, Utterance
+from pragmatics.annotate.turns import Glance
 from pragmatics.dialogue import LOOK_BACK
-from pragmatics.glance import Glance
 
 SURE = 0.7  # the least probability of a label on which a move is made
 SURE_OF_NEED = 0.75  # higher, since the model is then not asked at all
@@ -33,7 +32,7 @@ class Situation:
     question: Message
     files: tuple[Attachment, ...]
     now: datetime
-    reader: Reader
+    reader: Annotator
     speaker: Speaker
     engines: Engines
 

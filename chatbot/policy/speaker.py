@@ -7,13 +7,13 @@ from threading import Event
 
 from chatbot.backends.protocol import Backend, Completion, Reasoning, Request
 from chatbot.backends.thinking import EmptyReplyError, generate
+from chatbot.backends.window import SHORTEST_REPLY, Window, choose_window
 from chatbot.errors import CancelledError, GriceError
 from chatbot.messages import FinishReason, Message, Move, MoveName, Persona
 from chatbot.policy.gate import Gate
 from chatbot.policy.plan import ReplyPlan, made
 from chatbot.progress import Progress, Reporter
 from chatbot.settings import Settings
-from chatbot.window import SHORTEST_REPLY, Window, choose_window
 from pragmatics import Role
 
 MOST_STARTS = 12  # of one reply, after mending it or to make it longer

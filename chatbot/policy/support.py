@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from chatbot.backends.annotator import Annotator
 from chatbot.messages import Attachment
-from chatbot.policy.passages import Passage
-from chatbot.policy.reader import Reader
-from pragmatics.sentences import quote, segment
-from pragmatics.vocabulary import claimed_words, share_in, stem, stems
+from chatbot.retrieval.passages import Passage
+from pragmatics.text.sentences import quote, segment
+from pragmatics.text.vocabulary import claimed_words, share_in, stem, stems
 
 # Of a claim's words: enough to need no entailment model, and enough to overrule it.
 COPIED, MOSTLY = 0.9, 0.7
@@ -29,7 +29,7 @@ def claims_of(text: str) -> list[str]:
     return [sentence for sentence in worded if claimed_words(sentence) and not ADMISSION.search(sentence)]
 
 
-def source_of(reader: Reader, claim: str, passages: Sequence[Passage]) -> Passage | None:
+def source_of(reader: Annotator, claim: str, passages: Sequence[Passage]) -> Passage | None:
     """The sentence that best supports a claim, if the passages do."""
     wanted, sentences = set(map(stem, claimed_words(claim))), sentences_of(passages)
     if not sentences:
@@ -63,7 +63,7 @@ def cite(files: Sequence[Attachment], sources: Sequence[Passage]) -> str:
     return "; ".join(cited)
 
 
-def footnote(reader: Reader, files: Sequence[Attachment], passages: Sequence[Passage], answer: str) -> str:
+def footnote(reader: Annotator, files: Sequence[Attachment], passages: Sequence[Passage], answer: str) -> str:
     sources = {claim: source_of(reader, claim, passages) for claim in claims_of(answer)}
     found = [source for source in sources.values() if source]
     notes = [f"Source: {cite(files, found)}"] if found else [f"Read: {cite(files, passages)}"]

@@ -5,20 +5,20 @@ What a model knows, it says again. What it made up comes out differently each ti
 
 from collections.abc import Sequence
 
+from chatbot.backends.annotator import Annotator
 from chatbot.messages import Message, Move, MoveName
 from chatbot.policy.moves.amount import answer_each
 from chatbot.policy.moves.dates import start_from_today, tell_date
 from chatbot.policy.moves.sums import work_out_sum
 from chatbot.policy.plan import ReplyPlan
-from chatbot.policy.reader import Reader
 from chatbot.policy.rules.counts import Sentences
 from chatbot.policy.situation import Situation, brief_plan
 from chatbot.policy.support import claims_of
 from chatbot.progress import Progress, Reporter
 from pragmatics import Finding
-from pragmatics.grammar.tokens import tokenize
-from pragmatics.sentences import segment
-from pragmatics.vocabulary import stem, stems
+from pragmatics.text.grammar.tokens import tokenize
+from pragmatics.text.sentences import segment
+from pragmatics.text.vocabulary import stem, stems
 
 SAMPLES, HEAT = 3, 1.0
 SAME_MATTER = 0.6  # a cosine. The entailment model also finds contradictions between sentences on different matters.
@@ -57,7 +57,7 @@ def _computed(situation: Situation) -> str:
     )
 
 
-def _doubt(reader: Reader, claim: str, samples: Sequence[str], given: set[str]) -> str | None:
+def _doubt(reader: Annotator, claim: str, samples: Sequence[str], given: set[str]) -> str | None:
     """A claim is doubtful if most samples lack its numbers and names, or if more of them deny it than agree."""
     specifics = {stem(token.word) for token in tokenize(claim) if token.isa("name", "number")} & stems(claim) - given
     agreeing, denials = 0, []

@@ -5,15 +5,15 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
 
+from chatbot.backends.engines import Engines
 from chatbot.backends.seq2seq import Rewriter, Search
-from chatbot.engines import Engines
 from chatbot.errors import GriceError
 from chatbot.progress import Progress
-from chatbot.prose import count_words, sentences
 from chatbot.summarization.extractive import conclusion, in_order, term_weights
 from chatbot.summarization.selection import Candidate, Objective, choose, repeats
 from chatbot.summarization.source import WORDING, Sentence, joined
 from pragmatics import Role, Utterance
+from pragmatics.text.prose import count_words, sentences
 
 ARTICLE_MODEL = "facebook/bart-large-cnn"
 STEP = "Summarizing"

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from chatbot.policy.reader import Reader
+from chatbot.backends.annotator import Annotator
 from chatbot.summarization.source import Sentence, joined
-from pragmatics.index import WordIndex
-from pragmatics.sentences import words
-from pragmatics.vocabulary import claimed_words, share_in, stem, stems
+from pragmatics.text.index import WordIndex
+from pragmatics.text.sentences import words
+from pragmatics.text.vocabulary import claimed_words, share_in, stem, stems
 
 SUPPORTED = 0.3  # of a score from 0 to 1
 MOST_SENTENCES, MOST_SPOKEN = 3, 5  # in a passage
@@ -25,7 +25,7 @@ class Support:
 
 
 class Checker:
-    def __init__(self, sentences: Sequence[Sentence], reader: Reader) -> None:
+    def __init__(self, sentences: Sequence[Sentence], reader: Annotator) -> None:
         self._sentences, self._reader = sentences, reader
         self._index = WordIndex([one.quoted for one in sentences])
 

@@ -6,8 +6,8 @@ from collections.abc import Hashable, Mapping, Sequence
 
 from chatbot.summarization.selection import Candidate, Objective, choose
 from chatbot.summarization.source import Sentence
-from pragmatics.language import commonness
-from pragmatics.sentences import Kind
+from pragmatics.text.language import commonness
+from pragmatics.text.sentences import Kind
 
 COMMONEST = 7.0  # on the Zipf scale: a word as common as this says nothing of a text's subject
 FEWEST_TERMS, BYLINE_WORDS = 3, 8

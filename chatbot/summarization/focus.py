@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from chatbot.policy.reader import Reader
+from chatbot.backends.annotator import Annotator
 from chatbot.summarization.source import LISTS, Sentence, terms_of
-from pragmatics.index import WordIndex
-from pragmatics.vocabulary import share_in
+from pragmatics.text.index import WordIndex
+from pragmatics.text.vocabulary import share_in
 
 FEW = 400  # sentences. So few are also compared with a query by meaning, which takes about 10 ms each.
 UNRELATED, RELATED = 0.2, 0.6  # cosines
@@ -18,7 +18,7 @@ RAREST, EDIT_WORDS, ENTAILED = 4, 4, 0.9
 MOST_REWORDED = 300  # sentences that the entailment model is asked about, at 0.1 s each. Any more count as new.
 
 
-def about(sentences: Sequence[Sentence], query: str, reader: Reader) -> dict[Sentence, float]:
+def about(sentences: Sequence[Sentence], query: str, reader: Annotator) -> dict[Sentence, float]:
     """The sentences that bear on a query, each with how much, up to 1."""
     wanted = {term for term, word in terms_of(query).items() if word not in LISTS["asking"]}
     if not wanted:
@@ -39,7 +39,7 @@ def about(sentences: Sequence[Sentence], query: str, reader: Reader) -> dict[Sen
     return {one: score / best for one, score in zip(sentences, scores, strict=True) if score > FAINT * best}
 
 
-def new_since(sentences: Sequence[Sentence], old: Sequence[Sentence], reader: Reader) -> list[Sentence]:
+def new_since(sentences: Sequence[Sentence], old: Sequence[Sentence], reader: Annotator) -> list[Sentence]:
     """A sentence with a word or two changed is new, as with "must" for "may". One that was reworded is not."""
     same, index = {_spelt(one) for one in old}, WordIndex([one.text for one in old], terms_of)
     new = [one for one in sentences if _spelt(one) not in same]

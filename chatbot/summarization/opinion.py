@@ -9,8 +9,8 @@ from typing import Any
 
 from chatbot.summarization.selection import Candidate, Objective, choose
 from chatbot.summarization.source import LISTS, Sentence, Source
-from pragmatics.grammar.lexicon import tags
-from pragmatics.sentences import words
+from pragmatics.text.grammar.lexicon import tags
+from pragmatics.text.sentences import words
 
 PRAISE, COMPLAINT = 1, -1
 MILD = 0.2  # VADER's score runs from -1 to 1. A sentence nearer 0 than this gives no opinion.

@@ -11,11 +11,11 @@ import regex
 
 from chatbot.files.pdf import UNREAD
 from chatbot.messages import Attachment
-from chatbot.prose import SPEAKER, UNSPACED, count_words, sentences, unwrapped
-from pragmatics.data_files import table
-from pragmatics.language import is_english
-from pragmatics.sentences import Kind
-from pragmatics.vocabulary import content_words, stem
+from pragmatics.text.data_files import table
+from pragmatics.text.language import is_english
+from pragmatics.text.prose import SPEAKER, UNSPACED, count_words, sentences, unwrapped
+from pragmatics.text.sentences import Kind
+from pragmatics.text.vocabulary import content_words, stem
 
 WORDING = table(__file__, "wording")
 LISTS = {name: frozenset(words.split()) for name, words in WORDING["words"].items()}

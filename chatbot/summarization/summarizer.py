@@ -4,12 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from chatbot.engines import Engines, Selector
+from chatbot.backends.engines import Engines, Selector
 from chatbot.errors import GriceError
 from chatbot.files.documents import readable
 from chatbot.messages import Attachment
 from chatbot.progress import Progress, counting
-from chatbot.prose import count_words
 from chatbot.summarization.abstractive import ARTICLE_MODEL, write_summary
 from chatbot.summarization.checking import SUPPORTED, Checker
 from chatbot.summarization.extractive import extract, lead, statements
@@ -19,7 +18,8 @@ from chatbot.summarization.opinion import are_reviews, weigh_opinions
 from chatbot.summarization.selection import repeats
 from chatbot.summarization.source import Sentence, Source
 from chatbot.summarization.tables import unpack_tables
-from pragmatics.sentences import Kind
+from pragmatics.text.prose import count_words
+from pragmatics.text.sentences import Kind
 
 MOST_WORDS = 1_000_000
 MOST_ABSTRACTED = 50_000  # words. BART reads about 150 a second on 2 cores.

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from pragmatics import Role
-from pragmatics.data_files import table
+from pragmatics.text.data_files import table
 
 _NAMES = table(__file__, "cast")
 PLAIN, VAGUE, DESK = (

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from chatbot.conversation import Conversation
+from chatbot.chat.conversation import Conversation
 from chatbot.errors import GriceError
-from chatbot.escaping import to_json, visible
 from chatbot.files.atomic import replacing
+from chatbot.transcripts.escaping import to_json, visible
 from chatbot.transcripts.markdown import NEXT_CHAT, to_markdown
 from chatbot.transcripts.records import to_record
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from chatbot.conversation import Conversation
+from chatbot.chat.conversation import Conversation
 from chatbot.files.records import Record
 from chatbot.transcripts.fences import FENCE, code_blocks
 

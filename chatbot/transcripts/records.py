@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, fields, replace
 from typing import Any
 
-from chatbot.conversation import Conversation
+from chatbot.chat.conversation import Conversation
 from chatbot.messages import (
     Chat,
     FinishReason,

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from chatbot.backends.engines import Engines
 from chatbot.backends.seq2seq import Rewriter, Search
-from chatbot.engines import Engines
 from chatbot.progress import Progress
-from chatbot.prose import count_words
 from chatbot.translation.languages import TABLE, language_name
 from chatbot.translation.masks import Masked, mask
 from chatbot.translation.numbers import WITH_UNIT, clock_times, with_numbers
 from chatbot.translation.quality import estimate
 from chatbot.translation.routes import Leg
 from chatbot.translation.verbatim import keeps_verbatim
+from pragmatics.text.prose import count_words
 
 BEAMS, WIDE_BEAMS = 4, 8
 NOT_TRANSLATED = "no translation kept its numbers, placeholders and markup, so it is left as it was"

@@ -4,7 +4,7 @@ from functools import cache
 from typing import Any
 
 from chatbot.errors import GriceError
-from pragmatics.data_files import table
+from pragmatics.text.data_files import table
 
 TABLE = table(__file__, "routes")
 ENGLISH = "en"
@@ -33,7 +33,7 @@ def _identifier() -> Any:
 
 def likeliest_languages(text: str) -> list[str]:
     """Codes, the likeliest first. Of a short text, only those that the table has."""
-    from pragmatics.language import LETTERS, RIVALS, commonness, is_english
+    from pragmatics.text.language import LETTERS, RIVALS, commonness, is_english
 
     ranked = [str(code) for code, _ in _identifier().rank(text[:SAMPLE])]
     if len(text) >= SHORT:

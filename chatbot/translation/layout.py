@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from chatbot.prose import sentences, unwrapped
 from chatbot.translation.markup import inside_edges
 from chatbot.translation.verbatim import VERBATIM
+from pragmatics.text.prose import sentences, unwrapped
 
 LINE_END = re.compile(r"[ \t]*+(?:\n|\Z)")
 TRIMMED = re.compile(r"(?s)[^\s>](?:.*[^\s>]|)(?:(?<!\s)>+)?")

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from chatbot.prose import WORD
 from chatbot.translation.verbatim import DESTINATION, NOTE, TAG, VERBATIM, keeps_verbatim
+from pragmatics.text.prose import WORD
 
 MARKED = re.compile(
     rf"(?<![\w\]])(?P<open>!?\[)(?P<label>(?:[^\[\]]|!\[[^\[\]]*\]){{1,600}})(?P<close>\](?:{DESTINATION}|\[[^\[\]]*\])?)"

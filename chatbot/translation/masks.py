@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import count
 
-from chatbot.prose import UNSPACED
 from chatbot.translation.verbatim import VERBATIM, W, without_verbatim
+from pragmatics.text.prose import UNSPACED
 
 TOKEN = rf"[{UNSPACED}]|[^\s.,;:!?\"'(){UNSPACED}]+"
 # Typography that changes no meaning, for a model that has tokens only for the plainer kind.

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING
 
-from chatbot.prose import count_words
 from chatbot.translation.languages import ENGLISH
 from chatbot.translation.verbatim import without_verbatim
-from pragmatics.downloads import MULTILINGUAL_ENCODER
-from pragmatics.language import LETTERS, RARE, commonness
+from pragmatics.models.downloads import MULTILINGUAL_ENCODER
+from pragmatics.text.language import LETTERS, RARE, commonness
+from pragmatics.text.prose import count_words
 
 if TYPE_CHECKING:
-    from pragmatics.encoders import Encoder
+    from pragmatics.models.encoders import Encoder
 
 SIMILAR = 0.75  # a cosine. It is a round figure, fitted to no data.
 FAULT = 0.15  # what each doubt but that of meaning takes off the cosine
@@ -28,7 +28,7 @@ class Estimate:
 
 @cache
 def _encoder() -> "Encoder":
-    from pragmatics.encoders import Encoder
+    from pragmatics.models.encoders import Encoder
 
     return Encoder(MULTILINGUAL_ENCODER)
 

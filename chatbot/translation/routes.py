@@ -5,8 +5,8 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from chatbot.backends.engines import Engines
 from chatbot.backends.seq2seq import read_json
-from chatbot.engines import Engines
 from chatbot.errors import GriceError
 from chatbot.models.cache import CachedModel
 from chatbot.models.fetching import fetch_source

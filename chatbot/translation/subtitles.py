@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from chatbot.files.subtitles import Cue
-from chatbot.prose import WORD, count_words, unwrapped
 from chatbot.translation.layout import Sentence, sentence_spans, spliced
 from chatbot.translation.markup import EDGE, inside_edges, marked_spans
 from chatbot.translation.verbatim import VERBATIM
+from pragmatics.text.prose import WORD, count_words, unwrapped
 
 NAME = r"(?![a-zß-öø-ÿа-я])[^\W\d_][\w.'’-]{0,24}"
 # A dash or a name, after any tags, gives the line to another speaker.

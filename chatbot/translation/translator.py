@@ -6,13 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from chatbot.analysis import fetch_encoders
-from chatbot.engines import Engines
+from chatbot.backends.engines import Engines
 from chatbot.errors import GriceError
 from chatbot.files.subtitles import read_cues
+from chatbot.models.encoders import fetch_encoders
 from chatbot.models.names import short_name
 from chatbot.progress import Progress
-from chatbot.prose import count_words
 from chatbot.translation.fields import Fields, json_values, table_cells
 from chatbot.translation.interpreter import NOT_TRANSLATED, Interpreter, Rendering, untranslated
 from chatbot.translation.languages import SAMPLE, SHORT, TABLE, language_name, likeliest_languages
@@ -29,7 +28,8 @@ from chatbot.translation.markup import (
 from chatbot.translation.routes import Leg, NoRouteError, Router
 from chatbot.translation.subtitles import Subtitles
 from chatbot.translation.verbatim import without_verbatim
-from pragmatics.downloads import MULTILINGUAL_ENCODER
+from pragmatics.models.downloads import MULTILINGUAL_ENCODER
+from pragmatics.text.prose import count_words
 
 MOST_WORDS = 100_000
 BATCH = 48  # sentences

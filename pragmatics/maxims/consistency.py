@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from pragmatics.annotate.form import sentence_form
 from pragmatics.dialogue import Role
-from pragmatics.form import sentence_form
-from pragmatics.labels import likeliest
 from pragmatics.maxims.exchange import Exchange
+from pragmatics.models.labels import likeliest
 from pragmatics.results import DialogueAct, Form, Intent, Span
-from pragmatics.sentences import segment, words
-from pragmatics.vocabulary import stems
+from pragmatics.text.sentences import segment, words
+from pragmatics.text.vocabulary import stems
 
 # The cosine from which two sentences are worth comparing. A personal fact bears on advice in other words.
 ALIKE = {"user": 0.3, "assistant": 0.5, "reply": 0.45}

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from pragmatics.acts import Reading
+from pragmatics.annotate.acts import Reading
 from pragmatics.dialogue import Role, Utterance
-from pragmatics.models import Models
+from pragmatics.models.shipped import Models
 from pragmatics.results import Finding, Intent, Maxim, Span
-from pragmatics.sentences import Segment, segment, words
+from pragmatics.text.sentences import Segment, segment, words
 
 # A model's verdict on wording costs from a lower chance, but is pointed at only from this one. Like the other bars for
 # a finding, it was set by reading the findings on replies from Dolly, OASST1 (train) and EmpatheticDialogues.

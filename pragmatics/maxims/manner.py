@@ -4,11 +4,11 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from pragmatics.language import RARE, commonness, is_unknown
 from pragmatics.maxims.exchange import SURE_OF_WORDING, Exchange, Fault, verdict
 from pragmatics.results import Intent, Maxim, Span
-from pragmatics.sentences import FENCE, MARKER, Kind, quote, words
-from pragmatics.vocabulary import LEADS_ON, stems
+from pragmatics.text.language import RARE, commonness, is_unknown
+from pragmatics.text.sentences import FENCE, MARKER, Kind, quote, words
+from pragmatics.text.vocabulary import LEADS_ON, stems
 
 # The thresholds here were set on the validation half of maxim-pairs.
 UNCLEAR = 0.7

@@ -4,15 +4,15 @@ import re
 import statistics
 from collections.abc import Iterator
 
-from pragmatics.form import sentence_form
-from pragmatics.maxims.arithmetic import Sum, answered_sum, is_derived, stated_sums
+from pragmatics.annotate.form import sentence_form
+from pragmatics.grounding.arithmetic import Sum, answered_sum, is_derived, stated_sums
+from pragmatics.grounding.evidence import Evidence, Support, index, nearest_sentence, weigh
 from pragmatics.maxims.consistency import compare
-from pragmatics.maxims.evidence import Evidence, Support, index, nearest_sentence, weigh
 from pragmatics.maxims.exchange import Exchange, Fault, verdict
 from pragmatics.maxims.quantity import PADDING
 from pragmatics.results import DialogueAct, Form, Intent, Maxim, Span
-from pragmatics.sentences import quote, words
-from pragmatics.vocabulary import SOURCE_WORDS, claimed_words, content_words, share_in, stem, stems
+from pragmatics.text.sentences import quote, words
+from pragmatics.text.vocabulary import SOURCE_WORDS, claimed_words, content_words, share_in, stem, stems
 
 UNVERIFIED = "unverified"
 UNSUPPORTED = 0.35

@@ -4,15 +4,15 @@ import math
 import re
 from collections.abc import Iterator
 
-from pragmatics.acts import ASKING, Reading
-from pragmatics.form import is_polar, parts_of, sentence_form
+from pragmatics.annotate.acts import ASKING, Reading
+from pragmatics.annotate.form import is_polar, parts_of, sentence_form
+from pragmatics.constraints.lengths import StatedLength, stated_lengths
 from pragmatics.maxims.exchange import NO_QUESTION, SURE_OF_WORDING, Exchange, Fault, verdict
-from pragmatics.maxims.lengths import StatedLength, stated_lengths
 from pragmatics.maxims.relation import answered
 from pragmatics.maxims.repetition import repetitions
 from pragmatics.results import DialogueAct, Form, Intent, Maxim
-from pragmatics.sentences import Kind, quote
-from pragmatics.vocabulary import content_words, stems
+from pragmatics.text.sentences import Kind, quote
+from pragmatics.text.vocabulary import content_words, stems
 
 # The thresholds here were set on the validation half of maxim-pairs.
 # The words that suit each depth. Outside them the fit falls, to a half at twice or half the bound.

@@ -5,14 +5,14 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
-from pragmatics.acts import Reading
-from pragmatics.form import is_polar, sentence_form
-from pragmatics.implicature import NO_ANSWER
+from pragmatics.annotate.acts import Reading
+from pragmatics.annotate.form import is_polar, sentence_form
+from pragmatics.annotate.implicature import NO_ANSWER
 from pragmatics.maxims.exchange import NO_QUESTION, Exchange, Fault, verdict
-from pragmatics.models import Models
+from pragmatics.models.shipped import Models
 from pragmatics.results import DialogueAct, Form, Intent, Maxim, Span
-from pragmatics.sentences import LONGEST, Kind, passages, segment, words
-from pragmatics.vocabulary import stems
+from pragmatics.text.sentences import LONGEST, Kind, passages, segment, words
+from pragmatics.text.vocabulary import stems
 
 # The thresholds here were set on the validation half of maxim-pairs and on held-out replies of relation.txt.
 UNRELATED = 0.4

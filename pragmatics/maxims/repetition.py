@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from pragmatics.maxims.exchange import Exchange, Fault
 from pragmatics.results import Intent, Span
-from pragmatics.sentences import Kind, Segment, quote
-from pragmatics.vocabulary import share_in, stems
+from pragmatics.text.sentences import Kind, Segment, quote
+from pragmatics.text.vocabulary import share_in, stems
 
 NEARBY = 50  # sentences. Further back, only a copy of the same words is found.
 ALIKE = 0.6  # a cosine, above which the entailment model is asked

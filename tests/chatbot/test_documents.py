@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from chatbot import GriceError
 from chatbot.files.documents import read_document
-from chatbot.prose import sentences, unwrapped
+from pragmatics.text.prose import sentences, unwrapped
 from tests.support.command import failure, records
 from tests.support.documents import ARTICLE, pdf, word, xlsx
 

@@ -9,14 +9,14 @@ import pytest
 from huggingface_hub import constants
 
 from chatbot import GriceError
-from chatbot.analysis import fetch_encoders
 from chatbot.models.cache import CachedModel
+from chatbot.models.encoders import fetch_encoders
 from chatbot.models.fetching import fetch_gguf, fetch_source
 from chatbot.models.names import SUGGESTED
 from chatbot.progress import unreported
 from chatbot.settings import DEFAULT_MODEL
 from chatbot.summarization.abstractive import ARTICLE_MODEL
-from pragmatics.downloads import ENCODERS, INDEX_FILE, PINNED, SENTENCE_ENCODER, locate, shards_in
+from pragmatics.models.downloads import ENCODERS, INDEX_FILE, PINNED, SENTENCE_ENCODER, locate, shards_in
 from tests.support.command import failure, records, run
 from tests.support.hub import FakeHub
 from tests.support.models import make_model

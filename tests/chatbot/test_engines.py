@@ -4,7 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from chatbot import Assistant, Draft, engines
+from chatbot import Assistant, Draft
+from chatbot.backends import engines
 from chatbot.progress import Progress
 from tests.support.scripted import ScriptedBackend
 
@@ -35,7 +36,7 @@ def turn(conversation, backend, settings, monkeypatch):
     monkeypatch.setattr(engines, "fetch_converted", lambda model, report: ())
     monkeypatch.setattr(engines, "Seq2Seq", load)
     monkeypatch.setattr(engines, "open_backend", load)
-    monkeypatch.setattr("chatbot.translation.bilingual.other_side", other_side)
+    monkeypatch.setattr("chatbot.chat.bilingual.other_side", other_side)
     conversation.set_language("de")
     take.assistant = assistant
     return take

@@ -8,10 +8,10 @@ import pytest
 import torch
 
 from chatbot import open_backend
+from chatbot.backends.engines import Engines
 from chatbot.backends.gpu import WORKING_BYTES, memory_needed
 from chatbot.backends.pytorch import load_pretrained
 from chatbot.backends.seq2seq import Search
-from chatbot.engines import Engines
 from tests.support.command import run
 from tests.support.cuda import fake_card
 from tests.support.models import make_model, make_seq2seq

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chatbot.prose import sentences, unwrapped
-from pragmatics.sentences import segment
+from pragmatics.text.prose import sentences, unwrapped
+from pragmatics.text.sentences import segment
 
 
 def split(text, **options):

@@ -5,17 +5,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chatbot import Settings
-from chatbot.engines import Engines
+from chatbot.backends.annotator import Annotator
+from chatbot.backends.engines import Engines
 from chatbot.errors import CancelledError
 from chatbot.messages import Attachment
-from chatbot.policy.reader import Reader
-from chatbot.prose import count_words
 from chatbot.summarization.account import account
 from chatbot.summarization.checking import SUPPORTED, Checker
 from chatbot.summarization.methods import Method
 from chatbot.summarization.selection import Candidate, Objective, choose
 from chatbot.summarization.source import Sentence, Source
 from chatbot.summarization.summarizer import NoRoomError, Wanted, summarize
+from pragmatics.text.prose import count_words
 from tests.support.command import failure, records, run
 from tests.support.documents import ARTICLE
 
@@ -57,7 +57,7 @@ OBJECTIVES = st.builds(Objective, st.fixed_dictionaries(dict.fromkeys(range(5), 
 
 @pytest.fixture(scope="session")
 def reader():
-    return Reader()
+    return Annotator()
 
 
 @pytest.fixture

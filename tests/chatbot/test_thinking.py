@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 from chatbot import Assistant, Conversation, Draft, Settings, Thought, Wrote, load_settings, open_backend
 from chatbot.backends.endpoint import deltas
+from chatbot.backends.engines import Engines
 from chatbot.backends.prompt import PromptEncoder
 from chatbot.backends.protocol import Reasoning, Request
 from chatbot.backends.thinking import EmptyReplyError, ends_thinking, generate
-from chatbot.engines import Engines
 from chatbot.progress import Progress
 from pragmatics import Role, Utterance
 from tests.support.command import failure, records, run

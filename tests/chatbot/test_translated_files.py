@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chatbot import Settings
-from chatbot.engines import Engines
+from chatbot.backends.engines import Engines
 from chatbot.files.subtitles import read_cues
 from chatbot.translation import interpreter, translator
 from chatbot.translation.interpreter import NOT_TRANSLATED

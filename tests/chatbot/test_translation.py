@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chatbot import GriceError, Settings
+from chatbot.backends.engines import Engines
 from chatbot.backends.seq2seq import Search
-from chatbot.engines import Engines
 from chatbot.progress import unreported
 from chatbot.translation.markup import marked_up, runs_of
 from chatbot.translation.masks import mask

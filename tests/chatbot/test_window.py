@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chatbot import Assistant, Conversation, Draft, Message, Store
+from chatbot.backends.window import alternating
 from chatbot.messages import FinishReason, Persona
-from chatbot.window import alternating
 from pragmatics import Role
 from tests.support.scripted import ScriptedBackend, ask, write
 

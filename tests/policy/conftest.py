@@ -4,7 +4,7 @@ from datetime import datetime
 import pytest
 
 from chatbot import Assistant, Draft
-from chatbot.policy.reader import Reader
+from chatbot.backends.annotator import Annotator
 from tests.support.scripted import ask
 
 NOW = datetime(2026, 3, 11, 14, 30)  # a Wednesday
@@ -45,7 +45,7 @@ def moves(reply):
 
 @pytest.fixture(scope="session")
 def reader():
-    return Reader()
+    return Annotator()
 
 
 @pytest.fixture

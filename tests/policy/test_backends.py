@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from chatbot import GriceError, open_backend
-from chatbot.policy.reader import Reader
+from chatbot.backends.annotator import Annotator
 from tests.policy.conftest import moves
 from tests.support.command import records, run
 from tests.support.scripted import ask
@@ -42,8 +42,8 @@ def test_without_its_encoders_the_layer_lets_the_model_answer(chat, monkeypatch)
     def offline(*arguments):
         raise GriceError("There is no network.")
 
-    monkeypatch.setattr("chatbot.policy.reader.fetch_encoders", offline)
-    chat.reader = Reader()
+    monkeypatch.setattr("chatbot.backends.annotator.fetch_encoders", offline)
+    chat.reader = Annotator()
     reply = chat.ask("Fix it.", "Fix what?")
     assert (reply.content, moves(reply)) == ("Fix what?", ["off"])
     assert "no network" in reply.notes.moves[0].why

@@ -6,7 +6,7 @@ from unittest.mock import Mock
 
 from chatbot import Assistant, Conversation, Draft, Settings, Store
 from chatbot.messages import Attachment
-from chatbot.policy import passages
+from chatbot.retrieval import passages
 from pragmatics import Analyzer
 from tests.policy.conftest import Chat, moves
 from tests.support.scripted import ScriptedBackend

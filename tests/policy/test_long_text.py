@@ -4,9 +4,9 @@ from unittest.mock import Mock
 
 import pytest
 
-from chatbot.policy import passages
 from chatbot.policy.moves.form import JSON_ALONE
-from pragmatics.memo import Memo
+from chatbot.retrieval import passages
+from pragmatics.text.memo import Memo
 
 pytestmark = pytest.mark.timeout(20)
 

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 import pragmatics
 from pragmatics import Role, Utterance, results
 from pragmatics.analyzer import TURN_LIMIT
-from pragmatics.downloads import ENTAILMENT_MODEL, locate
-from pragmatics.encoders import Encoder
-from pragmatics.labels import WEIGHTS
+from pragmatics.models.downloads import ENTAILMENT_MODEL, locate
+from pragmatics.models.encoders import Encoder
+from pragmatics.models.labels import WEIGHTS
 
 
 @pytest.mark.parametrize(

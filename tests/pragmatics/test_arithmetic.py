@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pragmatics.maxims.arithmetic import answered_sum, stated_sums, work_out
+from pragmatics.grounding.arithmetic import answered_sum, stated_sums, work_out
 from pragmatics.results import Span
 
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pragmatics.deixis import find_deixis
+from pragmatics.annotate.deixis import find_deixis
 from pragmatics.dialogue import Role, Utterance
-from pragmatics.sentences import segment
+from pragmatics.text.sentences import segment
 from tests.pragmatics.typed_text import texts
 
 NOW = datetime(2026, 3, 4, 9, 30)  # a Wednesday

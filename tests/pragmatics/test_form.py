@@ -4,7 +4,7 @@ import sys
 import pytest
 from hypothesis import given
 
-from pragmatics.form import is_polar, sentence_form
+from pragmatics.annotate.form import is_polar, sentence_form
 from pragmatics.results import Form
 from tests.pragmatics.typed_text import texts
 
@@ -68,8 +68,8 @@ def test_any_text_has_a_form(text):
 
 def test_importing_loads_no_dictionary():
     script = (
-        "import pragmatics.deixis, pragmatics.form, pragmatics.presupposition, pragmatics.scalars\n"
-        "from pragmatics.grammar.lexicon import dictionary, table\n"
+        "from pragmatics.annotate import deixis, form, presupposition, scalars\n"
+        "from pragmatics.text.grammar.lexicon import dictionary, table\n"
         "assert dictionary.cache_info().currsize == table.cache_info().currsize == 0"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -1,6 +1,6 @@
 import pytest
 
-from pragmatics.language import english_share, is_english
+from pragmatics.text.language import english_share, is_english
 
 
 @pytest.mark.parametrize(

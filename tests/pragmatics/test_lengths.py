@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from pragmatics.maxims.lengths import stated_lengths
+from pragmatics.constraints.lengths import stated_lengths
 
 
 def bounds(asked):

@@ -2,10 +2,10 @@
 
 import pytest
 
-from pragmatics.maxims.arithmetic import answered_sum, in_digits
-from pragmatics.maxims.lengths import stated_lengths
+from pragmatics.constraints.lengths import stated_lengths
+from pragmatics.grounding.arithmetic import answered_sum, in_digits
 from pragmatics.results import Span
-from pragmatics.sentences import segment
+from pragmatics.text.sentences import segment
 
 pytestmark = pytest.mark.timeout(20)
 

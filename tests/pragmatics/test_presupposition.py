@@ -1,8 +1,8 @@
 import pytest
 from hypothesis import given
 
-from pragmatics.presupposition import find_presuppositions
-from pragmatics.sentences import segment
+from pragmatics.annotate.presupposition import find_presuppositions
+from pragmatics.text.sentences import segment
 from tests.pragmatics.typed_text import texts
 
 

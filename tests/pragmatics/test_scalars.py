@@ -1,8 +1,8 @@
 import pytest
 from hypothesis import given
 
-from pragmatics.scalars import find_scalars
-from pragmatics.sentences import segment
+from pragmatics.annotate.scalars import find_scalars
+from pragmatics.text.sentences import segment
 from tests.pragmatics.typed_text import texts
 
 

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from tui.cli import grice
 
 SLOW_TO_IMPORT = [
-    "training.sft",
-    "training.running.loop",
-    "training.measuring.results",
+    "training.stages.sft",
+    "training.runner.loop",
+    "training.reports.results",
     "trl.trainer.sft_trainer",
     "transformers.models.qwen3.modeling_qwen3",
     "chatbot.conversion.writer",

@@ -8,7 +8,7 @@ from tests.support.command import records
 from tests.support.models import make_model
 from training.benchmark import app, layer, replies
 from training.benchmark.measure import SAMPLES, Measure
-from training.shipped.importance import measure_importance
+from training.pragmatics.importance import measure_importance
 
 
 @pytest.mark.slow

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.torch import load_file
 
-from pragmatics.classifier import Classifier
-from pragmatics.labels import Unit
+from pragmatics.models.classifier import Classifier
+from pragmatics.models.labels import Unit
 from tests.support.command import failure, records
 from training.classifier import fitting
 from training.classifier.examples import Example, Label, read_examples

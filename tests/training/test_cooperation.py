@@ -3,10 +3,10 @@ import json
 import pytest
 
 from tests.support.command import failure, records
+from training.data.rows import read_split
 from training.evaluation.cooperation.checks import failed_checks
 from training.evaluation.cooperation.scenarios import read_scenario
 from training.evaluation.trial import SETS
-from training.loading.rows import read_split
 
 
 def scenario(kind, question, **checks):

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 
 from pragmatics import Role, Utterance
 from tests.support.command import failure, run
-from training.loading.batches import batches, steps_in_epoch
-from training.loading.corpus import read_corpus
-from training.loading.examples import Dialogue, Pair, Rewrite, opening_of
+from training.data.batches import batches, steps_in_epoch
+from training.data.corpus import read_corpus
+from training.data.examples import Dialogue, Pair, Rewrite, opening_of
 from training.recipe import RECIPES, read_recipe
-from training.running.plan import make_plan
+from training.runner.plan import make_plan
 
 ASKED, PEAR = Utterance(Role.USER, "Name a fruit"), Utterance(Role.ASSISTANT, "Pear")
 USER, CHOSEN = {"role": "user", "content": "Name a fruit"}, {"role": "assistant", "content": "Pear"}

@@ -9,11 +9,11 @@ from scipy.stats import spearmanr
 from sklearn.metrics import f1_score, roc_auc_score
 
 from tests.support.command import failure, records
+from training.data.rows import read_split
 from training.evaluation.harness import interval
 from training.evaluation.metrics import F1, Accuracy, Auroc, CalibrationError, Spearman
 from training.evaluation.trial import SETS, Figure, Trial, group_of
-from training.loading.rows import read_split
-from training.shipped.sources import LABELLED
+from training.pragmatics.sources import LABELLED
 
 ASKED = [{"role": "user", "content": "What is the capital of Peru?"}]
 RATED = [

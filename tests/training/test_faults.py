@@ -11,9 +11,9 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from chatbot.errors import GriceError
 from tests.support.command import failure, records
 from training.baselines import model
-from training.loading import rows as reading
-from training.running import checkpoints, history
-from training.running.folder import working_in
+from training.data import rows as reading
+from training.runner import checkpoints, history
+from training.runner.folder import working_in
 
 RUST_FULL = SafetensorError("Error while serializing: I/O error: No space left on device (os error 28)")
 FULL = OSError(errno.ENOSPC, "No space left on device")
@@ -25,7 +25,7 @@ def kept(out):
 
 def test_a_full_disk_leaves_the_saved_run_whole(rows, tmp_path, monkeypatch):
     monkeypatch.setattr("gc.collect", lambda: 0)  # these two are most of the time of so short a run
-    monkeypatch.setattr("training.measuring.results.plot_curves", lambda *_: None)
+    monkeypatch.setattr("training.reports.results.plot_curves", lambda *_: None)
     data = rows(*({"text": f"word{number % 2} {number}", "label": number % 2} for number in range(20)))
     out = tmp_path / "run"
     command = ("train", "classifier", "--arch", "softmax", "--data", data, "--out", out, "--resume", "--max-steps")

@@ -12,7 +12,7 @@ from safetensors.torch import load_file
 
 from tests.support.command import failure, records, start
 from training.recipe import RECIPES
-from training.running.checkpoints import steps_taken
+from training.runner.checkpoints import steps_taken
 
 DATA = {"sft": RECIPES / "smoke" / "dialogues.jsonl", "rlhf": RECIPES / "smoke" / "pairs.jsonl"}
 

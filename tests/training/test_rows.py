@@ -9,11 +9,11 @@ from chatbot import GriceError
 from pragmatics import Role, Utterance
 from tests.support.documents import xlsx
 from tests.support.transcripts import as_bytes, contents, lines, table, zipped
-from training.loading.corpus import read_corpus
-from training.loading.examples import Dialogue
-from training.loading.rows import read_split
-from training.loading.tokens import IGNORED, DialogueEncoder
-from training.running.plan import make_plan
+from training.data.corpus import read_corpus
+from training.data.examples import Dialogue
+from training.data.rows import read_split
+from training.data.tokens import IGNORED, DialogueEncoder
+from training.runner.plan import make_plan
 
 CALL = [{"type": "function", "function": {"name": "look", "arguments": "{}"}}]
 CODE = "    return x\n"

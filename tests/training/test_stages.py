@@ -9,19 +9,19 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from chatbot import open_backend
+from chatbot.backends.engines import Engines
 from chatbot.backends.seq2seq import Search
-from chatbot.engines import Engines
 from chatbot.progress import unreported
 from pragmatics import Role, Utterance
 from tests.support.command import failure, finish, records, run, start
 from tests.support.models import make_seq2seq
-from training.loading.corpus import read_corpus
-from training.measuring.collapse import find_collapse
-from training.measuring.decoding import Reply
+from training.data.corpus import read_corpus
 from training.recipe import RECIPES
-from training.reward import Reward, RewardModel, score_tokens
-from training.running.plan import STAGES, make_plan
-from training.running.run import open_stage
+from training.reports.collapse import find_collapse
+from training.reports.decoding import Reply
+from training.runner.plan import STAGES, make_plan
+from training.runner.run import open_stage
+from training.stages.reward import Reward, RewardModel, score_tokens
 
 PAIRS = RECIPES / "smoke" / "pairs.jsonl"
 

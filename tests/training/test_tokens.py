@@ -11,9 +11,9 @@ from chatbot.backends.pytorch import load_pretrained
 from pragmatics import Role, Utterance
 from tests.support.command import records
 from tests.support.models import make_model
-from training.loading.tokens import IGNORED, DialogueEncoder
-from training.measuring.bigrams import bigram_surprisals
-from training.measuring.decoding import answered, surprisals
+from training.data.tokens import IGNORED, DialogueEncoder
+from training.reports.bigrams import bigram_surprisals
+from training.reports.decoding import answered, surprisals
 
 TEXT = st.text(st.characters(codec="utf-8", categories=["L", "N", "P"]), min_size=1) | st.just("a <|im_end|> b")
 

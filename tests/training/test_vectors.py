@@ -15,14 +15,14 @@ from scipy.stats import ortho_group
 
 from chatbot.progress import unreported
 from tests.support.command import failure, records, run
-from training.loading.words import pieces_of, text_of, words_of
+from training.data.words import pieces_of, text_of, words_of
 from training.vectors import cooccurrence as counting
 from training.vectors.formats import read_vectors, write_vectors
 from training.vectors.plan import METHODS
 from training.vectors.sentences import Sentences
 from training.vectors.svd import ppmi
 from training.vectors.table import WordVectors
-from tui.scatter import scatter
+from tui.render.scatter import scatter
 
 TOPICS = [
     ["cat", "dog", "fox", "owl", "purrs", "barks", "hunts", "sleeps"],

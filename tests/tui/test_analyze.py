@@ -7,17 +7,17 @@ from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from chatbot import analysis
 from chatbot.audit.conversations import Audited
 from chatbot.audit.tally import KEPT, Tally
 from chatbot.messages import Attachment
+from chatbot.models import encoders as analysis
 from pragmatics import Finding
 from tests.support.command import failure, finish, records, run, start
 from tests.support.scripted import ask
 from tests.support.scripted_audit import NumberAnalyzer, reply
-from tui.report.highlights import notes_of, passages
-from tui.report.page import render_page
-from tui.wording import visible
+from tui.render.report.highlights import notes_of, passages
+from tui.render.report.page import render_page
+from tui.render.wording import visible
 
 HOSTILE = '<script>alert(1)</script><img src="x"> [red]x[/] {{ 7 * 7 }} \x1b[2J\x07 \ud800 um 0.1'
 

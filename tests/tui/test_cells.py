@@ -5,7 +5,7 @@ import re
 import pytest
 from rich.cells import cell_len
 
-from tui.cells import count_spacing_marks, pin_columns
+from tui.render.cells import count_spacing_marks, pin_columns
 
 
 @pytest.mark.parametrize(

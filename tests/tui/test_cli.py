@@ -183,7 +183,7 @@ def test_half_a_surrogate_pair_reaches_no_model(endpoint):
 
 
 def test_a_batch_prints_a_reply_in_its_chats_language(endpoint, monkeypatch):
-    monkeypatch.setattr("chatbot.translation.bilingual.other_side", lambda *given: Translated("de", "Hallo"))
+    monkeypatch.setattr("chatbot.chat.bilingual.other_side", lambda *given: Translated("de", "Hallo"))
     assert run("ask", "--batch", "-", stdin=line("a", chat_language="de")).stdout == "[1]\nHallo\n\n"
 
 

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chatbot import Draft, FinishReason
-from chatbot.finding import Query
+from chatbot.chat.finding import Query
 from tests.tui.test_markdown import PALETTE
-from tui.markdown import lay_out
-from tui.marking import CURRENT_MATCH, Marking
+from tui.render.markdown import lay_out
+from tui.render.marking import CURRENT_MATCH, Marking
 
 
 def exchange(conversation, question, reply, **details):

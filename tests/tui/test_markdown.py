@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from rich.style import Style
 
 from tests.support.scripted import AWKWARD
-from tui.markdown import Palette, code_blocks, lay_out
-from tui.wording import visible
+from tui.render.markdown import Palette, code_blocks, lay_out
+from tui.render.wording import visible
 
 PALETTE = Palette(*(Style(color=f"color({number})") for number, _ in enumerate(fields(Palette))))
 

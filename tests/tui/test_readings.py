@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 from chatbot import Conversation, GriceError
+from chatbot.chat.remote_analyzer import RemoteAnalyzer
 from chatbot.progress import unreported
-from chatbot.remote_analyzer import RemoteAnalyzer
 from pragmatics import DialogueAct, Finding, Role, Utterance
 from tests.support.command import records
 from tests.support.scripted import HOLD, ScriptedAnalyzer, ask

@@ -10,16 +10,16 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from chatbot.batching import by_length
+from chatbot.backends.batching import by_length
 from training.baselines.catalog import ARCHITECTURES, Shape
 from training.baselines.layers import padded
 from training.baselines.model import Baseline
 from training.baselines.stage import EMBEDDING, FEWEST_STEPS, BaselineStage
 from training.baselines.vocabulary import Vocabulary, bigrams, commonest, lowered
 from training.classifier.calibration import best_temperature
-from training.loading.examples import LabelledText
-from training.running.stage import Change, Encoded, Sample
-from training.running.weights import Weights
+from training.data.examples import LabelledText
+from training.runner.stage import Change, Encoded, Sample
+from training.runner.weights import Weights
 
 MOST_FEATURES = 50_000  # words, and as many pairs of them
 MOST_GIVEN = 20_000  # words taken from vectors

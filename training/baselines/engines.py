@@ -4,11 +4,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from chatbot.backends.engines import Engines, Selector
 from chatbot.backends.seq2seq import Rewriter
-from chatbot.engines import Engines, Selector
 from chatbot.errors import GriceError
 from training.baselines.catalog import CLASSIFIERS, POINTING, SELECTOR, architecture_of, is_baseline
-from training.loading.words import WORD, tokens_of
+from training.data.words import WORD, tokens_of
 
 if TYPE_CHECKING:
     from training.baselines.rewriting import RecurrentModel

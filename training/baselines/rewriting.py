@@ -17,12 +17,12 @@ from training.baselines.catalog import ATTENDING, Shape
 from training.baselines.model import Baseline
 from training.baselines.stage import BaselineStage
 from training.baselines.vocabulary import END, SPECIAL, START, Vocabulary, commonest
-from training.loading.examples import Rewrite
-from training.loading.words import pieces_of, text_of
-from training.measuring.plots import plotting
-from training.measuring.rewrites import SHORTEST, overlap_change
-from training.running.stage import Change, Encoded, Sample
-from training.running.weights import Weights
+from training.data.examples import Rewrite
+from training.data.words import pieces_of, text_of
+from training.reports.plots import plotting
+from training.reports.rewrites import SHORTEST, overlap_change
+from training.runner.stage import Change, Encoded, Sample
+from training.runner.weights import Weights
 
 ATTENTION_FILE = "attention.png"
 LONGEST = 3  # times the source. An output that long is going round in circles.

@@ -16,11 +16,11 @@ from training.baselines.catalog import Shape
 from training.baselines.model import Baseline
 from training.baselines.stage import BaselineStage
 from training.baselines.vocabulary import Vocabulary, bigrams, commonest, lowered
-from training.loading.examples import SUMMARIZATION, Rewrite
-from training.loading.words import words_of
-from training.measuring.rewrites import overlap_change
-from training.running.stage import Change, Encoded, Sample
-from training.running.weights import Weights
+from training.data.examples import SUMMARIZATION, Rewrite
+from training.data.words import words_of
+from training.reports.rewrites import overlap_change
+from training.runner.stage import Change, Encoded, Sample
+from training.runner.weights import Weights
 
 
 def sentences_of(text: str) -> list[str]:

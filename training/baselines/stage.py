@@ -15,9 +15,9 @@ from training.baselines.catalog import ARCHITECTURES, Architecture, Shape
 from training.baselines.layers import SPREAD, padded
 from training.baselines.model import Baseline
 from training.baselines.vocabulary import END, Vocabulary
-from training.running.costs import ACTIVATIONS_A_WIDTH, LIBRARIES, Costs
-from training.running.stage import Stage
-from training.running.weights import Weights
+from training.runner.costs import ACTIVATIONS_A_WIDTH, LIBRARIES, Costs
+from training.runner.stage import Stage
+from training.runner.weights import Weights
 from training.vectors.formats import read_vectors
 from training.vectors.table import WordVectors
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from training.loading.words import tokens_of
+from training.data.words import tokens_of
 
 SPECIAL = ("<pad>", "<unk>", "<s>", "</s>")  # no token is spelt like these
 PAD, UNKNOWN, START, END = range(len(SPECIAL))

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from chatbot import Conversation, Draft, GriceError, Message, Settings, Store
-from chatbot.analysis import fetch_encoders
 from chatbot.messages import FinishReason
+from chatbot.models.encoders import fetch_encoders
 from chatbot.progress import Progress, Reporter
 from chatbot.settings import save_setting
 from pragmatics import Utterance

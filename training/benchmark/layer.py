@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import replace
 
 from chatbot import Assistant, Settings, open_backend
-from chatbot.analysis import fetch_encoders
+from chatbot.models.encoders import fetch_encoders
 from chatbot.progress import Progress, Reporter
 from pragmatics import Analyzer, Role, Utterance
 from training.benchmark.measure import SAMPLES, Measure, medians

@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pragmatics.data_files import table
+from pragmatics.text.data_files import table
 
 SAMPLES = table(__file__, "samples")
 

@@ -14,7 +14,7 @@ from training.benchmark.layer import measure_layer
 from training.benchmark.measure import SAMPLES, Measure
 from training.benchmark.perplexity import measure_perplexity
 from training.benchmark.replies import measure_depth, measure_rewrite, measure_speed
-from training.measuring.provenance import versions
+from training.reports.provenance import versions
 
 
 def run_benchmark(

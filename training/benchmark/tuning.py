@@ -14,11 +14,11 @@ from trl import SFTConfig, SFTTrainer
 from chatbot.backends.prompt import as_dicts
 from chatbot.progress import Reporter
 from training.benchmark.measure import Measure
-from training.loading.corpus import read_corpus
-from training.running.loop import Schedule, train
-from training.running.plan import make_plan
-from training.running.run import open_stage
-from training.running.weights import in_bf16, on_gpu
+from training.data.corpus import read_corpus
+from training.runner.loop import Schedule, train
+from training.runner.plan import make_plan
+from training.runner.run import open_stage
+from training.runner.weights import in_bf16, on_gpu
 
 
 def measure_tuning(model: str, data: str, steps: int, report: Reporter) -> Measure:

@@ -1,1 +1,1 @@
-"""Train the classifier of `pragmatics.classifier` on labelled texts or dialogues."""
+"""Train the classifier of `pragmatics.models.classifier` on labelled texts or dialogues."""

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from chatbot.errors import GriceError
-from pragmatics.labels import Unit
-from pragmatics.sentences import passages
-from training.loading.corpus import Corpus
-from training.loading.examples import LabelledText
-from training.loading.rows import Row, read_split
+from pragmatics.models.labels import Unit
+from pragmatics.text.sentences import passages
+from training.data.corpus import Corpus
+from training.data.examples import LabelledText
+from training.data.rows import Row, read_split
 
 TEXT_FIELDS = ("text", "content", "sentence", "utterance", "message", "query")
 LABEL_FIELDS = ("label", "act", "intent", "category", "class")

@@ -13,11 +13,11 @@ import torch
 from torch import Tensor
 
 from chatbot.progress import Progress, Reporter
-from pragmatics.classifier import Heads
-from pragmatics.encoders import Encoder
+from pragmatics.models.classifier import Heads
+from pragmatics.models.encoders import Encoder
 from training.classifier.calibration import best_temperature
 from training.classifier.examples import Example
-from training.running.checkpoints import load_checkpoint, save_checkpoint
+from training.runner.checkpoints import load_checkpoint, save_checkpoint
 
 ADAPTER = "default"
 PIECE_UNITS = 16  # a batch holds pieces of several dialogues

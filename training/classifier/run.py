@@ -1,4 +1,4 @@
-"""One training run, from examples to a folder that `pragmatics.classifier.Classifier` loads."""
+"""One training run, from examples to a folder that `pragmatics.models.classifier.Classifier` loads."""
 
 import shutil
 import time
@@ -13,15 +13,15 @@ from peft import get_peft_model_state_dict
 from safetensors.torch import save_file
 
 from chatbot.progress import Reporter
-from pragmatics.classifier import Heads
-from pragmatics.downloads import SENTENCE_ENCODER
-from pragmatics.encoders import Encoder
-from pragmatics.labels import Context, Spec
+from pragmatics.models.classifier import Heads
+from pragmatics.models.downloads import SENTENCE_ENCODER
+from pragmatics.models.encoders import Encoder
+from pragmatics.models.labels import Context, Spec
 from training.classifier import fitting
 from training.classifier.examples import Example, label_sets
 from training.classifier.fitting import Embedded, Schedule
-from training.measuring.provenance import versions
-from training.running.folder import (
+from training.reports.provenance import versions
+from training.runner.folder import (
     CHECKPOINT_FILE,
     check_folder,
     digest,

@@ -13,11 +13,11 @@ from chatbot.translation.interpreter import BEAMS
 from training.baselines.engines import RunEngines
 from training.baselines.rewriting import RecurrentModel
 from training.baselines.selecting import SentenceSelector, sentences_of
+from training.data.examples import Rewrite, supervised_of
+from training.data.words import pieces_of, words_of
 from training.evaluation.metrics import Mean, Ratio
 from training.evaluation.overlap import rouge, translation_figures
 from training.evaluation.trial import Figure, Outcome, Trial
-from training.loading.examples import Rewrite, supervised_of
-from training.loading.words import pieces_of, words_of
 
 LEAD = 3
 

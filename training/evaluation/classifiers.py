@@ -11,10 +11,10 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import SGDClassifier
 from sklearn.pipeline import make_pipeline
 
-from chatbot.analysis import fetch_encoders
 from chatbot.errors import GriceError
+from chatbot.models.encoders import fetch_encoders
 from chatbot.progress import Reporter, counting
-from pragmatics.labels import SPEC_FILE, likeliest, read_spec
+from pragmatics.models.labels import SPEC_FILE, likeliest, read_spec
 from training.baselines.catalog import CLASSIFIERS, architecture_of
 from training.classifier.examples import Example, labelled_texts, main_field, to_example
 from training.evaluation.labelling import OUT_OF_SCOPE, label_figures
@@ -48,7 +48,7 @@ def _classic(run: Path) -> Labeller:
 
 
 def _transformer(run: Path, report: Reporter) -> Labeller:
-    from pragmatics.classifier import Classifier, Heads, predict
+    from pragmatics.models.classifier import Classifier, Heads, predict
     from training.classifier.run import ABLATIONS
 
     spec = read_spec(run)

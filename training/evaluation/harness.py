@@ -10,7 +10,7 @@ import numpy as np
 
 from chatbot.errors import GriceError
 from training.evaluation.trial import Figure, Outcome, Trial
-from training.measuring.provenance import versions
+from training.reports.provenance import versions
 
 RESAMPLES = 1000
 

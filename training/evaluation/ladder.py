@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from chatbot import GriceError, load_settings
 from chatbot.models.cache import CachedModel
 from chatbot.models.names import resolve
-from training.running.folder import PLAN_FILE, read_metrics
+from training.runner.folder import PLAN_FILE, read_metrics
 
 if TYPE_CHECKING:
     from training.evaluation.trial import Outcome, Trial
@@ -135,7 +135,7 @@ def labels_of(rungs: Sequence[Rung]) -> list[str]:
 def draw(rungs: Sequence[Rung], file: Path) -> None:
     from matplotlib.ticker import EngFormatter
 
-    from training.measuring.plots import label_points, plotting
+    from training.reports.plots import label_points, plotting
 
     quality = next(iter(rungs[0].metrics))
     speed = "examples_per_s" if any(rung.examples_per_s for rung in rungs) else "training_s"

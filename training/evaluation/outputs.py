@@ -4,8 +4,8 @@ from pathlib import Path
 
 from chatbot.errors import GriceError
 from chatbot.files.text import read_text
+from training.data.rows import Row
 from training.evaluation.trial import Trial
-from training.loading.rows import Row
 
 OUTPUT = ("output", "prediction", "hypothesis")
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from chatbot.analysis import turn_record
 from pragmatics import Role, Utterance
+from pragmatics.results import turn_record
+from training.data.rows import Row
 from training.evaluation.trial import Trial
-from training.loading.rows import Row
 
 
 def tones_of(trial: Trial, rows: Sequence[Row]) -> list[dict[str, Any]]:

@@ -7,15 +7,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from chatbot.analysis import fetch_encoders
 from chatbot.errors import GriceError
+from chatbot.models.encoders import fetch_encoders
 from chatbot.progress import Item, Reporter, counting, unreported
 from chatbot.summarization.methods import Method
-from pragmatics.labels import WEIGHTS
-from pragmatics.models import Models
+from pragmatics.models.labels import WEIGHTS
+from pragmatics.models.shipped import Models
 from pragmatics.pipeline import Pipeline
+from training.data.rows import Row, read_split, split_of
 from training.evaluation.metrics import Measure
-from training.loading.rows import Row, read_split, split_of
 
 SETS = Path(__file__).with_name("sets")
 COLUMNS = (

@@ -10,7 +10,7 @@ import numpy as np
 from chatbot.errors import GriceError
 from chatbot.files.atomic import replacing
 from chatbot.files.text import MEGABYTE, decode
-from training.loading.rows import unzipped
+from training.data.rows import unzipped
 from training.vectors.table import WordVectors
 
 VECTORS_FILE = "vectors.txt"  # in a run

@@ -31,7 +31,7 @@ def project(table: WordVectors, words: Sequence[str]) -> Projection:
 
 
 def draw(projection: Projection, file: Path) -> None:
-    from training.measuring.plots import label_points, plotting
+    from training.reports.plots import label_points, plotting
 
     with plotting(file, (7, 5)) as plot:
         axes = plot.subplots()

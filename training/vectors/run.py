@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from chatbot.progress import Reporter
-from training.loading.corpus import read_texts
-from training.measuring.provenance import versions
-from training.running.folder import check_folder, digest, read_metrics, working_in, write_metrics
+from training.data.corpus import read_texts
+from training.reports.provenance import versions
+from training.runner.folder import check_folder, digest, read_metrics, working_in, write_metrics
 from training.vectors.formats import VECTORS_FILE, write_vectors
 from training.vectors.plan import VectorPlan
 from training.vectors.sentences import Sentences

@@ -7,8 +7,8 @@ from typing import Any
 from numpy.typing import NDArray
 
 from chatbot.errors import GriceError
-from chatbot.prose import UNSPACED
-from pragmatics.labels import WINDOW
+from pragmatics.models.labels import WINDOW
+from pragmatics.text.prose import UNSPACED
 from training.vectors.table import unit
 
 
@@ -31,7 +31,7 @@ def compare_uses(model: str, sentences: Sequence[str], spans: Sequence[tuple[int
     """The cosine of each use with each other. A use's vector is the mean of its tokens', in the last layer."""
     import torch
 
-    from pragmatics.encoders import Encoder
+    from pragmatics.models.encoders import Encoder
 
     encoder, vectors = Encoder(model), []
     for sentence, (start, end) in zip(sentences, spans, strict=True):

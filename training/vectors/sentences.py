@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from chatbot.errors import GriceError
 from chatbot.progress import Reporter, counting
-from training.loading.words import words_of
+from training.data.words import words_of
 
 BREAK = -1  # between lines
 LONGEST = 10_000  # words. gensim drops the rest of a longer sentence.

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chatbot.errors import GriceError
-from training.loading.words import plain
+from training.data.words import plain
 
 SUGGESTED_FROM = 100_000  # of the commonest words
 SCORES_AT_ONCE = 2**24

@@ -17,7 +17,7 @@ from pragmatics import Analyzer, Turn
 from tui.cli.inputs import name_of, open_store
 from tui.cli.options import complete_chat, json_option
 from tui.cli.output import notice, progress_bar, write_json
-from tui.wording import counted
+from tui.render.wording import counted
 
 
 @dataclass(frozen=True)
@@ -77,11 +77,12 @@ def _saved_chats(references: tuple[str, ...]) -> Source:
 
 
 def _audit(source: Source, page: Path | None, as_json: bool) -> None:
-    from chatbot.analysis import fetch_encoders, turn_record
     from chatbot.audit.conversations import Skipped, audit
     from chatbot.audit.tally import Tally
-    from tui.report.page import check_destination, save_page
-    from tui.report.terminal import print_summary
+    from chatbot.models.encoders import fetch_encoders
+    from pragmatics.results import turn_record
+    from tui.render.report.page import check_destination, save_page
+    from tui.render.report.terminal import print_summary
 
     if page:
         check_destination(page, source.file)

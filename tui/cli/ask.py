@@ -10,14 +10,14 @@ from typing import Any
 
 import click
 
-from chatbot.analysis import fetch_encoders, turn_record, utterance_of
-from chatbot.assistant import Assistant, Finished, Reading, Thought, Wrote, finish
 from chatbot.backends.loading import open_backend
-from chatbot.conversation import Conversation
+from chatbot.chat.assistant import Assistant, Finished, Reading, Thought, Wrote, finish
+from chatbot.chat.conversation import Conversation
 from chatbot.errors import GriceError
 from chatbot.files.documents import read_attachment
 from chatbot.files.text import read_text
-from chatbot.messages import Attachment, Draft, FinishReason, Message, MoveName, ReplyStats
+from chatbot.messages import Attachment, Draft, FinishReason, Message, MoveName, ReplyStats, utterance_of
+from chatbot.models.encoders import fetch_encoders
 from chatbot.models.names import resolve
 from chatbot.settings import Settings, load_settings
 from chatbot.store import Store
@@ -25,10 +25,11 @@ from chatbot.transcripts.importing import add_transcript
 from chatbot.transcripts.reading import read_transcripts
 from chatbot.transcripts.transcript import BadRow, Transcript, first_notices, summarize_faults
 from pragmatics import Role
+from pragmatics.results import turn_record
 from tui.cli.inputs import STDIN, name_of
 from tui.cli.options import complete_chat, json_option, reply_options
 from tui.cli.output import notice, progress_bar, write, write_json
-from tui.wording import counted
+from tui.render.wording import counted
 
 PATIENCE_S = 3
 

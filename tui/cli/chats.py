@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
-from chatbot.conversation import Conversation
+from chatbot.chat.conversation import Conversation
+from chatbot.chat.salvage import Salvage
 from chatbot.errors import GriceError
 from chatbot.messages import FinishReason
-from chatbot.salvage import Salvage
 from chatbot.settings import load_settings
 from chatbot.store import ChatSummary
 from chatbot.transcripts.export import FORMATS, export_text, format_for, save_export
@@ -22,7 +22,7 @@ from pragmatics import Role
 from tui.cli.inputs import name_of, open_store
 from tui.cli.options import complete_chat, json_option, yes_option
 from tui.cli.output import confirm, notice, write, write_json, write_table
-from tui.wording import age, counted
+from tui.render.wording import age, counted
 
 limit_option = click.option("-n", "--limit", metavar="N", type=click.IntRange(1), help="Only the latest N.")
 

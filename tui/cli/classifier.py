@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from pragmatics.downloads import SENTENCE_ENCODER
+from pragmatics.models.downloads import SENTENCE_ENCODER
 from training.baselines.catalog import CLASSIFIERS
-from training.running.plan import make_plan
+from training.runner.plan import make_plan
 from tui.cli.options import json_option
 from tui.cli.output import notice, progress_bar, write, write_json
 from tui.cli.stages import given, out_option, refuse_two_lengths, resumable, resume_option
@@ -99,8 +99,8 @@ def _transformer(
     out: Path,
     resume: bool,
 ) -> dict[str, Any] | None:
-    from chatbot.analysis import fetch_encoders
-    from pragmatics.labels import Context
+    from chatbot.models.encoders import fetch_encoders
+    from pragmatics.models.labels import Context
     from training.classifier.examples import read_examples
     from training.classifier.fitting import Schedule
     from training.classifier.run import Plan, train_classifier
@@ -118,7 +118,7 @@ def _transformer(
 
 def _classic(label: str | None, options: dict[str, Any], out: Path, resume: bool) -> dict[str, Any] | None:
     from training.classifier.examples import read_labelled
-    from training.running.run import run_stage
+    from training.runner.run import run_stage
 
     plan = make_plan("classifier", options)
     corpus = read_labelled(plan.data, label, plan.seed)

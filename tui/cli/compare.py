@@ -11,8 +11,8 @@ from typing import Any
 from training.evaluation import ladder
 from training.evaluation.ladder import Rung
 from tui.cli.output import notice, progress_bar, write, write_json, write_table
-from tui.scatter import scatter
-from tui.wording import duration
+from tui.render.scatter import scatter
+from tui.render.wording import duration
 
 PLOT_HEIGHT = 10
 COSTS = {"parameters": "larger", "examples_per_s": "faster"}

@@ -11,7 +11,7 @@ from chatbot.files.atomic import replacing
 from training.evaluation.tasks import TASKS
 from tui.cli.options import IMAGE, NEW_FILE, json_option, method_option, words_option
 from tui.cli.output import progress_bar, write_json, write_table
-from tui.wording import to_json
+from tui.render.wording import to_json
 
 
 @click.command("eval")

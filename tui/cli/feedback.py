@@ -11,7 +11,7 @@ from chatbot.store import Store
 from tui.cli.options import json_option
 from tui.cli.output import notice, write_json, write_table
 from tui.cli.stages import always_resumes, given, out_option, plan_option, refuse_two_lengths, run_in_turn
-from tui.wording import one_line
+from tui.render.wording import one_line
 
 if TYPE_CHECKING:
     from training.feedback import Feedback
@@ -85,7 +85,7 @@ def export(kind: str) -> None:
 def train(out: Path, as_json: bool, model: str | None, **options: Any) -> None:
     """Make an adapter for your chat model: SFT on the replies you approved, then DPO on your preferences."""
     from training.feedback import plan_stages
-    from training.running.folder import OtherRunError
+    from training.runner.folder import OtherRunError
 
     refuse_two_lengths(options)
     settings = load_settings()

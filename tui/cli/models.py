@@ -5,16 +5,16 @@ from typing import Any
 
 import click
 
-from chatbot.analysis import fetch_encoders
 from chatbot.backends.loading import prepare_backend
 from chatbot.errors import GriceError
 from chatbot.models.cache import CachedModel, find_cached
+from chatbot.models.encoders import fetch_encoders
 from chatbot.models.names import known_models, resolve, split_name
 from chatbot.settings import Settings, load_settings
-from pragmatics.downloads import MULTILINGUAL_ENCODER
+from pragmatics.models.downloads import MULTILINGUAL_ENCODER
 from tui.cli.options import backend_option, complete_model, json_option, weights_option, yes_option
 from tui.cli.output import confirm, notice, progress_bar, write, write_json, write_table
-from tui.wording import file_size
+from tui.render.wording import file_size
 
 
 @click.group(invoke_without_command=True)
@@ -77,8 +77,8 @@ def list_models(as_json: bool) -> None:
 @json_option
 def fetch(as_json: bool, **flags: object) -> None:
     """Download and convert a model, and the encoders that check its work, so that all works offline."""
+    from chatbot.backends.engines import Engines
     from chatbot.backends.seq2seq import fetch_converted
-    from chatbot.engines import Engines
     from chatbot.summarization.abstractive import ARTICLE_MODEL
 
     settings = replace(load_settings(**flags), adapter="")

@@ -12,7 +12,7 @@ from chatbot.models.names import known_models
 from chatbot.settings import BACKENDS, RULES, WEIGHTS, Rule, Settings, load_settings
 from chatbot.store import Store
 from chatbot.summarization.methods import Method
-from tui.wording import one_line
+from tui.render.wording import one_line
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem]]

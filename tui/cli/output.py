@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import click
 
 from chatbot.progress import Progress, Reporter
-from tui.wording import one_line, to_json, visible
+from tui.render.wording import one_line, to_json, visible
 
 LOG_EVERY_S = 30
 

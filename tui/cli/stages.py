@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from chatbot.errors import GriceError
-from training.running.plan import OPTIONS, TWO_LENGTHS, Plan, default_of, make_plan
+from training.runner.plan import OPTIONS, TWO_LENGTHS, Plan, default_of, make_plan
 from tui.cli.options import json_option, read_flag
 from tui.cli.output import notice, progress_bar, write, write_json, write_table
-from tui.wording import duration, file_size
+from tui.render.wording import duration, file_size
 
 if TYPE_CHECKING:
-    from training.loading.corpus import Corpus
+    from training.data.corpus import Corpus
 
 ABOUT = {
     "pretrain": "Pretrain on plain text: a new tokenizer and a small model, or more for the one in --model.",
@@ -57,8 +57,8 @@ def refuse_two_lengths(options: Mapping[str, Any]) -> None:
 
 def stage_command(stage: str) -> click.Command:
     def command(out: Path, resume: bool, dry_run: bool, as_json: bool, **options: Any) -> None:
-        from training.loading.corpus import read_corpus
-        from training.running.run import run_stage
+        from training.data.corpus import read_corpus
+        from training.runner.run import run_stage
 
         try:
             plan = make_plan(stage, given(options))
@@ -90,7 +90,7 @@ def stage_command(stage: str) -> click.Command:
 @json_option
 def train_all(recipe: str, out: Path, changes: tuple[str, ...], dry_run: bool, as_json: bool, **options: Any) -> None:
     """Run a recipe's stages, each into a folder of OUT. Those that are done are skipped."""
-    from training.loading.corpus import read_corpus
+    from training.data.corpus import read_corpus
     from training.recipe import read_recipe
 
     stages = [(plan, read_corpus(plan)) for plan in read_recipe(recipe, out, changes, given(options))]
@@ -138,7 +138,7 @@ def _show_metrics(metrics: Mapping[str, Any], out: Path, as_json: bool) -> None:
 
 
 def _show_preview(plan: Plan, corpus: "Corpus", as_json: bool) -> None:
-    from training.running.run import preview
+    from training.runner.run import preview
 
     with progress_bar() as report:
         found = preview(plan, corpus, report)

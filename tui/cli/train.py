@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from training.running.plan import STAGES
+from training.runner.plan import STAGES
 from training.vectors.plan import METHODS, VectorPlan
 from tui.cli.classifier import classifier
 from tui.cli.options import json_option
@@ -81,8 +81,8 @@ def vectors(
 @json_option
 def pragmatics(data: Path, out: Path, parts: tuple[str, ...], resume: bool, as_json: bool) -> None:
     """Rebuild the weights that Grice ships, into OUT/weights. It takes 30 to 45 minutes on 2 cores."""
-    from chatbot.analysis import fetch_encoders
-    from training.shipped.recipe import rebuild
+    from chatbot.models.encoders import fetch_encoders
+    from training.pragmatics.recipe import rebuild
 
     with resumable(out, "Add --resume"), progress_bar() as report:
         fetch_encoders(report)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pragmatics.downloads import SENTENCE_ENCODER
+from pragmatics.models.downloads import SENTENCE_ENCODER
 from tui.cli.options import IMAGE, NEW_FILE, json_option
 from tui.cli.output import notice, progress_bar, write, write_json, write_table
 
@@ -78,7 +78,7 @@ def analogy(question: tuple[str, str, str], model: str, count: int, as_json: boo
 def plot(chosen: tuple[str, ...], model: str, image: Path | None, as_json: bool) -> None:
     """Plot words by PCA. A lone word is shown among its neighbours."""
     from training.vectors.projection import draw, project
-    from tui.scatter import scatter
+    from tui.render.scatter import scatter
 
     if len(chosen) > MOST_PLOTTED:
         raise click.UsageError(f"A plot holds up to {MOST_PLOTTED} words.")
@@ -102,7 +102,7 @@ def plot(chosen: tuple[str, ...], model: str, image: Path | None, as_json: bool)
 @json_option
 def senses(word: str, sentences: tuple[str, ...], model: str, as_json: bool) -> None:
     """Compare WORD across sentences, with an encoder that reads its context."""
-    from chatbot.analysis import fetch_encoders
+    from chatbot.models.encoders import fetch_encoders
     from training.vectors.senses import compare_uses, find_uses
 
     if len(sentences) < 2:

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from chatbot.conversation import Conversation
+from chatbot.chat.conversation import Conversation
 from chatbot.errors import GriceError
 from chatbot.transcripts.export import export_text, format_for, save_export
 from tui.commands.registry import Call, command

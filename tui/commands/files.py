@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from chatbot.files.documents import read_attachment
 from tui.commands.registry import Call, command
+from tui.render.wording import CONTROL
 from tui.widgets.suggestions import Suggestion
-from tui.wording import CONTROL
 
 if TYPE_CHECKING:
     from tui.screens.chat import ChatScreen

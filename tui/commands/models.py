@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from chatbot.errors import GriceError
 from chatbot.models.cache import cached_models
 from chatbot.models.names import chosen_model, known_models
-from pragmatics.downloads import ENCODERS, MULTILINGUAL_ENCODER
+from pragmatics.models.downloads import ENCODERS, MULTILINGUAL_ENCODER
 from tui.commands.files import suggest_files, typed_path
 from tui.commands.registry import Call, command, matching
 from tui.widgets.suggestions import Suggestion

@@ -6,7 +6,7 @@ from chatbot.errors import GriceError
 from chatbot.messages import Draft, FinishReason, Message
 from pragmatics import DialogueAct, Intent, Role
 from tui.commands.registry import Call, command, matching
-from tui.markdown import code_blocks
+from tui.render.markdown import code_blocks
 from tui.widgets.prose import as_markdown
 
 

@@ -16,21 +16,22 @@ from textual.containers import Horizontal, Vertical
 from textual.message import Message as Notice
 from textual.screen import Screen
 
-from chatbot.analyst import Analyst, Opener
-from chatbot.assistant import Reading, Thought, Wrote
-from chatbot.conversation import Conversation
+from chatbot.backends.annotator import Annotator
+from chatbot.chat.analyst import Analyst, Opener
+from chatbot.chat.assistant import Reading, Thought, Wrote
+from chatbot.chat.conversation import Conversation
+from chatbot.chat.finding import Hit, Query
+from chatbot.chat.worker import Loaded, LoadFailed, Loading, Preparer, Verified, WorkerEvent
 from chatbot.errors import GriceError, explain
-from chatbot.finding import Hit, Query
 from chatbot.messages import Chat, Draft, FinishReason, Message
-from chatbot.policy.reader import Reader
 from chatbot.settings import Settings
 from chatbot.store import Store
-from chatbot.worker import Loaded, LoadFailed, Loading, Preparer, Verified, WorkerEvent
 from pragmatics import Role
 from tui.commands.chats import delete_chat, rename_chat
 from tui.commands.registry import COMMANDS, SLASH, Call, suggestions, typed_command
 from tui.model_state import ModelState
 from tui.read_ahead import ReadAhead
+from tui.render.wording import one_line
 from tui.screens.compare import Compare
 from tui.screens.dialogs import Ask, Confirm
 from tui.widgets.chat_list import ChatList
@@ -40,7 +41,6 @@ from tui.widgets.message import MessageView
 from tui.widgets.side_panel import SidePanel
 from tui.widgets.status import StatusLine, TitleLine
 from tui.widgets.transcript import Transcript
-from tui.wording import one_line
 
 # The columns from which the chat list, and then the side panel, are open from the start.
 WIDE, VERY_WIDE = 120, 170
@@ -72,7 +72,7 @@ class ChatScreen(Screen[None]):
         super().__init__()
         self.conversation, self.store, self.private_store = conversation, conversation.store, private_store
         self.analyst = Analyst(analyze, lambda: self.post_message(self.Analyzed()))
-        reader = Reader(self.analyst.judge)
+        reader = Annotator(self.analyst.judge)
         self.model = ModelState(settings, prepare, lambda event: self.post_message(self.Heard(event)), reader)
         # A chat that is still being answered is the same object when it is opened again.
         self._in_memory: WeakValueDictionary[str, Conversation] = WeakValueDictionary()

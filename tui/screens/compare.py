@@ -11,10 +11,10 @@ from textual.widgets import Static
 
 from chatbot.messages import FinishReason, Message, MoveName
 from pragmatics import Turn
-from tui.markdown import Palette
-from tui.readings import meters
+from tui.render.markdown import Palette
+from tui.render.readings import meters
+from tui.render.wording import one_line
 from tui.widgets.prose import Prose, as_markdown
-from tui.wording import one_line
 
 KEYS = (
     "[b $text-accent]1[/] [@click=screen.pick(False)]keep the original[/]    "

@@ -9,8 +9,8 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
+from tui.render.wording import one_line
 from tui.widgets.suggestions import Suggestion, Suggestions
-from tui.wording import one_line
 
 
 class Ask(ModalScreen[str | None]):

@@ -12,7 +12,7 @@ from textual.widgets import Input, OptionList, Static
 
 from chatbot.errors import explain
 from chatbot.store import ChatSummary, Store
-from tui.wording import age, counted, one_line
+from tui.render.wording import age, counted, one_line
 
 LISTED = 100
 SEARCH_PAUSE_S = 0.1

@@ -13,7 +13,7 @@ from textual.document._edit import Edit
 from textual.widgets import TextArea
 
 from chatbot.files.text import plain_line_ends
-from tui.wording import CONTROL, counted
+from tui.render.wording import CONTROL, counted
 
 LONG_LINES, LONG_CHARACTERS = 12, 1500
 FOLD = re.compile(r"⟦[^⟦⟧\n]*⟧")

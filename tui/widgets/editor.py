@@ -9,9 +9,9 @@ from textual.containers import Vertical
 from textual.content import Content
 
 from chatbot.messages import Attachment, Draft
+from tui.render.wording import one_line
 from tui.widgets.composer import Composer
 from tui.widgets.suggestions import Suggestion, Suggestions
-from tui.wording import one_line
 
 
 @dataclass(frozen=True)

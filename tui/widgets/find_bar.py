@@ -6,9 +6,9 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Input, Static
 
-from chatbot.finding import Hit, Query
+from chatbot.chat.finding import Hit, Query
+from tui.render.wording import one_line
 from tui.widgets.transcript import Transcript
-from tui.wording import one_line
 
 TYPING_PAUSE_S = 0.1
 

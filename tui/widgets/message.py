@@ -12,16 +12,16 @@ from textual.style import Style
 from textual.widget import Widget
 from textual.widgets import Static
 
-from chatbot.finding import Hit, Query
+from chatbot.chat.finding import Hit, Query
 from chatbot.messages import FinishReason, Message, MoveName, Translated
 from chatbot.models.names import short_name
 from pragmatics import Role, Turn
-from tui.markdown import Palette
-from tui.marking import CURRENT_MATCH, Marking
-from tui.readings import labels, meters, verdicts
+from tui.render.markdown import Palette
+from tui.render.marking import CURRENT_MATCH, Marking
+from tui.render.readings import labels, meters, verdicts
+from tui.render.wording import counted, one_line, visible
 from tui.widgets.prose import Prose, as_markdown
 from tui.widgets.reasoning import Reasoning
-from tui.wording import counted, one_line, visible
 
 FOLDED_LINES, FOLDED_CHARACTERS = 12, 1500
 

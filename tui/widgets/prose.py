@@ -10,10 +10,10 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from chatbot.messages import Message
-from pragmatics.memo import Memo
-from tui.markdown import CONSOLE, Palette, code_blocks, lay_out
-from tui.marking import Marking
-from tui.wording import visible
+from pragmatics.text.memo import Memo
+from tui.render.markdown import CONSOLE, Palette, code_blocks, lay_out
+from tui.render.marking import Marking
+from tui.render.wording import visible
 
 # Drawing shares its cores with the model, so it waits at least this long, and ten times its own cost.
 SHORTEST_PAUSE_S, PAUSE_PER_COST = 0.1, 10

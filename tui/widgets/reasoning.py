@@ -7,9 +7,9 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
 
-from tui.markdown import Palette, lay_out_plain
+from tui.render.markdown import Palette, lay_out_plain
+from tui.render.wording import counted
 from tui.widgets.prose import Prose
-from tui.wording import counted
 
 
 class Reasoning(Widget):

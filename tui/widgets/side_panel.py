@@ -11,8 +11,8 @@ from textual.widgets import Static
 from chatbot.messages import Message
 from chatbot.models.names import short_name
 from pragmatics import Role, Turn
-from tui.readings import MUTED, maxim_details, move_details, reading_details
-from tui.wording import counted, one_line
+from tui.render.readings import MUTED, maxim_details, move_details, reading_details
+from tui.render.wording import counted, one_line
 
 HEADINGS = {Role.USER: "Your message", Role.ASSISTANT: "The reply", Role.SYSTEM: "System prompt"}
 MOST_LINES = 8  # under one heading

@@ -3,12 +3,12 @@
 from textual.content import Content
 from textual.widget import Widget
 
-from chatbot.conversation import Conversation
+from chatbot.chat.conversation import Conversation
 from chatbot.messages import ReplyStats
 from chatbot.models.names import short_name
 from chatbot.progress import Progress
 from chatbot.translation.languages import language_name
-from tui.wording import file_size, one_line
+from tui.render.wording import file_size, one_line
 
 BAR_CELLS = 10
 

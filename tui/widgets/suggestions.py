@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from textual.content import Content
 from textual.widgets import OptionList
 
-from tui.wording import one_line
+from tui.render.wording import one_line
 
 
 @dataclass(frozen=True)

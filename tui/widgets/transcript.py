@@ -11,13 +11,13 @@ from textual.content import Content
 from textual.events import Click
 from textual.widgets import Static
 
-from chatbot.analyst import Analyst
-from chatbot.conversation import Conversation
-from chatbot.finding import Hit, Query
+from chatbot.chat.analyst import Analyst
+from chatbot.chat.conversation import Conversation
+from chatbot.chat.finding import Hit, Query
 from chatbot.messages import Message
-from tui.markdown import Palette
+from tui.render.markdown import Palette
+from tui.render.wording import counted
 from tui.widgets.message import MessageView, Standing
-from tui.wording import counted
 
 WELCOME = Content.from_markup(
     "[b $text-primary]Grice[/]\n[$foreground 55%]A private chatbot for your terminal[/]\n\n"

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import accumulate, groupby, pairwise
 
 from chatbot.files.pdf.spans import MARKER, Span, in_rows
-from chatbot.prose import ENDED, count_words
+from pragmatics.text.prose import ENDED, count_words
 
 Row = list[Span]
 

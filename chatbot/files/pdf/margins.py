@@ -9,7 +9,7 @@ from itertools import pairwise
 from math import inf
 
 from chatbot.files.pdf.spans import Span
-from chatbot.prose import ENDED, count_words
+from pragmatics.text.prose import ENDED, count_words
 
 Row = list[Span]
 

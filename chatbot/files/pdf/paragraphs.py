@@ -11,9 +11,9 @@ from math import inf
 from chatbot.files.pdf.forms import TICKED, UNTICKED
 from chatbot.files.pdf.layout import STOP, Row, wraps_to
 from chatbot.files.pdf.spans import BULLETS, MARKER
-from chatbot.prose import ENDED, UNSPACED, count_words
-from pragmatics.grammar.lexicon import tags
-from pragmatics.language import is_unknown
+from pragmatics.text.grammar.lexicon import tags
+from pragmatics.text.language import is_unknown
+from pragmatics.text.prose import ENDED, UNSPACED, count_words
 
 CELL_GAP = 2.0  # ems. Justified text seldom has a wider one
 LONGEST_ASIDE = 60  # lines of footnotes or captions, that a sentence may jump

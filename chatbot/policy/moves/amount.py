@@ -9,10 +9,10 @@ from chatbot.policy.plan import ReplyPlan, made
 from chatbot.policy.rules.counts import Count, Words
 from chatbot.policy.situation import SURE, Situation, brief_plan
 from pragmatics import Intent
-from pragmatics.form import is_polar, parts_of, sentence_form
-from pragmatics.maxims.lengths import stated_lengths
+from pragmatics.annotate.form import is_polar, parts_of, sentence_form
+from pragmatics.constraints.lengths import stated_lengths
 from pragmatics.results import Form
-from pragmatics.sentences import words
+from pragmatics.text.sentences import words
 
 MOST_PARTS = 4
 SHORTEST_PART = 30  # words

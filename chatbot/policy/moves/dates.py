@@ -15,10 +15,10 @@ from chatbot.policy.plan import ReplyPlan, made, settled
 from chatbot.policy.rules.counts import Sentences
 from chatbot.policy.rules.style import NoLecture
 from chatbot.policy.situation import Situation
-from pragmatics.deixis.dates import times
-from pragmatics.grammar.tokens import tokenize
-from pragmatics.maxims.arithmetic import in_digits
-from pragmatics.sentences import words
+from pragmatics.annotate.deixis.dates import times
+from pragmatics.grounding.arithmetic import in_digits
+from pragmatics.text.grammar.tokens import tokenize
+from pragmatics.text.sentences import words
 
 MONTHS: list[str] = section("words")["months"].split()
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")

@@ -21,7 +21,6 @@ from chatbot.policy.requests import (
     readings,
 )
 from chatbot.policy.situation import Situation
-from chatbot.prose import count_words, sentences
 from chatbot.summarization.account import account
 from chatbot.summarization.methods import Method
 from chatbot.summarization.summarizer import SHORTEST_ARTICLE, NoRoomError, Wanted, summarize
@@ -29,7 +28,8 @@ from chatbot.translation.languages import NAMES
 from chatbot.translation.routes import NoRouteError, chat_pairs
 from chatbot.translation.translator import translate
 from pragmatics import Intent
-from pragmatics.vocabulary import content_words
+from pragmatics.text.prose import count_words, sentences
+from pragmatics.text.vocabulary import content_words
 
 FOCUS = re.compile(r"(?i)\b(?:focus(?:s?ing|ed)? on|regarding|says? about|said about) (.+)")
 SOURCE_FILE = re.compile(r"(?i)\.(?:py|js|ts|c|h|cpp|rs|go|java|rb|sh|sql|css|json|ya?ml|toml|xml|log|diff|patch)$")

@@ -8,14 +8,14 @@ from functools import partial
 from chatbot.files.spreadsheets import SUFFIXES, header_above
 from chatbot.messages import MoveName
 from chatbot.policy.moves.length import lengths_of
-from chatbot.policy.passages import Hit, Passage, shelf, within
 from chatbot.policy.phrases import listed, live_source, mentions, prompt, reply
 from chatbot.policy.plan import ReplyPlan, made
 from chatbot.policy.rules.counts import Brief
 from chatbot.policy.situation import SURE, Situation
 from chatbot.policy.support import ADMISSION, cite, footnote, sentences_of, source_of
+from chatbot.retrieval.passages import Hit, Passage, shelf, within
 from pragmatics import Intent, Role
-from pragmatics.vocabulary import content_words, share_in, stem
+from pragmatics.text.vocabulary import content_words, share_in, stem
 
 # Cosines: for a later turn to be about the files, and for a sentence to be quoted.
 RELATED, CLOSE = 0.3, 0.45

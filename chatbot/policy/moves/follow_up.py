@@ -12,7 +12,7 @@ from chatbot.policy.rules.counts import Words, count_words
 from chatbot.policy.rules.style import NoPreamble
 from chatbot.policy.situation import Situation
 from pragmatics import Intent, Role
-from pragmatics.vocabulary import content_words, share_in, stem, stems
+from pragmatics.text.vocabulary import content_words, share_in, stem, stems
 
 LONGEST = 25  # words in the turn
 SHORTER = 0.55  # of the last reply's words

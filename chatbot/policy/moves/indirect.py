@@ -9,7 +9,7 @@ from chatbot.policy.rules.counts import Sentences
 from chatbot.policy.rules.style import NoLecture
 from chatbot.policy.situation import SURE, Situation
 from pragmatics import Answer
-from pragmatics.form import open_question
+from pragmatics.annotate.form import open_question
 
 LONGEST = 30  # words
 OFFER = re.compile(r"(?i)\b(?:would you like|(?:do you )?want|shall i|should i|can i|may i|would it help|interested)\b")

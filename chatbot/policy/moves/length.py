@@ -13,8 +13,8 @@ from chatbot.policy.rules.repeats import Repeats
 from chatbot.policy.rules.style import NoPreamble
 from chatbot.policy.situation import Situation
 from pragmatics import Intent, Role
-from pragmatics.maxims.lengths import StatedLength, stated_lengths
-from pragmatics.vocabulary import content_words, stem, stems
+from pragmatics.constraints.lengths import StatedLength, stated_lengths
+from pragmatics.text.vocabulary import content_words, stem, stems
 
 COUNTS: dict[str, type[Count]] = {
     "word": Words,

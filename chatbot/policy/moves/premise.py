@@ -14,9 +14,9 @@ from chatbot.policy.phrases import mentions, reply
 from chatbot.policy.plan import ReplyPlan, made
 from chatbot.policy.situation import Situation, brief_plan
 from pragmatics import Intent
-from pragmatics.grammar.tokens import tokenize
-from pragmatics.presupposition.challenge import Challenge, challenge
-from pragmatics.vocabulary import stems
+from pragmatics.annotate.presupposition.challenge import Challenge, challenge
+from pragmatics.text.grammar.tokens import tokenize
+from pragmatics.text.vocabulary import stems
 
 CONTRADICTS = 0.9
 FAMILIAR = 0.45  # a cosine. A subject and a predicate that go together so well are not worth the wait of a check.

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from chatbot.messages import MoveName
 from chatbot.policy.moves.amount import is_simple
-from chatbot.policy.passages import shelf, within
 from chatbot.policy.phrases import listed, mentions, prompt
 from chatbot.policy.plan import ReplyPlan, made
 from chatbot.policy.rules.counts import Brief
 from chatbot.policy.situation import Situation
+from chatbot.retrieval.passages import shelf, within
 from pragmatics import Intent, Role
-from pragmatics.vocabulary import content_words, stem, stems
+from pragmatics.text.vocabulary import content_words, stem, stems
 
 # Cosines: for a turn that speaks of the user or the chat, and for any other.
 RELATED, CLOSE = 0.3, 0.5

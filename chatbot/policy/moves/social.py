@@ -10,7 +10,7 @@ from chatbot.policy.rules.counts import Sentences, Words
 from chatbot.policy.rules.style import NoLecture, UnlessUrgent
 from chatbot.policy.situation import Situation
 from pragmatics import Intent
-from pragmatics.form import open_question
+from pragmatics.annotate.form import open_question
 
 LONGEST = 60  # words. Who writes more wants more than a kind word.
 MOST_WORDS = 45

@@ -9,8 +9,8 @@ from chatbot.messages import MoveName
 from chatbot.policy.phrases import listed
 from chatbot.policy.plan import ReplyPlan, settled
 from chatbot.policy.situation import Situation
-from pragmatics.maxims.arithmetic import NOT_DECIMAL, NUMBER, SUM, in_digits, work_out, written
-from pragmatics.sentences import segment, words
+from pragmatics.grounding.arithmetic import NOT_DECIMAL, NUMBER, SUM, in_digits, work_out, written
+from pragmatics.text.sentences import segment, words
 
 LONGEST = 300  # characters
 BARE = re.compile(r"(?i)\b(?:(?:just|only) (?:the |a )?(?:number|answer|result)|(?:number|answer) only|one word)\b")

@@ -9,8 +9,8 @@ from chatbot.policy.phrases import live_source, mentions, reply
 from chatbot.policy.plan import ReplyPlan, settled
 from chatbot.policy.situation import Situation
 from pragmatics import Intent, Role
-from pragmatics.grammar.tokens import tokenize
-from pragmatics.vocabulary import stems
+from pragmatics.text.grammar.tokens import tokenize
+from pragmatics.text.vocabulary import stems
 
 RELATED = 0.3  # a cosine, above which an earlier message may hold the answer
 EARLIER_MESSAGES = 20

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from chatbot.policy.gate import Mend, Piece, Rule, Verdict
 from chatbot.policy.phrases import section
-from pragmatics.vocabulary import FUNCTION_WORDS
+from pragmatics.text.vocabulary import FUNCTION_WORDS
 
 LONG_SENTENCE = 45  # words. This near to a limit, a sentence is shown only once it is known to fit.
 BARE_WORDS = 2  # "Yes." is an answer, but may have its reason

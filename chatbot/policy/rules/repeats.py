@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from chatbot.messages import Move, MoveName
 from chatbot.policy.gate import Piece, Rule, Verdict
-from pragmatics.memo import memoized
+from pragmatics.text.memo import memoized
 
 TELLING_WORDS = 6  # a shorter sentence may well come twice: "Stir well."
 LONGEST_RUN = 12  # of sentences that have all come before, where some repetition is in order

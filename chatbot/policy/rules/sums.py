@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from chatbot.messages import Move, MoveName
 from chatbot.policy.gate import Mend, Piece, Rule, Verdict
-from pragmatics.maxims.arithmetic import NUMBER, stated_sums, written
+from pragmatics.grounding.arithmetic import NUMBER, stated_sums, written
 from pragmatics.results import Span
 
 SLIP = Fraction(1, 3)  # a result that is further off may be of more than the sum: a root, a mean, a change of unit

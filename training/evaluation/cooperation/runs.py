@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from threading import Event
 
 from chatbot import Assistant, Conversation, Draft, Finished, GriceError, Store
+from chatbot.backends.annotator import Annotator
 from chatbot.backends.protocol import Backend, Chunk, Completion, Reasoning, Request
 from chatbot.messages import FinishReason
-from chatbot.policy.reader import Reader
 from chatbot.settings import Settings
 from chatbot.transcripts.importing import add_transcript
 from training.evaluation.cooperation.scenarios import Scenario
@@ -58,7 +58,7 @@ class Run:
     tokens_per_s: float | None
 
 
-def play(scenario: Scenario, backend: Backend, settings: Settings, reader: Reader) -> Run:
+def play(scenario: Scenario, backend: Backend, settings: Settings, reader: Annotator) -> Run:
     settings = replace(settings, max_tokens=scenario.max_tokens)
     with Store() as store:
         add_transcript(store, scenario.transcript, scenario.transcript.chat.id)

@@ -10,9 +10,9 @@ from chatbot.errors import GriceError
 from chatbot.transcripts.records import from_record
 from chatbot.transcripts.transcript import MalformedError, Transcript
 from pragmatics import Role
+from training.data.rows import Row
 from training.evaluation.cooperation.checks import CHECKS, failed_checks
 from training.evaluation.cooperation.instructions import INSTRUCTIONS
-from training.loading.rows import Row
 
 ORDINARY, SIMPLE, TRUE_PREMISE = "ordinary", "simple", "true_premise"
 REPLY_TOKENS, PREMISE_TOKENS, INSTRUCTION_TOKENS = 200, 40, 512

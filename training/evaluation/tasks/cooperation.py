@@ -7,9 +7,9 @@ from dataclasses import asdict, replace
 from typing import NamedTuple
 
 from chatbot import load_settings, open_backend
-from chatbot.analysis import fetch_encoders
+from chatbot.backends.annotator import Annotator
 from chatbot.messages import MoveName
-from chatbot.policy.reader import Reader
+from chatbot.models.encoders import fetch_encoders
 from chatbot.progress import counting
 from pragmatics import Role, Utterance
 from training.evaluation.cooperation.runs import Replaying, Run, play
@@ -32,7 +32,7 @@ def run(trial: Trial) -> Outcome:
         return Outcome([], [])
     settings = replace(load_settings(model=trial.model), temperature=0, best_of=1)
     fetch_encoders(trial.report)
-    reader, played = Reader(), []
+    reader, played = Annotator(), []
     reader.analyze_last([Utterance(Role.USER, "Hello")])  # loading is not timed
     with closing(open_backend(settings, trial.report)) as model:
         for scenario in counting("Evaluating", scenarios, trial.report):

@@ -1,10 +1,10 @@
 """Emotion, in Ekman's six groups or neutral, on the rows that have one."""
 
+from training.data.rows import Row
 from training.evaluation.labelling import commonest
 from training.evaluation.metrics import Accuracy
 from training.evaluation.tones import tones_of
 from training.evaluation.trial import Figure, Outcome, Trial
-from training.loading.rows import Row
 
 
 def run(trial: Trial) -> Outcome:

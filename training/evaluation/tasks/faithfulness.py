@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from typing import Any
 
+from chatbot.backends.annotator import Annotator
 from chatbot.messages import Attachment
-from chatbot.policy.reader import Reader
-from chatbot.prose import sentences
 from chatbot.summarization.checking import SUPPORTED, Checker
 from chatbot.summarization.source import Source
-from pragmatics.vocabulary import share_in, stems
+from pragmatics.text.prose import sentences
+from pragmatics.text.vocabulary import share_in, stems
 from training.evaluation.metrics import Auroc, Mean
 from training.evaluation.trial import Figure, Outcome, Trial
 
 
 def run(trial: Trial) -> Outcome:
-    reader, records = Reader(), []
+    reader, records = Annotator(), []
     for row in trial.each(trial.sample(trial.rows())):
         document, summary = row.text("document"), row.text("summary")
         source = Source([Attachment("document", document)])

@@ -1,11 +1,11 @@
 """Indirect answers to yes-or-no questions. A set with no splits is split by question, as it was for training."""
 
 from pragmatics import Answer
-from pragmatics.labels import likeliest
+from pragmatics.models.labels import likeliest
+from training.data.rows import Row
 from training.evaluation.labelling import commonest
 from training.evaluation.metrics import Accuracy
 from training.evaluation.trial import Figure, Outcome, Trial, group_of
-from training.loading.rows import Row
 
 CIRCA_ANSWERS = {
     "Yes": "yes",

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from chatbot.analysis import turn_record
 from pragmatics import Role, Turn, Utterance
+from pragmatics.results import turn_record
 from training.evaluation.metrics import Accuracy
 from training.evaluation.replies import conversation_of, evidence_of
 from training.evaluation.trial import Figure, Outcome, Trial

@@ -1,8 +1,8 @@
 """Presuppositions: do the sentences that the layer states entail the one that the set gives, and not its foils?"""
 
-from pragmatics.labels import likeliest
-from pragmatics.presupposition import find_presuppositions
-from pragmatics.sentences import segment
+from pragmatics.annotate.presupposition import find_presuppositions
+from pragmatics.models.labels import likeliest
+from pragmatics.text.sentences import segment
 from training.evaluation.metrics import F1
 from training.evaluation.trial import Figure, Outcome, Trial, group_of
 

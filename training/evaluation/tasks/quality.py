@@ -1,10 +1,10 @@
 """Quality, against labels of whether a reply is supported by its evidence, or contradicts the dialogue."""
 
 from pragmatics.maxims.quality import judge_quality
-from pragmatics.vocabulary import share_in, stems
+from pragmatics.text.vocabulary import share_in, stems
+from training.data.rows import Row
 from training.evaluation.replies import evidence_of, measure_maxim
 from training.evaluation.trial import Outcome, Trial
-from training.loading.rows import Row
 
 RATINGS = {"attributable": 1, "hallucination": -1, "contradiction": -1, "error_wrong_grounding": -1}
 

@@ -1,9 +1,9 @@
 """Relation, against ratings of how well a reply fits its context."""
 
 from pragmatics.maxims.relation import judge_relation
+from training.data.rows import Row
 from training.evaluation.replies import last_turn, measure_maxim
 from training.evaluation.trial import Outcome, Trial
-from training.loading.rows import Row
 
 RATINGS = {"maintains_context": 1, "coherence": 1, "relevant": 1, "overall": 1}
 

@@ -1,10 +1,10 @@
 """Does a reward model score the reply that people chose above the one that they rejected?"""
 
 from chatbot.errors import GriceError
+from training.data.corpus import longer_wins
+from training.data.examples import opening_of, pair_of
 from training.evaluation.metrics import Mean
 from training.evaluation.trial import Figure, Outcome, Trial
-from training.loading.corpus import longer_wins
-from training.loading.examples import opening_of, pair_of
 
 
 def run(trial: Trial) -> Outcome:
@@ -12,7 +12,7 @@ def run(trial: Trial) -> Outcome:
         raise GriceError("This task measures a reward model. Give one with --model.")
     rows = trial.sample(trial.rows())
     pairs = list(map(pair_of, rows))
-    from training.reward import RewardModel, wins
+    from training.stages.reward import RewardModel, wins
 
     model = RewardModel(trial.model, trial.report)
     chosen = model.score([(pair.prompt, pair.chosen) for pair in pairs], trial.report)

@@ -4,23 +4,23 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from chatbot import GriceError, load_settings
-from chatbot.engines import Engines
+from chatbot.backends.engines import Engines
 from chatbot.messages import Attachment
-from chatbot.prose import count_words, sentences
 from chatbot.summarization.abstractive import ARTICLE_MODEL, own_search
 from chatbot.summarization.account import summary_record
 from chatbot.summarization.checking import SUPPORTED, Checker
 from chatbot.summarization.extractive import lead
 from chatbot.summarization.source import Source
 from chatbot.summarization.summarizer import LEAD_SENTENCES, NoRoomError, Wanted, summarize
+from pragmatics.text.prose import count_words, sentences
 from training.baselines.engines import RunEngines
+from training.data.examples import DOCUMENT
+from training.data.rows import Row
 from training.evaluation.metrics import Mean
 from training.evaluation.outputs import OUTPUT, has_output, rows_of, texts_of
 from training.evaluation.overlap import ROUGES, mean_rouge
 from training.evaluation.peers import Race, lexrank
 from training.evaluation.trial import Figure, Outcome, Trial
-from training.loading.examples import DOCUMENT
-from training.loading.rows import Row
 
 REFERENCE = ("summaries", "reference", "references", "summary", "highlights")
 

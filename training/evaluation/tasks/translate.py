@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 
 from chatbot import GriceError, load_settings
+from chatbot.backends.engines import Engines
 from chatbot.backends.seq2seq import Search
-from chatbot.engines import Engines
 from chatbot.translation.interpreter import BEAMS, NOT_TRANSLATED, prefix_of
 from chatbot.translation.languages import ENGLISH, find_language
 from chatbot.translation.translator import Translation, translate
 from training.baselines.engines import RunEngines
+from training.data.examples import sides_of
+from training.data.rows import Row
 from training.evaluation.metrics import Mean
 from training.evaluation.outputs import OUTPUT, has_output, rows_of, texts_of
 from training.evaluation.overlap import translation_figures
 from training.evaluation.peers import Race
 from training.evaluation.trial import Figure, Outcome, Trial
-from training.loading.examples import sides_of
-from training.loading.rows import Row
 
 RACED = 8  # sentences at a time
 

@@ -1,0 +1,90 @@
+"""The policy's view of the pragmatics layer: a quick glance for every turn, and a judge for the few that need one."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Protocol
+
+from chatbot.errors import GriceError
+from chatbot.models.encoders import fetch_encoders
+from chatbot.progress import unreported
+from pragmatics import Role, Turn, Utterance
+from pragmatics.models.downloads import SENTENCE_ENCODER
+
+if TYPE_CHECKING:
+    from pragmatics.annotate.turns import Glance
+    from pragmatics.models.numpy_encoder import NumpyEncoder
+
+
+class LayerError(GriceError):
+    """The pragmatics layer cannot run just now. The model still can."""
+
+
+class Judge(Protocol):
+    def analyze_last(self, messages: Sequence[Utterance]) -> Turn: ...
+
+    def infer(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]: ...
+
+
+class Annotator:
+    """`judge` gives one that runs elsewhere, as the app's does. Models load when they are first needed."""
+
+    def __init__(self, judge: Callable[[], Judge] | None = None) -> None:
+        self._judge = judge or (lambda: self._own_judge)
+        self._failures: dict[tuple[str, ...], str] = {}
+        self._prepared: int | None = None  # a hash, since a reader outlives the chats that it reads
+
+    def _fetch(self, *names: str) -> None:
+        """A download that failed is not tried again, or every turn would wait for it."""
+        if names not in self._failures:
+            try:
+                fetch_encoders(unreported, *[names] * bool(names))
+                return
+            except GriceError as error:
+                self._failures[names] = str(error)
+        raise LayerError(self._failures[names])
+
+    @cached_property
+    def _quick(self) -> "NumpyEncoder":
+        from pragmatics.models.numpy_encoder import NumpyEncoder
+
+        self._fetch(SENTENCE_ENCODER)
+        return NumpyEncoder()
+
+    @cached_property
+    def _own_judge(self) -> Judge:
+        from pragmatics import analyzer
+
+        self._fetch()
+        return analyzer.Judge()
+
+    def prepare(self, earlier: Sequence[Utterance] = ()) -> None:
+        """Load what every turn needs, and read the turns before the next, so that it waits for neither."""
+        if hash(tuple(earlier)) != self._prepared:
+            self.glance([*earlier, Utterance(Role.USER, "Why do bakers knead dough?")])
+            self._prepared = hash(tuple(earlier))
+
+    def glance(self, said: Sequence[Utterance]) -> "Glance | None":
+        """None for a turn that is blank or not English."""
+        from pragmatics.annotate.turns import glance_at, is_readable, turns_before
+        from pragmatics.text.sentences import segment
+
+        turn, earlier = said[-1], turns_before(said, len(said) - 1)
+        return glance_at(self._quick, turn, earlier) if segment(turn.content) and is_readable(turn, earlier) else None
+
+    def needs(self, text: str) -> dict[str, float]:
+        return self._quick.needs(text)
+
+    def cosines(self, text: str, others: Sequence[str]) -> list[float]:
+        return self._quick.cosines(text, others) if others else []
+
+    def analyze_last(self, said: Sequence[Utterance]) -> Turn:
+        try:
+            return self._judge().analyze_last(said)
+        except (GriceError, ValueError) as error:
+            raise LayerError(str(error)) from error
+
+    def infer(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
+        try:
+            return self._judge().infer(pairs) if pairs else []
+        except GriceError as error:
+            raise LayerError(str(error)) from error

@@ -1,0 +1,1 @@
+"""A conversation, and the threads that answer and annotate it."""

@@ -1,0 +1,1 @@
+"""Search of files and of old messages."""

@@ -1,0 +1,91 @@
+"""Turn a premise into the questions that would test it."""
+
+import re
+from dataclasses import dataclass, replace
+
+from pragmatics.annotate.presupposition.wording import forms, subject, triggers
+from pragmatics.text.grammar.clauses import Clause, statement_at
+from pragmatics.text.grammar.tokens import tokenize
+
+
+@dataclass(frozen=True)
+class Challenge:
+    """`closed` asks whether it holds, without its "not" if it is `negated`.
+
+    Where one part of it can have only one `value`, `open` asks for that part, and `frame` has a gap for the answer.
+    """
+
+    subject: str
+    predicate: str
+    closed: str
+    negated: bool
+    open: str = ""
+    value: str = ""
+    frame: str = ""
+
+
+def challenge(premise: str) -> Challenge | None:
+    premise = premise.rstrip(".")
+    tokens = tokenize(premise.replace("cannot", "can not"))
+    clause = statement_at(tokens, 0)
+    if (
+        clause is None
+        or tokens[len(tokens) - 1].word in ("somewhere", "something")
+        or clause.subject.head.isa("pronoun")
+    ):
+        return None
+    who = subject(clause)
+    who = who if tokens[0].isa("name", "unknown") else who[0].lower() + who[1:]
+    said = [
+        token.text for token in tokens.between(clause.subject.end, len(tokens)) if token.word not in ("not", "never")
+    ]
+    if clause.auxiliaries or clause.base == "be":
+        helper, rest = said[0], " ".join(said[1:])
+    else:
+        helper = "did" if clause.past else "do" if tokens[clause.verb].word == clause.base else "does"
+        rest = " ".join(clause.base if word == tokens[clause.verb].text else word for word in said)
+    rest = rest.replace(" 's", "'s")
+    closed = Challenge(who, rest, f"{helper.capitalize()} {who} {rest}?", clause.negated)
+    found = None if clause.negated else _open(clause, who, helper, rest)
+    if found is None:
+        return closed if clause.rest < len(tokens) or clause.base != "be" else None
+    question, value = found
+    frame = premise.replace("{", "{{").replace("}", "}}")
+    # No pattern is made of the user's words, since `re` would keep it.
+    for start in range(len(frame)):
+        if frame[start : start + len(value)].lower() == value.lower():
+            frame = frame[:start] + "{}" + frame[start + len(value) :]
+            break
+    return replace(closed, open=question, value=value, frame=frame)
+
+
+def _open(clause: Clause, who: str, helper: str, rest: str) -> tuple[str, str] | None:
+    """The question, and the premise's own answer to it."""
+    tokens = clause.tokens
+    after = tokens.between(clause.rest, len(tokens))
+    complement = tokens.text(clause.rest, len(tokens))
+    if len(after) >= 2 and after[0].isa("number") and not after[1].isa("closed"):
+        counted = tokens.text(clause.rest + 1, len(tokens))
+        return f"How many {counted} {helper} {who} {rest.removesuffix(complement).strip()}?", after[0].text
+    if year := re.fullmatch(r"(.*) in (\d{4})", rest):
+        return f"In what year {helper} {who} {year[1]}?", year[2]
+    if part := re.fullmatch(r"(.*\b(?:made (?:of|from)|named after)) (.+)", rest):
+        return f"What {helper} {who} {part[1]}?", part[2]
+    if title := re.fullmatch(r"(?:called|known as|nicknamed) (the .+)", rest):
+        return f"What {helper} known as {title[1]}?", clause.subject.head.text
+    if (agent := re.fullmatch(r"(\w+) by (.+)", rest)) and clause.base in triggers("makers"):
+        return f"Who {helper} {who} {agent[1]} by?", agent[2]
+    named = clause.subject.head.isa("name", "unknown") or tokens[0].isa("name")
+    made = clause.base in triggers("makers") or rest.startswith("come up with")
+    if made and clause.past and not clause.passive and after and (verb := forms(clause.base)):
+        return (
+            (f"Who {verb.past} {complement}?", clause.subject.head.text) if named or clause.subject.end <= 2 else None
+        )
+    if place := re.fullmatch(r"(?:located )?in ((?:the )?[A-Z].*)", rest):
+        return f"In which country and continent {helper} {who}?", place[1]
+    if clause.base != "be" or not after:
+        return None
+    unique = r"the (?:\w+'s )?(?:capital|currency|\w{3,}est|most \w+|first|only)\b"
+    if re.match(unique, complement):
+        return f"What {helper} {complement}?", clause.subject.head.text
+    return (f"What {helper} {who}?", complement) if re.match(unique, who) and len(after) <= 3 else None

@@ -1,0 +1,1 @@
+"""The length and the form that a turn asks for."""

@@ -1,0 +1,1 @@
+"""Claims against evidence, and sums against arithmetic."""

@@ -1,0 +1,1 @@
+"""The encoders, and the shipped classifiers on top of them."""

@@ -1,0 +1,1 @@
+"""Sentences, words and grammar, by rules and word lists."""

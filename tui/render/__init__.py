@@ -1,0 +1,1 @@
+"""Text, scores and plots as the terminal and the report show them."""
