@@ -1,6 +1,5 @@
 """The library's front door. It imports nothing slow until there is a turn to read."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -50,9 +49,7 @@ class Judge(Analyzer):
     """An analyzer that also lends its entailment model, for Grice's own use."""
 
     def infer(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
-        """For each premise and claim, the chances of entailment, contradiction and neutral."""
-        found = self._pipeline.models.entailment.classify([(premise, claim) for premise, claim in pairs])
-        return [{label: math.exp(score) for label, score in scores.items()} for scores in found]
+        return self._pipeline.models.infer(pairs)
 
 
 def _utterance(message: Utterance | Mapping[str, str]) -> Utterance:

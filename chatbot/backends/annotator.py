@@ -74,8 +74,8 @@ class Annotator:
     def needs(self, text: str) -> dict[str, float]:
         return self._quick.needs(text)
 
-    def cosines(self, text: str, others: Sequence[str]) -> list[float]:
-        return self._quick.cosines(text, others) if others else []
+    def similarity(self, text: str, others: Sequence[str]) -> list[float]:
+        return self._quick.similarity(text, others) if others else []
 
     def analyze_last(self, said: Sequence[Utterance]) -> Turn:
         try:

@@ -1,4 +1,4 @@
-"""The models behind summaries and translations. Each is loaded when it is first needed."""
+"""The models behind a reply, a summary or a translation. Each is loaded when it is first needed."""
 
 import copy
 from collections.abc import Sequence
@@ -44,10 +44,10 @@ class Engines:
         self,
         settings: Settings,
         report: Reporter = unreported,
-        reader: Annotator | None = None,
+        annotator: Annotator | None = None,
         backend: Backend | None = None,
     ) -> None:
-        self.settings, self.report, self.reader = settings, report, reader or Annotator()
+        self.settings, self.report, self.annotator = settings, report, annotator or Annotator()
         self._lent = backend
         self._chats: dict[str, Backend] = {}
         self._seq2seqs: dict[str, Seq2Seq] = {}  # the last used is last
@@ -115,6 +115,11 @@ class Engines:
     def notes(self, text: str) -> list[str]:
         """What the models have to say of their work on this text."""
         return []
+
+    @property
+    def backend(self) -> Backend:
+        """The chat model of the settings."""
+        return self.chat(self.settings.model)
 
     def chat(self, name: str) -> Backend:
         if self._lent and name == self.settings.model:

@@ -83,13 +83,13 @@ class LlamaCppBackend:
     def tokenize(self, text: str, controls: bool = True) -> list[int]:
         return list(self._ask("/tokenize", content=text, parse_special=controls)["tokens"])
 
-    def count_tokens(self, messages: Sequence[Utterance], started: str = "") -> int:
-        return len(self.encoder.encode(messages, started))
+    def count_tokens(self, messages: Sequence[Utterance], prefill: str = "") -> int:
+        return len(self.encoder.encode(messages, prefill))
 
     def stream(self, request: Request, cancel: Event) -> Generator[Chunk, None, None]:
-        if tag := self.encoder.open_tag(request.messages, request.started):
+        if tag := self.encoder.open_tag(request.messages, request.prefill):
             yield tag
-        yield from self._complete(self.encoder.encode(request.messages, request.started), request, cancel)
+        yield from self._complete(self.encoder.encode(request.messages, request.prefill), request, cancel)
 
     def _complete(self, prompt: list[int], request: Request, cancel: Event) -> Iterator[Chunk]:
         body = {
@@ -105,7 +105,7 @@ class LlamaCppBackend:
             "timings_per_token": True,
             "stream": True,
             "return_progress": True,
-        }
+        } | ({"json_schema": request.schema} if request.schema else {})
         # Closing the connection is what stops the computing.
         with (
             self._connection() as client,

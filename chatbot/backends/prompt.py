@@ -69,12 +69,12 @@ class PromptEncoder:
     def _rendered(self, messages: Sequence[Utterance]) -> str:
         return self._render(messages if self._has_system_role else without_system_role(messages))
 
-    def open_tag(self, messages: Sequence[Utterance], started: str = "") -> str:
+    def open_tag(self, messages: Sequence[Utterance], prefill: str = "") -> str:
         """The tag with which the template begins the model's thinking, if it does. A backend's text opens with it."""
-        tag = "" if started else _last_tag(self._rendered(messages))
+        tag = "" if prefill else _last_tag(self._rendered(messages))
         return tag and f"{tag}\n"
 
-    def encode(self, messages: Sequence[Utterance], started: str = "") -> list[int]:
+    def encode(self, messages: Sequence[Utterance], prefill: str = "") -> list[int]:
         """A message that spells a control token, such as <|im_end|>, is still read as text."""
         literals: list[str] = []
 
@@ -85,9 +85,9 @@ class PromptEncoder:
             return f"{self._mark}{len(literals) - 1};"
 
         prompt = self._rendered([replace(message, content=shield(message.content)) for message in messages])
-        if started and (tag := _last_tag(prompt)):  # what is started is the answer
+        if prefill and (tag := _last_tag(prompt)):  # what is started is the answer
             prompt += f"\n{TAGS[tag]}\n\n"
-        prompt += shield(started)
+        prompt += shield(prefill)
         tokens: list[int] = []
         for place, part in enumerate(re.split(rf"{self._mark}(\d+);", prompt)):
             tokens += self._tokenize(literals[int(part)], False) if place % 2 else self._tokenize(part, True)

@@ -1,9 +1,9 @@
 """What the rest of Grice needs from an engine."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass
 from threading import Event
-from typing import Protocol
+from typing import Any, Protocol
 
 from chatbot.errors import GriceError
 from chatbot.messages import FinishReason
@@ -18,12 +18,16 @@ LARGER_CONTEXT = "choose a larger --context if the model allows one"
 
 @dataclass(frozen=True)
 class Request:
-    """`started` is the opening of the reply, for the model to carry on from."""
+    """`prefill` is the opening of the reply, for the model to carry on from.
+
+    A backend that can constrain its decoding keeps to the JSON `schema`. Others ignore it.
+    """
 
     messages: Sequence[Utterance]
     max_tokens: int
     temperature: float = 0.0
-    started: str = ""
+    prefill: str = ""
+    schema: Mapping[str, Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -60,7 +64,7 @@ class Backend(Protocol):
     engine: str
     context_size: int
 
-    def count_tokens(self, messages: Sequence[Utterance], started: str = "") -> int:
+    def count_tokens(self, messages: Sequence[Utterance], prefill: str = "") -> int:
         """The length of the whole prompt, template included."""
 
     def stream(self, request: Request, cancel: Event) -> Generator[Chunk, None, None]:

@@ -112,11 +112,11 @@ class TransformersBackend:
         self._cache = transformers.DynamicCache()
         self._cached: list[int] = []
 
-    def count_tokens(self, messages: Sequence[Utterance], started: str = "") -> int:
-        return len(self.encoder.encode(messages, started))
+    def count_tokens(self, messages: Sequence[Utterance], prefill: str = "") -> int:
+        return len(self.encoder.encode(messages, prefill))
 
     def stream(self, request: Request, cancel: Event) -> Generator[Chunk, None, None]:
-        prompt = self.encoder.encode(request.messages, request.started)
+        prompt = self.encoder.encode(request.messages, request.prefill)
         relay: Relay[Chunk] = Relay(cancel)
         return relay.run(lambda: self._reply(prompt, request, relay))
 
@@ -155,7 +155,7 @@ class TransformersBackend:
         cached = self._read(prompt[:-1], relay)
         if relay.stopped():
             return
-        if tag := self.encoder.open_tag(request.messages, request.started):
+        if tag := self.encoder.open_tag(request.messages, request.prefill):
             relay.emit(tag)
         options: dict[str, Any] = {"do_sample": request.temperature > 0}
         if request.temperature > 0:

@@ -1,9 +1,14 @@
 """Turn an engine that calls back into an iterator."""
 
+import contextvars
 import queue
 import threading
 from collections.abc import Callable, Generator
+from contextlib import closing
 from typing import Generic, TypeVar
+
+from chatbot.errors import CancelledError
+from chatbot.progress import Progress, Reporter
 
 T = TypeVar("T")
 
@@ -34,7 +39,7 @@ class Relay(Generic[T]):
             finally:
                 self._items.put(None)
 
-        thread = threading.Thread(target=work, name="relay", daemon=True)
+        thread = threading.Thread(target=contextvars.copy_context().run, args=(work,), name="relay", daemon=True)
         thread.start()
         try:
             while (item := self._items.get()) is not None:
@@ -44,3 +49,17 @@ class Relay(Generic[T]):
         finally:
             self._abandoned = True
             thread.join()
+
+
+def with_progress(work: Callable[[Reporter], T], cancel: threading.Event) -> Generator[Progress, None, T]:
+    """Yield what the work reports, if that can be shown, and return its result."""
+    relay: Relay[Progress] = Relay(cancel)
+    results = []
+
+    def report(progress: Progress) -> None:
+        if relay.emit(progress) if progress.total or progress.warning else relay.stopped():
+            raise CancelledError
+
+    with closing(relay.run(lambda: results.append(work(report)))) as steps:
+        yield from steps
+    return results[0]

@@ -42,9 +42,9 @@ def generate(backend: Backend, request: Request, cancel: Event, budget: int = 0)
     thinking cannot use up the few tokens of a short one.
     """
     sent = request
-    next_word_only = request.started and request.max_tokens == 1  # to cut that here would wait for a second token
+    next_word_only = request.prefill and request.max_tokens == 1  # to cut that here would wait for a second token
     if budget > request.max_tokens and not next_word_only:
-        room = backend.context_size - backend.count_tokens(request.messages, request.started)
+        room = backend.context_size - backend.count_tokens(request.messages, request.prefill)
         sent = replace(request, max_tokens=max(request.max_tokens, min(budget, room)))
     thought = answered = 0  # in pieces, each taken for a token
     with closing(backend.stream(sent, cancel)) as stream:
@@ -108,7 +108,7 @@ class _Splitter:
             return
         if self._close:
             yield from self._think()
-        elif self._thought or self._request.started:
+        elif self._thought or self._request.prefill:
             yield from self._say(self._take())
         elif CLOSE in self._held and ends_thinking(text := "".join(self._answer) + self._held, self._request):
             thinking, _, self._held = text.partition(CLOSE)
@@ -129,7 +129,7 @@ class _Splitter:
                 self._held, self._close = start.removeprefix(tag).lstrip("\n"), close
                 return True
         if self._thought:
-            self._held = (BLANK_LINES if self._request.started else GAP).sub("", self._held)
+            self._held = (BLANK_LINES if self._request.prefill else GAP).sub("", self._held)
         return True
 
     def _think(self) -> Iterator[str | Reasoning]:

@@ -33,8 +33,10 @@ class Window:
     tokens: int
 
 
-def as_seen(path: Sequence[Message]) -> tuple[Message, ...]:
-    """Earlier messages as the model is to see them."""
+def as_seen(path: Sequence[Message], plain: bool = False) -> tuple[Message, ...]:
+    """Earlier messages as the model is to see them. With no policy to search the files, it sees those whole."""
+    if plain:
+        return tuple(as_said(one) if one.translation else one for one in path)
     searched = {message.parent_id for message in path if any(map(message.made, READ_ELSEWHERE))}
     return tuple(as_said(_without_long_files(one) if one.id in searched else one) for one in path)
 
@@ -48,7 +50,7 @@ def _without_long_files(message: Message) -> Message:
 
 
 def choose_window(
-    backend: Backend, persona: Persona, path: Sequence[Message], max_tokens: int, started: str = ""
+    backend: Backend, persona: Persona, path: Sequence[Message], max_tokens: int, prefill: str = ""
 ) -> Window:
     """The prompt for a reply to the last message of `path`."""
     context = backend.context_size
@@ -62,7 +64,7 @@ def choose_window(
 
     @functools.cache
     def size(start: int, asked: bool) -> int:
-        messages, opening = prompt(start, asked), started if asked else ""
+        messages, opening = prompt(start, asked), prefill if asked else ""
         characters = len(opening) + sum(len(message.content) for message in messages)
         return characters if characters > LONGEST_TOKEN * context else backend.count_tokens(messages, opening)
 
@@ -76,15 +78,15 @@ def choose_window(
         return starts[min(first, len(starts) - 1)]
 
     if size(len(history), True) > context - SHORTEST_REPLY:
-        raise MessageTooLongError(_too_long(size(len(history), True), backend, started))
+        raise MessageTooLongError(_too_long(size(len(history), True), backend, prefill))
     start = fit(_last_start(backend, history), False, room - int(context * QUESTION_SHARE))
     start = fit(start, True, room)
     return Window(prompt(start, True), start, size(start, True))
 
 
-def _too_long(size: int, backend: Backend, started: str) -> str:
+def _too_long(size: int, backend: Backend, prefill: str) -> str:
     context, larger = backend.context_size, getattr(backend, "larger_context", LARGER_CONTEXT)
-    if started:
+    if prefill:
         return f"This reply already fills the context of {context:,} tokens. Ask for the rest, or {larger}."
     length = "far" if size > LONGEST_TOKEN * context else f"{size:,} tokens,"
     return f"This message is {length} too long for the context of {context:,} tokens. Shorten it, or {larger}."

@@ -1,18 +1,19 @@
-"""One turn, from a saved question to a saved reply, as the events that every front end consumes."""
+"""`respond` with saving around it: from a saved question to a saved reply, as the events that front ends consume."""
 
 import time
 from collections.abc import Generator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 from threading import Event
 from typing import TYPE_CHECKING
 
 from chatbot.backends.annotator import Annotator, LayerError
-from chatbot.backends.protocol import Backend, Completion, PromptCutError, Reasoning, Request
-from chatbot.backends.relay import Relay
-from chatbot.backends.thinking import EmptyReplyError, generate
-from chatbot.backends.window import Window, as_said, as_seen, choose_window
+from chatbot.backends.protocol import Backend, Completion, Reasoning
+from chatbot.backends.relay import with_progress
+from chatbot.backends.thinking import EmptyReplyError
+from chatbot.backends.window import Window, as_seen, choose_window
 from chatbot.chat.conversation import Conversation
 from chatbot.errors import CancelledError, GriceError, MessageTooLongError, explain
 from chatbot.messages import Draft, FinishReason, Message, Move, MoveName, ReplyNotes, ReplyStats, utterance_of
@@ -25,8 +26,7 @@ from pragmatics.dialogue import CONTEXT_TURNS, encodable
 # The policy is imported when it is first used: the app's first screen does not wait for NumPy.
 if TYPE_CHECKING:
     from chatbot.backends.engines import Engines
-    from chatbot.policy.responder import Emitted
-    from chatbot.policy.situation import Situation
+    from chatbot.policy.loop import Options
 
 
 @dataclass(frozen=True)
@@ -77,31 +77,23 @@ class Assistant:
 
     def __init__(self, backend: Backend, settings: Settings, reader: Annotator | None = None) -> None:
         self.backend, self.settings, self.reader = backend, settings, reader or Annotator()
-        self._kept: Engines | None = None
 
-    def _engines(self, report: Reporter) -> "Engines":
-        """The models for summaries and translations, which stay loaded from turn to turn."""
+    @cached_property
+    def _models(self) -> "Engines":
+        """Those for summaries and translations stay loaded from turn to turn."""
         from chatbot.backends.engines import Engines
 
-        self._kept = self._kept or Engines(self.settings, reader=self.reader, backend=self.backend)
-        return self._kept.reporting(report)
+        return Engines(self.settings, annotator=self.reader, backend=self.backend)
 
     def close(self) -> None:
         """Give back the memory of those models. The backend is its owner's to close."""
-        if self._kept:
-            self._kept.close()
-
-    def _window(self, conversation: Conversation, path: Sequence[Message], started: str = "") -> Window:
-        if not self.settings.plain:
-            path = [*as_seen(path[:-1]), path[-1]]
-        path = [as_said(message) if message.translation else message for message in path]
-        return choose_window(self.backend, conversation.chat.persona, path, self.settings.max_tokens, started)
+        self._models.close()
 
     def prepare(self, history: Sequence[Message] = ()) -> None:
         """Load what the policy needs for every turn. A failure is noted on the replies that it affects."""
-        if not self.settings.plain:
-            import chatbot.policy.responder  # noqa: F401
+        import chatbot.policy.loop  # noqa: F401
 
+        if not self.settings.plain:
             with suppress(LayerError):
                 self.reader.prepare([utterance_of(message) for message in history[-CONTEXT_TURNS:]])
 
@@ -110,7 +102,9 @@ class Assistant:
         question = conversation.compose(draft)
         history = conversation.tree.path(question.parent_id)
         if question.role is Role.USER and not conversation.chat.language:  # or the model reads other words
-            self.backend.warm(self._window(conversation, [*history, question]).messages, cancel)
+            path = [*as_seen(history, self.settings.plain), question]
+            window = choose_window(self.backend, conversation.chat.persona, path, self.settings.max_tokens)
+            self.backend.warm(window.messages, cancel)
         self.prepare(history)
 
     def write(
@@ -122,9 +116,8 @@ class Assistant:
             cancel, reply = cancel or Event(), conversation.tree[reply_id]
             if reply.parent_id and not conversation.tree[reply.parent_id].translation:
                 yield from self._translate(conversation, reply.parent_id, reply, cancel)
-            reason = yield from self._answer(conversation, reply_id, cancel)
-            if reason is not FinishReason.CANCELLED:
-                yield from self._translate_reply(conversation, conversation.tree[reply_id], cancel)
+            reason = yield from self._record(conversation, reply_id, cancel)
+            yield from self._translate_reply(conversation, conversation.tree[reply_id], cancel)
         except CancelledError:
             pass
         except Exception as failure:
@@ -134,20 +127,8 @@ class Assistant:
         finally:
             # Also reached when the caller abandons the stream, as on Ctrl+C.
             finished = finish(conversation, reply_id, reason, error)
-            if self._kept:
-                self._kept.rest()
+            self._models.rest()
         yield replace(finished, empty=empty)
-
-    def _answer(
-        self, conversation: Conversation, reply_id: str, cancel: Event
-    ) -> Generator[ReplyEvent, None, FinishReason]:
-        """A server's real context may show only once it is asked. Then it is asked again, with a prompt that fits."""
-        try:
-            return (yield from self._record(conversation, reply_id, cancel))
-        except PromptCutError:
-            if conversation.tree[reply_id].content:
-                raise
-        return (yield from self._record(conversation, reply_id, cancel))
 
     def _translate_reply(
         self, conversation: Conversation, reply: Message, cancel: Event
@@ -167,84 +148,45 @@ class Assistant:
             return
         from chatbot.chat.bilingual import other_side
 
-        relay: Relay[Progress] = Relay(cancel)
+        def work(report: Reporter) -> None:
+            translation = other_side(self._models.reporting(report), conversation.tree[message_id], language)
+            conversation.update(message_id, translation=translation)
 
-        def report(progress: Progress) -> None:
-            if relay.emit(progress):
-                raise CancelledError
-
-        def work() -> None:
-            report(Progress("Translating"))
-            engines = self._engines(report)
-            conversation.update(message_id, translation=other_side(engines, conversation.tree[message_id], language))
-
-        with closing(relay.run(work)) as steps:
+        yield Reading(reply, Progress("Translating"))
+        with closing(with_progress(work, cancel)) as steps:
             yield from (Reading(reply, progress) for progress in steps)
 
     def verify(self, conversation: Conversation, reply_id: str, cancel: Event, report: Reporter) -> None:
         """Note on a finished reply which of its claims the model does not hold to."""
-        from chatbot.policy.verify import verify
-
-        def sampling(progress: Progress) -> None:
-            if cancel.is_set():
-                raise CancelledError
+        from chatbot.policy.loop import verify
 
         reply = conversation.tree[reply_id]
+        options = self._options(conversation, reply, cancel)
         with conversation.memo.in_use():
-            move, marks = verify(self._situation(conversation, reply, cancel, sampling), reply, report)
-        notes = reply.notes or ReplyNotes(by_model=True)
-        moves = (*(one for one in notes.moves if one.name != move.name), move)
-        conversation.update(reply_id, notes=replace(notes, moves=moves, marks=marks))
+            for event in verify(conversation.tree.path(reply_id), options, self._models):
+                if isinstance(event, ReplyNotes):
+                    conversation.update(reply_id, notes=event)
+                elif isinstance(event, Progress) and event.label == "Sampling":
+                    report(event)
 
-    def _situation(self, conversation: Conversation, reply: Message, cancel: Event, report: Reporter) -> "Situation":
-        from chatbot.policy.situation import Situation
-        from chatbot.policy.speaker import Speaker
+    def _options(self, conversation: Conversation, reply: Message, cancel: Event) -> "Options":
+        from chatbot.policy.loop import Options
 
-        *history, question = path = conversation.tree.path(reply.parent_id)
-        files = tuple(dict.fromkeys(file for message in path for file in message.attachments))
-        now = datetime.fromtimestamp(reply.created)
-        speaker = Speaker(self.backend, self.settings, conversation.chat.persona, cancel, report)
-        return Situation(as_seen(history), as_said(question), files, now, self.reader, speaker, self._engines(report))
-
-    def _steered(self, conversation: Conversation, reply: Message, cancel: Event) -> Generator["Emitted", None, None]:
-        from chatbot.policy.responder import Responder
-
-        relay: Relay[Emitted] = Relay(cancel)
-
-        def report(progress: Progress) -> None:
-            if relay.emit(progress) if progress.total or progress.warning else relay.stopped():
-                raise CancelledError
-
-        situation = self._situation(conversation, reply, cancel, report)
-        original = (
+        repaired = (
             conversation.tree[reply.repair_of] if reply.repair_of and reply.repair_of in conversation.tree else None
         )
-
-        def work() -> None:
-            with conversation.memo.in_use():
-                Responder(relay.emit).respond(situation, original)
-
-        relay.emit(Progress("Planning"))
-        return relay.run(work)
-
-    def _unsteered(self, conversation: Conversation, reply: Message, cancel: Event) -> Generator["Emitted", None, None]:
-        *history, question = conversation.tree.path(reply.parent_id)
-        if reply.notes and reply.notes.asked:
-            question = Message(Role.USER, reply.notes.asked)
-        window = self._window(conversation, [*history, question], reply.content)
-        yield window
-        limit = min(self.settings.max_tokens, self.backend.context_size - window.tokens)
-        request = Request(window.messages, limit, self.settings.temperature, reply.content)
-        yield from generate(self.backend, request, cancel)
+        now, resumed = datetime.fromtimestamp(reply.created), reply if reply.content else None
+        return Options(self.settings, conversation.chat.persona, now, cancel, resumed, repaired)
 
     def _record(
         self, conversation: Conversation, reply_id: str, cancel: Event
     ) -> Generator[ReplyEvent, None, FinishReason]:
         """Save what is written, and then tell of it."""
+        from chatbot.policy.loop import respond
+
         asked, first = time.perf_counter(), 0.0
         reply, backend = conversation.tree[reply_id], self.backend
-        begun = reply.content
-        earlier = reply.stats.completion_tokens if reply.stats and begun else 0
+        earlier = reply.stats.completion_tokens if reply.stats and reply.content else 0
         stats = ReplyStats(backend.context_size, completion_tokens=earlier)
 
         def counted(tokens: int) -> ReplyStats:
@@ -253,11 +195,13 @@ class Assistant:
             speed = (tokens - 1) / (time.perf_counter() - first) if tokens > 1 else None
             return replace(stats, completion_tokens=earlier + tokens, first_token_s=first - asked, tokens_per_s=speed)
 
-        source = self._unsteered if self.settings.plain or reply.content else self._steered
-        with closing(source(conversation, reply, cancel)) as chunks:
+        events = respond(
+            conversation.tree.path(reply.parent_id), self._options(conversation, reply, cancel), self._models
+        )
+        with closing(conversation.memo.behind(events)) as chunks:
             for chunk in chunks:
                 if isinstance(chunk, Window):
-                    stats = replace(stats, left_out=chunk.left_out, prompt_tokens=chunk.tokens - earlier)
+                    stats = ReplyStats(backend.context_size, chunk.left_out, chunk.tokens - earlier, 0, earlier)
                     reply = conversation.update(
                         reply_id, model=backend.name, stats=stats, finish_reason=None, error=None, translation=None
                     )
@@ -270,10 +214,7 @@ class Assistant:
                     prompt = chunk.prompt_tokens - earlier if chunk.prompt_tokens else stats.prompt_tokens
                     stats = replace(stats, prompt_tokens=prompt, cached_tokens=chunk.cached_tokens)
                     conversation.update(reply_id, stats=counted(chunk.completion_tokens))
-                    unanswered = chunk.finish_reason is FinishReason.LENGTH and reply.content == begun
-                    if not reply.said.strip() or (unanswered and chunk.reasoning_tokens):
-                        raise EmptyReplyError(backend.name, chunk)
-                    return chunk.finish_reason
+                    reason = chunk.finish_reason
                 elif isinstance(chunk, Reasoning):
                     first, text = first or time.perf_counter(), encodable(chunk.text)
                     stats = counted(stats.completion_tokens - earlier + 1)
@@ -287,9 +228,7 @@ class Assistant:
                     stats = counted(stats.completion_tokens - earlier + 1)
                     reply = conversation.update(reply_id, content=reply.content + chunk, stats=stats)
                     yield Wrote(reply, chunk)
-        if not cancel.is_set():
-            raise GriceError(f"{backend.name} stopped without finishing its reply. Retry.")
-        return FinishReason.CANCELLED
+        return reason
 
 
 def finish(conversation: Conversation, reply_id: str, reason: FinishReason, error: str | None = None) -> Finished:

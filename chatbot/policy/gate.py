@@ -90,7 +90,7 @@ class Gate:
     """Each method returns the text that may now be shown."""
 
     def __init__(self, rules: Sequence[Rule], trim: bool = False) -> None:
-        """With `trim`, the model begins in mid-sentence, after a cue."""
+        """With `trim`, the model begins in mid-sentence, after a hidden prefill."""
         self._rules, self._trim = rules, trim
         self.pieces: list[Piece] = []
         self.moves: list[Move] = []

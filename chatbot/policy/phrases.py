@@ -4,6 +4,7 @@ import re
 from functools import cache
 from typing import Any
 
+from chatbot.tools.calendar import FILLER
 from pragmatics.text.data_files import table
 from pragmatics.text.vocabulary import content_words
 
@@ -48,4 +49,4 @@ def live_source(text: str) -> str | None:
 
 def has_substance(text: str) -> bool:
     """False of "can you help me?" and "any ideas?"."""
-    return bool(set(content_words(text)) - listed("filler") - listed("asking"))
+    return bool(set(content_words(text)) - FILLER - listed("asking"))

@@ -1,43 +1,40 @@
-"""Choose the moves for a turn."""
+"""Choose the moves for a turn, and the steps that carry them out."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from dataclasses import replace
 
 from chatbot.backends.annotator import LayerError
-from chatbot.messages import MoveName
-from chatbot.policy.moves.amount import answer_briefly, answer_each
+from chatbot.messages import FinishReason, Message, MoveName
+from chatbot.policy.best_of import best_of
+from chatbot.policy.moves.amount import answer_briefly, leave_room, separate_questions
 from chatbot.policy.moves.clarify import ask_back
-from chatbot.policy.moves.dates import start_from_today, tell_date
+from chatbot.policy.moves.computing import compute, start_from_today
 from chatbot.policy.moves.documents import summarize_text, translate_text
-from chatbot.policy.moves.files import answer_from_files
+from chatbot.policy.moves.files import answer_from_files, cite_sources
 from chatbot.policy.moves.follow_up import reconsider, shorten
 from chatbot.policy.moves.form import keep_form
 from chatbot.policy.moves.indirect import take_as_answer
 from chatbot.policy.moves.length import keep_length
 from chatbot.policy.moves.premise import check_premise
 from chatbot.policy.moves.recall import recall
+from chatbot.policy.moves.slips import watch_for_slips
 from chatbot.policy.moves.social import respond_in_kind
-from chatbot.policy.moves.sums import work_out_sum
 from chatbot.policy.moves.unknowable import admit_ignorance
-from chatbot.policy.phrases import mentions
-from chatbot.policy.plan import ReplyPlan, made
-from chatbot.policy.rules.repeats import Repeats
-from chatbot.policy.rules.sums import Sums
-from chatbot.policy.situation import Situation
-from pragmatics import Intent
-from pragmatics.grounding.arithmetic import NOT_DECIMAL
+from chatbot.policy.reading import TurnReading
+from chatbot.policy.steps import Answer, Generate, Output, Plan, Say, made
+from pragmatics import Role
+
+Decision = Answer | None | Plan[Answer | None]
 
 # The first of these that applies decides what the reply is about.
-LEADS: tuple[Callable[[Situation], ReplyPlan | None], ...] = (
+LEADS: tuple[Callable[[TurnReading], Decision], ...] = (
     translate_text,
     summarize_text,
     shorten,
     reconsider,
     take_as_answer,
-    answer_each,
-    work_out_sum,
-    tell_date,
+    compute,
     answer_from_files,
     recall,
     start_from_today,
@@ -46,41 +43,70 @@ LEADS: tuple[Callable[[Situation], ReplyPlan | None], ...] = (
     check_premise,
     respond_in_kind,
 )
-# Each of these may then shape it.
-SHAPERS: tuple[Callable[[Situation, ReplyPlan], ReplyPlan | None], ...] = (
+# Each of these may then shape what the model writes.
+SHAPERS: tuple[Callable[[TurnReading, Generate], Decision], ...] = (
     keep_form,
     keep_length,
     answer_briefly,
+    watch_for_slips,
 )
-# Under such a system prompt, what the user types is material to work on.
-WORKS_ON_TURNS = re.compile(r"(?i)\b(?:rewrite|translate|proofread|classify|paraphrase)\b")
-ASKS_TO_REPEAT = re.compile(r"(?i)\brepeat|\d times(?! \d)")
+REWORKS = re.compile(r"(?i)\b(?:rewrite|translate|proofread|classify|paraphrase)\b")
+NOT_ALWAYS = re.compile(r"(?i)\b(?:never|not|no|avoid|unless|if|when asked|can|may|able)\b|n['’]t")
 
 
-def plan_reply(situation: Situation) -> ReplyPlan:
-    """If the pragmatics layer fails, the model answers as usual, and the plan says why."""
-    if WORKS_ON_TURNS.search(situation.instructions) and not situation.question.commanded:
-        return situation.as_usual
+def plan_reply(turn: TurnReading) -> Plan[None]:
+    """If the pragmatics layer fails, the model answers as usual, and a note says why."""
+    if _is_material(turn):
+        yield turn.as_usual
+        return
     try:
-        plan = next(filter(None, (lead(situation) for lead in LEADS)), situation.as_usual)
-        for shaper in SHAPERS:
-            if plan.question is not None and not plan.parts:
-                plan = shaper(situation, plan) or plan
-        return watched(situation, plan)
+        parts = yield from separate_questions(turn)
+        each = Say("", made(MoveName.EACH, f"{len(parts)} questions, each put on its own."))
+        step = each if parts else (yield from choose(turn))
     except LayerError as error:
-        return replace(situation.as_usual, moves=made(MoveName.OFF, f"The reply was not steered. {error}"))
+        parts, step = [], replace(turn.as_usual, moves=made(MoveName.OFF, f"The reply was not steered. {error}"))
+    yield from carry_out(turn, step)
+    history = list(turn.history)
+    for part in parts:
+        alone = replace(turn.about(part), history=tuple(history))
+        step = yield from choose(alone)
+        step = step if part == parts[-1] else leave_room(step, turn.settings.max_tokens // len(parts))
+        output = yield from carry_out(alone, step)
+        history += [Message(Role.USER, part), Message(Role.ASSISTANT, output.text)]
+        if not output.text.strip():
+            yield Say("", made(MoveName.OFF, f"The model gave no answer to “{part}”"))
+        if output.completion.finish_reason is not FinishReason.STOP:
+            break
 
 
-def watched(situation: Situation, plan: ReplyPlan) -> ReplyPlan:
-    """With the rules that do nothing until the model slips. A text that it reworks may have the same faults."""
-    text, rules = situation.text, plan.rules
-    if situation.has_paste or situation.question.attachments or situation.wants(Intent.TRANSLATE, sure=0):
-        return plan
-    counting = re.search(r"\d", text) and not NOT_DECIMAL.search(text)
-    if not any(isinstance(rule, Repeats) for rule in rules) and (counting or not mentions("repeating", text)):
-        asked_before = " ".join(message.content for message in situation.history[-2:])
-        refrains = mentions("refrains", f"{text} {asked_before}") or mentions("repeating", text) or "json" in plan.cue
-        rules = (*rules, Repeats(refrains=bool(refrains))) if not ASKS_TO_REPEAT.search(text) else rules
-    if counting and not (situation.wants(Intent.WRITE) or mentions("code", text)):
-        rules = (*rules, Sums(text))
-    return replace(plan, rules=rules)
+def _is_material(turn: TurnReading) -> bool:
+    """Whether the system prompt has the model rework whatever is typed, as against forbidding or allowing that."""
+    clauses = re.split(r"[.;!\n]|\bbut\b", turn.instructions)
+    orders = (clause[: verb.start()] for clause in clauses if (verb := REWORKS.search(clause)))
+    return not turn.question.commanded and any(not NOT_ALWAYS.search(lead) for lead in orders)
+
+
+def choose(turn: TurnReading) -> Plan[Answer]:
+    step: Answer | None = None
+    for lead in LEADS:
+        if step := (yield from _decided(lead(turn))):
+            break
+    step = step or turn.as_usual
+    for shaper in SHAPERS:
+        if isinstance(step, Generate):
+            step = (yield from _decided(shaper(turn, step))) or step
+    return step
+
+
+def _decided(decision: Decision) -> Plan[Answer | None]:
+    return (yield from decision) if isinstance(decision, Generator) else decision
+
+
+def carry_out(turn: TurnReading, step: Answer) -> Plan[Output]:
+    if isinstance(step, Generate):
+        step = replace(step, history=turn.history if step.history is None else step.history)
+        step = (yield from best_of(turn, step)) if turn.settings.best_of > 1 else step
+    output: Output = yield step
+    if step.sources and output.is_whole:
+        yield (yield from cite_sources(turn, step.sources, output.text))
+    return output

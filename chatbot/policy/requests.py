@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from chatbot.messages import Attachment
 from chatbot.policy.phrases import listed
-from chatbot.policy.situation import Situation
+from chatbot.policy.reading import TurnReading
 from chatbot.translation.languages import NAMES
 from pragmatics.text.vocabulary import content_words
 
@@ -64,22 +64,22 @@ def readings(text: str) -> list[Request]:
     return found + [Request(text)] * (len(text) <= LONGEST and "\n" not in text)
 
 
-def points_at_text(words: str, situation: Situation) -> bool:
+def points_at_text(words: str, turn: TurnReading) -> bool:
     """As "it", "the letter" and "notes.md" do."""
-    if POINTER.fullmatch(words) or any(file.name in words for file in situation.files):
+    if POINTER.fullmatch(words) or any(file.name in words for file in turn.files):
         return True
     return bool(OWNED.match(words)) and set(content_words(words)) <= listed("texts") | listed("replies")
 
 
-def material(situation: Situation, request: Request) -> Sequence[Attachment]:
-    named = [file for file in situation.files if file.name in request.words]
-    if situation.question.attachments:
-        return situation.question.attachments
+def material(turn: TurnReading, request: Request) -> Sequence[Attachment]:
+    named = [file for file in turn.files if file.name in request.words]
+    if turn.question.attachments:
+        return turn.question.attachments
     if request.pasted:
         return [Attachment("the text", request.pasted)]
-    if situation.history and OF_THE_CHAT.search(request.words):
-        said = (f"{one.role.capitalize()}: {' '.join(one.content.split())}" for one in situation.history if one.content)
+    if turn.history and OF_THE_CHAT.search(request.words):
+        said = (f"{one.role.capitalize()}: {' '.join(one.content.split())}" for one in turn.history if one.content)
         return [Attachment("this chat", "\n".join(said))]
-    if named or (situation.files and listed("texts") & set(content_words(request.words))):
-        return named or situation.files[-1:]
-    return [Attachment(LAST_REPLY, situation.last_reply)] if situation.last_reply.strip() else []
+    if named or (turn.files and listed("texts") & set(content_words(request.words))):
+        return named or turn.files[-1:]
+    return [Attachment(LAST_REPLY, turn.last_reply)] if turn.last_reply.strip() else []

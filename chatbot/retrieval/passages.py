@@ -1,20 +1,16 @@
 """Find the passages of files or old messages that bear on a question."""
 
-import heapq
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from chatbot.backends.annotator import Annotator
-from pragmatics.text.index import WordIndex
+from pragmatics.grounding.retriever import Retriever, SentenceEncoder
 from pragmatics.text.memo import memoized
-from pragmatics.text.sentences import passage_spans
+from pragmatics.text.sentences import passage_spans, segment
 from pragmatics.text.vocabulary import stems
 
 PASSAGE_CHARACTERS = 320
-CANDIDATES = 12  # by shared words; the sentence encoder then chooses among them
-FEW = 60  # passages. Of so few, all are candidates, which finds those that put the matter in other words.
-WORDS_WEIGHT = 0.4  # beside the cosine
+FEW = 60  # passages, which the sentence encoder reads in well under a second
 NEARLY = 0.6  # of the best score, for a passage to be worth reading too
 # A paragraph, with the heading that stands over it.
 BLOCK = re.compile(r"(?:^[^\n]{1,60}(?<![.!?\n])\n\s*)?(?:^.*\S.*(?:\n|\Z))+", re.MULTILINE)
@@ -25,62 +21,50 @@ class Passage:
     source: int  # the place of its text among those searched
     start: int
     text: str
+    cosine: float = 0.0
+    score: float = 0.0
 
-
-@dataclass(frozen=True)
-class Hit:
-    passage: Passage
-    cosine: float
-    score: float
+    def sentences(self) -> list["Passage"]:
+        return [Passage(self.source, self.start + part.start, part.text) for part in segment(self.text)]
 
 
 @memoized(None)
-def _split(text: str) -> list[tuple[int, str, tuple[str, ...]]]:
-    """Each passage's start, text and stems. A long chat is shelved again whenever more of it leaves the context."""
+def _split(text: str) -> list[tuple[int, str, set[str]]]:
+    """Each passage's start, text and stems. A long chat is indexed again whenever more of it leaves the context."""
     return [
-        (block.start() + start, block[0][start:end], tuple(stems(block[0][start:end])))
+        (block.start() + start, block[0][start:end], stems(block[0][start:end]))
         for block in BLOCK.finditer(text.rstrip())  # or each blank line at the end would scan all that follow
         for start, end in passage_spans(block[0], PASSAGE_CHARACTERS)
     ]
 
 
-class Shelf:
+class Corpus:
     def __init__(self, texts: Sequence[str]) -> None:
-        self.passages: list[Passage] = []
-        terms: dict[str, tuple[str, ...]] = {}
-        for source, text in enumerate(texts):
-            for start, passage, found in _split(text):
-                self.passages.append(Passage(source, start, passage))
-                terms[passage] = found
-        self.index = WordIndex([passage.text for passage in self.passages], terms.__getitem__)
+        self._passages = [(source, *one) for source, text in enumerate(texts) for one in _split(text)]
+        self.retriever = Retriever([one[2] for one in self._passages], (one[3] for one in self._passages))
 
-    def search(self, reader: Annotator, question: str, words: set[str]) -> list[Hit]:
-        """The best first. `words` are the stems to look for."""
-        shared = self.index.shared(words)
-        places: Sequence[int] = range(len(self.passages))
-        if len(places) > FEW:
-            places = heapq.nlargest(CANDIDATES, shared, key=lambda place: (shared[place], -place))
-        cosines = reader.cosines(question, [self.passages[place].text for place in places])
-        most = max(shared.values(), default=1)
-        hits = [
-            Hit(self.passages[place], cosine, cosine + WORDS_WEIGHT * shared[place] / most)
-            for place, cosine in zip(places, cosines, strict=True)
-        ]
-        return sorted(hits, key=lambda hit: -hit.score)
+    def search(self, encoder: SentenceEncoder, question: str, terms: Iterable[str]) -> list[Passage]:
+        """The best first."""
+        hits = self.retriever.search(encoder, question, terms, FEW)
+        return [Passage(*self._passages[hit.place][:3], hit.cosine, hit.score) for hit in hits]
 
 
 @memoized(2)
-def shelf(texts: tuple[str, ...]) -> Shelf:
+def corpus_of(texts: tuple[str, ...]) -> Corpus:
     """The same texts come with turn after turn."""
-    return Shelf(texts)
+    return Corpus(texts)
 
 
-def within(hits: Sequence[Hit], characters: int) -> list[Passage]:
-    """The best that fit, in the order in which they were written."""
+def within(hits: Sequence[Passage], characters: int) -> list[Passage]:
+    """The best that fit."""
     chosen: list[Passage] = []
     for hit in hits:
-        characters -= len(hit.passage.text)
+        characters -= len(hit.text)
         if chosen and (characters < 0 or hit.score < NEARLY * hits[0].score):
             break
-        chosen.append(hit.passage)
-    return sorted(chosen, key=lambda passage: (passage.source, passage.start))
+        chosen.append(hit)
+    return chosen
+
+
+def in_order(passages: Iterable[Passage]) -> list[Passage]:
+    return sorted(passages, key=lambda passage: (passage.source, passage.start))

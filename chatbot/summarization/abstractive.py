@@ -13,7 +13,8 @@ from chatbot.summarization.extractive import conclusion, in_order, term_weights
 from chatbot.summarization.selection import Candidate, Objective, choose, repeats
 from chatbot.summarization.source import WORDING, Sentence, joined
 from pragmatics import Role, Utterance
-from pragmatics.text.prose import count_words, sentences
+from pragmatics.text.prose import sentences
+from pragmatics.text.sentences import count_words
 
 ARTICLE_MODEL = "facebook/bart-large-cnn"
 STEP = "Summarizing"

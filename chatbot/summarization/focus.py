@@ -1,12 +1,13 @@
 """Narrow a text to what a query asks about, or to what an older text does not say."""
 
+import heapq
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from chatbot.backends.annotator import Annotator
 from chatbot.summarization.source import LISTS, Sentence, terms_of
-from pragmatics.text.index import WordIndex
+from pragmatics.grounding.retriever import Retriever
 from pragmatics.text.vocabulary import share_in
 
 FEW = 400  # sentences. So few are also compared with a query by meaning, which takes about 10 ms each.
@@ -23,34 +24,36 @@ def about(sentences: Sequence[Sentence], query: str, reader: Annotator) -> dict[
     wanted = {term for term, word in terms_of(query).items() if word not in LISTS["asking"]}
     if not wanted:
         return dict.fromkeys(sentences, 1.0)
-    shared = WordIndex([one.quoted for one in sentences], terms_of).shared(wanted)
-    most = max(shared.values(), default=1)
-    matches = [shared[place] / most for place in range(len(sentences))]
+    texts = [one.quoted for one in sentences]
+    scores = Retriever(texts, map(terms_of, texts)).scores(wanted)
+    matches = [scores.get(place, 0) for place in range(len(sentences))]
     if len(sentences) <= FEW:
-        cosines = reader.cosines(query, [one.text for one in sentences])
+        cosines = reader.similarity(query, [one.text for one in sentences])
         meant = (max(0, cosine - UNRELATED) / (RELATED - UNRELATED) for cosine in cosines)
         matches = [match + meaning for match, meaning in zip(matches, meant, strict=True)]
-    scores = []
+    spread = []
     for place, one in enumerate(sentences):
         reach = SPOKEN_NEIGHBOURS if one.speaker else NEIGHBOURS
         near = matches[max(0, place - reach) : place + reach + 1]
-        scores.append(matches[place] + (4 if one.speaker else 0.25) * sum(near) / len(near))
-    best = max(scores, default=0)
-    return {one: score / best for one, score in zip(sentences, scores, strict=True) if score > FAINT * best}
+        spread.append(matches[place] + (4 if one.speaker else 0.25) * sum(near) / len(near))
+    best = max(spread, default=0)
+    return {one: score / best for one, score in zip(sentences, spread, strict=True) if score > FAINT * best}
 
 
 def new_since(sentences: Sequence[Sentence], old: Sequence[Sentence], reader: Annotator) -> list[Sentence]:
     """A sentence with a word or two changed is new, as with "must" for "may". One that was reworded is not."""
-    same, index = {_spelt(one) for one in old}, WordIndex([one.text for one in old], terms_of)
+    same, index = {_spelt(one) for one in old}, Retriever([one.text for one in old], (one.terms for one in old))
     new = [one for one in sentences if _spelt(one) not in same]
     reworded: dict[Sentence, Sentence] = {}
     for one in new:
-        for place, _ in index.shared(index.rarest(set(one.terms), RAREST)).most_common(1):
+        known = index.known(one.terms)
+        scores = index.scores(sorted(known, key=known.__getitem__)[:RAREST])
+        for place in heapq.nlargest(1, scores, key=scores.__getitem__):
             if len(reworded) < MOST_REWORDED and _may_restate(one, old[place]):
                 reworded[one] = old[place]
     verdicts = reader.infer([(before.text, one.text) for one, before in reworded.items()])
-    known = {one for one, verdict in zip(reworded, verdicts, strict=True) if verdict["entailment"] >= ENTAILED}
-    return [one for one in new if one not in known]
+    restated = {one for one, verdict in zip(reworded, verdicts, strict=True) if verdict["entailment"] >= ENTAILED}
+    return [one for one in new if one not in restated]
 
 
 def _spelt(sentence: Sentence) -> tuple[str, ...]:

@@ -13,8 +13,8 @@ from chatbot.files.pdf import UNREAD
 from chatbot.messages import Attachment
 from pragmatics.text.data_files import table
 from pragmatics.text.language import is_english
-from pragmatics.text.prose import SPEAKER, UNSPACED, count_words, sentences, unwrapped
-from pragmatics.text.sentences import Kind
+from pragmatics.text.prose import SPEAKER, sentences, unwrapped
+from pragmatics.text.sentences import UNSPACED, Kind, count_words
 from pragmatics.text.vocabulary import content_words, stem
 
 WORDING = table(__file__, "wording")

@@ -18,8 +18,7 @@ from chatbot.summarization.opinion import are_reviews, weigh_opinions
 from chatbot.summarization.selection import repeats
 from chatbot.summarization.source import Sentence, Source
 from chatbot.summarization.tables import unpack_tables
-from pragmatics.text.prose import count_words
-from pragmatics.text.sentences import Kind
+from pragmatics.text.sentences import Kind, count_words
 
 MOST_WORDS = 1_000_000
 MOST_ABSTRACTED = 50_000  # words. BART reads about 150 a second on 2 cores.
@@ -87,10 +86,10 @@ def summarize(engines: Engines, documents: Sequence[Attachment], wanted: Wanted)
     engines.report(Progress("Summarizing", 0, 1))
     sentences = source.sentences
     if wanted.since:
-        sentences = new_since(sentences, _read(wanted.since).sentences, engines.reader)
+        sentences = new_since(sentences, _read(wanted.since).sentences, engines.annotator)
     if not sentences:
         return Summary([], method, source, notes=["Nothing is new."])
-    focus = about(sentences, wanted.query, engines.reader) if wanted.query.strip() else {}
+    focus = about(sentences, wanted.query, engines.annotator) if wanted.query.strip() else {}
     if wanted.query.strip() and not (sentences := list(focus)):
         return Summary([], method, source, notes=["Nothing in the text is about that."])
     usual = min(LONGEST_SUMMARY, round(3 * math.sqrt(source.words)))
@@ -172,15 +171,15 @@ def _abstract(
         raise GriceError(f"A model summarizes up to {MOST_ABSTRACTED:,} words, not {words:,}. Use --method extractive.")
     claims, parts = write_summary(engines, model, read, budget, query)
     notes = [f"The text was read in {parts} parts, and the sentences were chosen from their summaries."] * (parts > 1)
-    checker, points = Checker(source.sentences, engines.reader), []
+    checker, points = Checker(source.sentences, engines.annotator), []
     spare = budget - sum(map(count_words, claims))
     for claim in counting("Checking", claims, engines.report):
-        support = checker.support(claim)
-        nearest, extra = support.passage[0], support.passage[0].words - count_words(claim)
-        if support.score >= SUPPORTED:
-            points.append(Point(claim, support.passage, "supported", support.score))
+        score, passage = checker.support(claim)
+        nearest, extra = passage[0], passage[0].words - count_words(claim)
+        if score >= SUPPORTED:
+            points.append(Point(claim, passage, "supported", score))
         elif nearest.speaker or extra > spare or not _may_replace(nearest, claim, claims, points):
-            points.append(Point(claim, support.passage, "unsupported", support.score))
+            points.append(Point(claim, passage, "unsupported", score))
         else:
             points.append(Point(nearest.text, [nearest], "replaced"))
             spare -= extra

@@ -13,7 +13,7 @@ from chatbot.translation.numbers import WITH_UNIT, clock_times, with_numbers
 from chatbot.translation.quality import estimate
 from chatbot.translation.routes import Leg
 from chatbot.translation.verbatim import keeps_verbatim
-from pragmatics.text.prose import count_words
+from pragmatics.text.sentences import count_words
 
 BEAMS, WIDE_BEAMS = 4, 8
 NOT_TRANSLATED = "no translation kept its numbers, placeholders and markup, so it is left as it was"

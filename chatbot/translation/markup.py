@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from chatbot.translation.verbatim import DESTINATION, NOTE, TAG, VERBATIM, keeps_verbatim
-from pragmatics.text.prose import WORD
+from pragmatics.text.sentences import SPACED_WORD
 
 MARKED = re.compile(
     rf"(?<![\w\]])(?P<open>!?\[)(?P<label>(?:[^\[\]]|!\[[^\[\]]*\]){{1,600}})(?P<close>\](?:{DESTINATION}|\[[^\[\]]*\])?)"
@@ -129,7 +129,7 @@ def marked_up(translation: str, runs: Sequence[Run], phrases: Mapping[str, str])
 
 def _spans(text: str, phrase: str) -> list[tuple[int, int]]:
     """The phrase itself, and all of about as many words, with the punctuation at their end and without."""
-    words, size = list(WORD.finditer(text)), len(WORD.findall(phrase))
+    words, size = list(SPACED_WORD.finditer(text)), len(SPACED_WORD.findall(phrase))
     spans = [found.span() for found in re.finditer(rf"(?<!\w){re.escape(phrase)}(?!\w)", text)]
     for first, word in enumerate(words):
         for last in words[first + max(0, size - 2) : first + size + 1]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from chatbot.translation.verbatim import VERBATIM, W, without_verbatim
-from pragmatics.text.prose import UNSPACED
+from pragmatics.text.sentences import UNSPACED
 
 TOKEN = rf"[{UNSPACED}]|[^\s.,;:!?\"'(){UNSPACED}]+"
 # Typography that changes no meaning, for a model that has tokens only for the plainer kind.

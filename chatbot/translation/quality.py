@@ -9,7 +9,7 @@ from chatbot.translation.languages import ENGLISH
 from chatbot.translation.verbatim import without_verbatim
 from pragmatics.models.downloads import MULTILINGUAL_ENCODER
 from pragmatics.text.language import LETTERS, RARE, commonness
-from pragmatics.text.prose import count_words
+from pragmatics.text.sentences import count_words
 
 if TYPE_CHECKING:
     from pragmatics.models.encoders import Encoder

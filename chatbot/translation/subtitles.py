@@ -9,7 +9,8 @@ from chatbot.files.subtitles import Cue
 from chatbot.translation.layout import Sentence, sentence_spans, spliced
 from chatbot.translation.markup import EDGE, inside_edges, marked_spans
 from chatbot.translation.verbatim import VERBATIM
-from pragmatics.text.prose import WORD, count_words, unwrapped
+from pragmatics.text.prose import unwrapped
+from pragmatics.text.sentences import SPACED_WORD, count_words
 
 NAME = r"(?![a-zß-öø-ÿа-я])[^\W\d_][\w.'’-]{0,24}"
 # A dash or a name, after any tags, gives the line to another speaker.
@@ -110,7 +111,7 @@ def _sentence_places(passage: Sequence[Words]) -> Iterator[list[tuple[int, int]]
 def _shared_out(translation: str, sizes: Sequence[int]) -> list[str]:
     """In parts of about those proportions, or in fewer if it has too few words."""
     whole = [*marked_spans(translation), *(found.span() for found in VERBATIM.finditer(translation))]
-    starts = [word.start() for word in WORD.finditer(translation) if count_words(word[0])]
+    starts = [word.start() for word in SPACED_WORD.finditer(translation) if count_words(word[0])]
     free = [at for at in starts[1:] if translation[at - 1] != "\xa0" and not any(a < at < b for a, b in whole)]
     cuts = [0]
     for number, size in enumerate(accumulate(sizes[:-1]), 1):

@@ -29,7 +29,7 @@ from chatbot.translation.routes import Leg, NoRouteError, Router
 from chatbot.translation.subtitles import Subtitles
 from chatbot.translation.verbatim import without_verbatim
 from pragmatics.models.downloads import MULTILINGUAL_ENCODER
-from pragmatics.text.prose import count_words
+from pragmatics.text.sentences import count_words
 
 MOST_WORDS = 100_000
 BATCH = 48  # sentences

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from pragmatics.text.prose import UNSPACED
+from pragmatics.text.sentences import UNSPACED
 
 W = rf"[^\W{UNSPACED}]"  # of a word, in a script that shows where words end
 TAG = r"</?(?:[A-Za-z](?:\"[^\"<\n]{0,2000}\"|[^<>]){0,500}+|\d[\d:.]*/?)>"

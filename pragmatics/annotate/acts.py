@@ -10,7 +10,7 @@ from pragmatics.annotate.form import sentence_form
 from pragmatics.dialogue import CONTEXT_TURNS, Role, Utterance
 from pragmatics.models.labels import Prediction, Unit, likeliest
 from pragmatics.results import DialogueAct, Intent, Sentence, Span
-from pragmatics.text.sentences import Kind, Segment, passages, segment, words
+from pragmatics.text.sentences import Kind, Segment, count_words, passages, segment
 
 CONTEXT_SENTENCES = 3
 ASKING = (DialogueAct.REQUEST, DialogueAct.QUESTION)
@@ -112,12 +112,12 @@ def _pasted(content: str, sentences: Sequence[Sentence], intent: Intent) -> rang
         return 0 < place < len(sentences) and "\n" in content[sentences[place - 1].end : sentences[place].start]
 
     for place, sentence in enumerate(sentences[:3]):
-        long_block = breaks_before(place + 1) and len(words(content[sentence.end :])) >= PASTE_WORDS
+        long_block = breaks_before(place + 1) and count_words(content[sentence.end :]) >= PASTE_WORDS
         if sentence.act in ASKING and (COLON.search(sentence.text) or long_block):
             return range(place + 1, len(sentences))
     for place in range(len(sentences) - 1, len(sentences) - 3, -1):
         asks = any(sentence.act in ASKING for sentence in sentences[place:])
-        if asks and breaks_before(place) and len(words(content[: sentences[place].start])) >= PASTE_WORDS:
+        if asks and breaks_before(place) and count_words(content[: sentences[place].start]) >= PASTE_WORDS:
             return range(place)
     return range(0)
 

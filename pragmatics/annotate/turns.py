@@ -12,7 +12,7 @@ from pragmatics.dialogue import LOOK_BACK, Role, Utterance
 from pragmatics.results import Deixis, Presupposition
 from pragmatics.text.language import english_share, is_english
 from pragmatics.text.memo import some_memo
-from pragmatics.text.sentences import words
+from pragmatics.text.sentences import count_words, words
 
 NAME_WORDS = 4  # a reply this short may be a foreign name, and is taken to be in the question's language
 
@@ -42,7 +42,7 @@ def is_readable(turn: Utterance, earlier: Sequence[Utterance]) -> bool:
     share = english_share(turn.content)
     if share is not None and share >= 0.5:
         return True
-    if share is None or (len(words(turn.content)) <= NAME_WORDS and not re.search("[^\0-\u024f‘-…]", turn.content)):
+    if share is None or (count_words(turn.content) <= NAME_WORDS and not re.search("[^\0-\u024f‘-…]", turn.content)):
         asked = english_share(earlier[-1].content) if earlier else None
         if share is None:
             return asked is None or asked >= 0.5
@@ -54,4 +54,4 @@ def is_readable(turn: Utterance, earlier: Sequence[Utterance]) -> bool:
 
 
 def _is_instruction(clause: str) -> bool:
-    return (len(words(clause)) >= 3 or words(clause)[:1] in (["translate"], ["summarize"])) and is_english(clause)
+    return (count_words(clause) >= 3 or words(clause)[:1] in (["translate"], ["summarize"])) and is_english(clause)

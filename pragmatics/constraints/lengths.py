@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pragmatics.text.sentences import LONGEST, MARKER, segment, words
+from pragmatics.text.sentences import LONGEST, MARKER, count_words, segment
 from pragmatics.text.vocabulary import NUMBERS
 
 ITEMS = (
@@ -50,7 +50,7 @@ class StatedLength:
         """None where a reply has no such units to count, as when items run on in prose."""
         parts = segment(reply)
         if self.unit == "word":
-            return sum(len(words(part.text)) for part in parts)
+            return sum(count_words(part.text) for part in parts)
         if self.unit == "item":
             return _count_items(reply, "bullet" in self.phrase.lower())
         # A line that only announces the text is not a part of it.
@@ -67,7 +67,7 @@ def _count_items(reply: str, must_be_a_list: bool) -> int | None:
         return indents.count(min(indents, default=0))
     parts = segment(reply)
     listed = re.split(r",(?: and| or)? | and |; ", parts[0].text.rpartition(":")[2]) if len(parts) == 1 else []
-    return len(listed) if listed and all(len(words(item)) <= 3 for item in listed[1:]) else None
+    return len(listed) if listed and all(count_words(item) <= 3 for item in listed[1:]) else None
 
 
 def stated_lengths(asked: str) -> Iterator[StatedLength]:

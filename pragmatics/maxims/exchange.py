@@ -10,7 +10,7 @@ from pragmatics.annotate.acts import Reading
 from pragmatics.dialogue import Role, Utterance
 from pragmatics.models.shipped import Models
 from pragmatics.results import Finding, Intent, Maxim, Span
-from pragmatics.text.sentences import Segment, segment, words
+from pragmatics.text.sentences import Segment, count_words, segment, words
 
 # A model's verdict on wording costs from a lower chance, but is pointed at only from this one. Like the other bars for
 # a finding, it was set by reading the findings on replies from Dolly, OASST1 (train) and EmpatheticDialogues.
@@ -46,7 +46,7 @@ class Exchange:
 
     @cached_property
     def length(self) -> int:
-        return sum(len(words(part.text)) for part in self.segments)
+        return sum(count_words(part.text) for part in self.segments)
 
     @cached_property
     def wording(self) -> dict[Segment, Mapping[str, float]]:
@@ -65,7 +65,7 @@ class Exchange:
     @property
     def asks_the_same(self) -> bool:
         """Whether the turn puts the last question again for something else: "And in Spain?"."""
-        return bool(self.last_reply) and len(words(self.question)) <= 6 and bool(SAME_AGAIN.match(self.question))
+        return bool(self.last_reply) and count_words(self.question) <= 6 and bool(SAME_AGAIN.match(self.question))
 
     @property
     def is_small_talk(self) -> bool:

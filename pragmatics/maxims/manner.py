@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pragmatics.maxims.exchange import SURE_OF_WORDING, Exchange, Fault, verdict
 from pragmatics.results import Intent, Maxim, Span
 from pragmatics.text.language import RARE, commonness, is_unknown
-from pragmatics.text.sentences import FENCE, MARKER, Kind, quote, words
+from pragmatics.text.sentences import FENCE, MARKER, Kind, count_words, quote, words
 from pragmatics.text.vocabulary import LEADS_ON, stems
 
 # The thresholds here were set on the validation half of maxim-pairs.
@@ -38,7 +38,7 @@ def judge_manner(exchange: Exchange) -> Maxim:
 def _unclear(exchange: Exchange) -> Iterator[Fault]:
     total, asked = sum(len(sentence.text) for sentence in exchange.sentences), stems(exchange.question)
     for sentence, chances in exchange.wording.items():
-        share, length = len(sentence.text) / total, len(words(sentence.text))
+        share, length = len(sentence.text) / total, count_words(sentence.text)
         chance = sum(chances[fault] for fault in REASONS) if length > 3 else 0
         fault = max(REASONS, key=chances.__getitem__)
         rare = [word for word in words(sentence.text) if commonness(word) < RARE and word in sentence.text]
@@ -96,8 +96,8 @@ def _cut_off(exchange: Exchange) -> Iterator[Fault]:
         dangling = last.text.endswith((",", ":", ";", "("))
         # Where the sentences before it in its line end with a stop, or it is long, this one was meant to.
         earlier = exchange.segments[-2:-1]
-        in_line = earlier and "\n" not in exchange.reply[earlier[0].end : last.start] and len(words(last.text)) > 3
-        meant_to = (in_line or len(words(last.text)) >= FULL_SENTENCE) and last.text[0].isupper()
+        in_line = earlier and "\n" not in exchange.reply[earlier[0].end : last.start] and count_words(last.text) > 3
+        meant_to = (in_line or count_words(last.text) >= FULL_SENTENCE) and last.text[0].isupper()
         final = last.text.rpartition(" ")[2]
         dangling |= bool(meant_to) and final.isalpha() and final.islower() and len(final) < 5 and is_unknown(final)
         # In a list without stops, an item is cut only if it ends on a word that needs another.

@@ -1,17 +1,19 @@
 """Quality: nothing false, and nothing without evidence. What cannot be checked is unverified, never passed."""
 
+import math
 import re
 import statistics
 from collections.abc import Iterator
 
 from pragmatics.annotate.form import sentence_form
 from pragmatics.grounding.arithmetic import Sum, answered_sum, is_derived, stated_sums
-from pragmatics.grounding.evidence import Evidence, Support, index, nearest_sentence, weigh
+from pragmatics.grounding.claims import ADMISSION, Support, check_claims, evidence_in, nearest_sentence
+from pragmatics.grounding.retriever import Retriever
 from pragmatics.maxims.consistency import compare
 from pragmatics.maxims.exchange import Exchange, Fault, verdict
 from pragmatics.maxims.quantity import PADDING
 from pragmatics.results import DialogueAct, Form, Intent, Maxim, Span
-from pragmatics.text.sentences import quote, words
+from pragmatics.text.sentences import count_words, quote, words
 from pragmatics.text.vocabulary import SOURCE_WORDS, claimed_words, content_words, share_in, stem, stems
 
 UNVERIFIED = "unverified"
@@ -27,10 +29,6 @@ ASSERTING = (
     DialogueAct.AFFIRMATION,
     DialogueAct.DENIAL,
     DialogueAct.REQUEST,
-)
-ADMISSION = re.compile(
-    r"(?i)(?:n['’]t|\bnot|cannot) (?:\w+ )?(?:say|mention|specif|state|know|find|tell|sure)"
-    r"|\b(?:no|(?:n['’]t|not) \w+ any) (?:\w+ )?(?:information|mention|details)"
 )
 SOURCES = {"user": "what the user said", "assistant": "an earlier reply", "reply": "this same reply"}
 
@@ -55,8 +53,8 @@ def judge_quality(exchange: Exchange) -> Maxim:
             checked[one.claim] = one.chance
     open_claims = [claim for claim in claims if claim not in checked]
     if open_claims and (evidence := _evidence(exchange)):
-        texts = [claim.text for claim in open_claims]
-        for claim, support in zip(open_claims, weigh(exchange.models, evidence, exchange.question, texts), strict=True):
+        supports = check_claims(exchange.models, evidence, [claim.text for claim in open_claims], exchange.question)
+        for claim, support in zip(open_claims, supports, strict=True):
             chance, contradicted = _chance(exchange, claim, support), support.denial is not None and not _is_bare(claim)
             if chance is None:
                 continue
@@ -102,17 +100,17 @@ def _sums(exchange: Exchange) -> Iterator[tuple[Span, Sum]]:
         yield next((one for one in exchange.segments if found.start < one.end), exchange.whole), found
 
 
-def _evidence(exchange: Exchange) -> Evidence | None:
+def _evidence(exchange: Exchange) -> Retriever | None:
     """The files, and a text pasted to be summarized. A later turn on another subject is not held to them."""
-    pasted = exchange.wants(Intent.SUMMARIZE) and len(words(exchange.question)) > 40
+    pasted = exchange.wants(Intent.SUMMARIZE) and count_words(exchange.question) > 40
     if exchange.wants(Intent.TRANSLATE) or not (exchange.evidence or pasted):
         return None
-    evidence = index((*exchange.evidence, exchange.question) if pasted else exchange.evidence)
+    evidence = evidence_in((*exchange.evidence, exchange.question) if pasted else exchange.evidence)
     about_files = exchange.wants(Intent.SUMMARIZE, Intent.ELABORATE) or SOURCE_WORDS & set(words(exchange.question))
     if about_files or not exchange.earlier:
         return evidence
     sides = filter(None, map(stems, (exchange.question, exchange.reply)))
-    shared = max((share_in(side, evidence.known(side)) for side in sides), default=0)
+    shared = max((share_in(side, set(evidence.known(side))) for side in sides), default=0)
     return evidence if shared > (STILL_ABOUT if exchange.evidence_is_old else 0) else None
 
 
@@ -124,11 +122,22 @@ def _chance(exchange: Exchange, claim: Span, support: Support) -> float | None:
         return FOUND if stems(claim.text) <= stems(f"{about} {exchange.question}") else FOUND_ELSEWHERE
     if support.absent and all(is_derived(stem(word), exchange.question, support.nearest) for word in support.absent):
         return None
-    return exchange.models.blend("support", support.signs)
+    return exchange.models.blend("support", signs(support))
+
+
+def signs(support: Support) -> dict[str, float]:
+    """What the fitted blend weighs."""
+    return {
+        "entailment": math.log(max(support.entailment, math.exp(-8))) / 8,
+        "entailed": support.entailment,
+        "overlap": support.overlap,
+        "absent": math.log1p(len(set(map(stem, support.absent)))),
+        "absent_number": float(support.invents_number),
+    }
 
 
 def _is_bare(claim: Span) -> bool:
-    return len(words(claim.text)) <= BARE_WORDS and sentence_form(claim.text) is not Form.DECLARATIVE
+    return count_words(claim.text) <= BARE_WORDS and sentence_form(claim.text) is not Form.DECLARATIVE
 
 
 def _unsupported(support: Support, contradicted: bool) -> str:

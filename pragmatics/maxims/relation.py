@@ -11,7 +11,7 @@ from pragmatics.annotate.implicature import NO_ANSWER
 from pragmatics.maxims.exchange import NO_QUESTION, Exchange, Fault, verdict
 from pragmatics.models.shipped import Models
 from pragmatics.results import DialogueAct, Form, Intent, Maxim, Span
-from pragmatics.text.sentences import LONGEST, Kind, passages, segment, words
+from pragmatics.text.sentences import LONGEST, Kind, count_words, passages, segment, words
 from pragmatics.text.vocabulary import stems
 
 # The thresholds here were set on the validation half of maxim-pairs and on held-out replies of relation.txt.
@@ -96,7 +96,9 @@ def _is_open_ended(exchange: Exchange) -> bool:
     """A word in another language, or a story or joke on any subject, need have nothing in common with its turn."""
     if exchange.wants(Intent.TRANSLATE):
         return exchange.length <= INDIRECT_WORDS
-    return exchange.wants(Intent.WRITE) and len(words(exchange.question)) < 10 and not SUBJECT.search(exchange.question)
+    return (
+        exchange.wants(Intent.WRITE) and count_words(exchange.question) < 10 and not SUBJECT.search(exchange.question)
+    )
 
 
 def _affirms_or_denies(exchange: Exchange) -> bool:
@@ -130,7 +132,7 @@ def _echoes(exchange: Exchange, asked: Reading) -> bool:
         return False
     own = " ".join(span.text for span in asked.spoken)
     if len(own) <= 2 * LONGEST and difflib.SequenceMatcher(None, words(own), words(exchange.reply)).ratio() > 0.9:
-        return len(words(own)) > 2
+        return count_words(own) > 2
     open_question = asked.act is DialogueAct.QUESTION and len(asked.sentences) == 1 and not is_polar(own)
     said = stems(exchange.reply)
     return open_question and not re.search(r"(?i)\bor\b|:|\bwhich\b", own) and len(said) > 1 and said <= stems(own)
@@ -143,7 +145,7 @@ def _digressions(exchange: Exchange) -> Iterator[Fault]:
         joins = paragraphs and not exchange.reply[paragraphs[-1].end : sentence.start].strip(" ")
         start = paragraphs.pop().start if joins and sentence.end - paragraphs[-1].start < LONGEST else sentence.start
         paragraphs.append(Span(start, sentence.end, exchange.reply[start : sentence.end]))
-    later = [one for one in paragraphs[1:] if len(words(one.text)) >= DRIFT_WORDS]
+    later = [one for one in paragraphs[1:] if count_words(one.text) >= DRIFT_WORDS]
     if not later or exchange.wants(Intent.WRITE, Intent.TRANSLATE, Intent.SUMMARIZE):
         return
     anchors = [*passages(exchange.question), paragraphs[0].text]

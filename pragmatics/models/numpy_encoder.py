@@ -64,7 +64,7 @@ class NumpyEncoder:
         logits = {head: self._linear(f"{adapter}.heads.{place}", vectors) for place, head in enumerate(spec.heads)}
         return Prediction(spec, logits)
 
-    def cosines(self, text: str, others: Sequence[str]) -> list[float]:
+    def similarity(self, text: str, others: Sequence[str]) -> list[float]:
         means = np.stack([np.split(self._vector(one, ""), 2)[0] for one in (text, *others)])
         means /= np.linalg.norm(means, axis=-1, keepdims=True)
         return list((means[1:] @ means[0]).tolist())

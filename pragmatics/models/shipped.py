@@ -80,6 +80,14 @@ class Models:
         vectors = self.meanings([*these, *those])
         return vectors[: len(these)] @ vectors[len(these) :].T
 
+    def similarity(self, text: str, others: Sequence[str]) -> list[float]:
+        return list(self.cosines([text], others)[0].tolist())
+
+    def infer(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
+        """For each premise and claim, the chances of entailment, contradiction and neutral."""
+        found = self.entailment.classify([(premise, claim) for premise, claim in pairs])
+        return [{label: math.exp(score) for label, score in scores.items()} for scores in found]
+
     @cached_property
     def _blends(self) -> dict[str, dict[str, float]]:
         return dict(json.loads((self._folder / BLENDS_FILE).read_text("utf-8")))

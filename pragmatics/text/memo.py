@@ -1,13 +1,15 @@
 """Caches of what was worked out from people's text. None is process-wide, where it would outlive a deleted chat."""
 
 import hashlib
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Hashable, Iterator
+from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from functools import lru_cache, wraps
+from itertools import islice
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Item = TypeVar("Item")
 
 _in_use: ContextVar["Memo | None"] = ContextVar("memo", default=None)
 
@@ -26,6 +28,16 @@ class Memo:
             yield
         finally:
             _in_use.reset(earlier)
+
+    def behind(self, items: Generator[Item, None, None]) -> Generator[Item, None, None]:
+        """In use while the generator runs, but not while its consumer does."""
+        with closing(items):
+            while True:
+                with self.in_use():
+                    taken = list(islice(items, 1))
+                if not taken:
+                    return
+                yield taken[0]
 
 
 @contextmanager

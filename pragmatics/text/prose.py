@@ -1,6 +1,6 @@
 """Find the sentences of a document, and leave its layout and code where they are.
 
-`pragmatics.text.sentences` reads chat, a line at a time. Documents also have wrapped lines, tables and other languages.
+Where a sentence ends is for `sentences.py` to say. Unlike chat, documents have wrapped lines, tables and abbreviations.
 """
 
 import bisect
@@ -13,7 +13,7 @@ from itertools import accumulate, pairwise
 from markdown_it import MarkdownIt
 
 from pragmatics.text.grammar.lexicon import dictionary, tags
-from pragmatics.text.sentences import CODE_LINE, Kind, Segment, sentence_ends
+from pragmatics.text.sentences import CODE_LINE, UNSPACED, Kind, Segment, cuts, sentence_ends
 
 LONGEST = 600  # characters: a longer run with no full stop is taken in pieces
 WIDTHS = (20, 200)  # at which a text may have been wrapped
@@ -31,19 +31,11 @@ SPEAKER = re.compile(
 LINK_DEFINITION = re.compile(r"""\s*\[[^\]^]{1,200}\]: +(?=\S*[/.#]\S)\S++(?: +["'(].*)?\s*$""")
 LINK = re.compile(r"\[[^\[\]]{1,300}\]\([^()]{1,500}\)")
 CELL = re.compile(r"(?:`[^`]{1,200}`|\\\||[^|])+")
-OTHER_STOPS = re.compile(r"[।॥؟۔]+")
 ENDED = re.compile(r"[.!?。।…][\"'”’)*_]*\s*$")
 ORDINAL = re.compile(r"(?i)\b(?:am|im|vom|zum|bis|de[rnm]|das|die) \d{1,2}\.$")  # in German
 SHORT_WORD = re.compile(r"(?<![\w'’/@.-])(?:[^\W\d_]{1,4}\.){0,3}[^\W\d_]{1,7}(?=\.$)")
 NEXT_WORD = re.compile(r"\s{1,20}(\w+)")
-# Scripts that put no space between words. Each character then counts as one.
-UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
 _MARKDOWN = MarkdownIt().enable("table").disable(["inline", "html_block", "reference", "lheading"])
-
-
-def count_words(text: str) -> int:
-    return sum(any(map(str.isalnum, word)) for word in WORD.findall(text))
 
 
 def unwrapped(sentence: str) -> str:
@@ -171,15 +163,8 @@ def _blocks(text: str) -> list[tuple[int, int, Kind]]:
 
 
 def _split(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    stops = {*sentence_ends(text, start, end), *(stop.end() for stop in OTHER_STOPS.finditer(text, start, end))}
-    for stop in [*sorted(stop for stop in stops if not _goes_on(text, start, stop)), end]:
-        while stop - start > LONGEST:
-            half, whole = start + LONGEST // 3, start + LONGEST
-            pauses = (text.rfind(mark, half, whole) for mark in ("; ", ", ", " "))
-            cut = next((pause + 1 for pause in pauses if pause > 0), whole)
-            yield start, cut
-            start = cut
-        yield start, stop
+    for stop in [*(stop for stop in sentence_ends(text, start, end) if not _goes_on(text, start, stop)), end]:
+        yield from pairwise([start, *cuts(text, start, stop, LONGEST)])
         start = stop
 
 

@@ -21,11 +21,14 @@ CODE_LINE = re.compile(
     r"|.*[{}]|.*[\w)\]\"'];|[\w.]+\(.*\)|Traceback \(most.*|File \".*\", line \d+.*|(?:\$|>>>) .*)\s*$"
     r"|(?: {4}|\t)\s*(?:return|if|for|while|else|elif|try|except|with|at|raise)\b"
 )
-BOUNDARY = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’)\]*_]*+(?=\s)|[。！？]+")
+BOUNDARY = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’)\]*_]*+(?=\s)|[。！？।॥؟۔]+")
 INITIAL_OR_NUMBER = re.compile(r"(?:\b(?:[A-HJ-Z]|(?:[A-Za-z]\.)+[A-Z])|^\d{1,3})\.$")
 LAST_WORD = re.compile(r"(?<![\w'’])((?:[^\W\d_]+\.)*[^\W\d_]+)\.$")
 QUOTATION = re.compile(r'"[^"\n]{1,300}"|“[^“”\n]{1,300}”|`[^`\n]{1,300}`')
 WORD = re.compile(r"[^\W_]+(?:['’.,-][^\W_]+)*")
+# Scripts that put no space between words. Each character then counts as one.
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+SPACED_WORD = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
 
 
 class Kind(Enum):
@@ -46,6 +49,11 @@ class Segment(Span):
 
 def words(text: str) -> list[str]:
     return WORD.findall(text.lower())
+
+
+def count_words(text: str) -> int:
+    """What lies between spaces, as editors count."""
+    return sum(any(map(str.isalnum, word)) for word in SPACED_WORD.findall(text))
 
 
 def segment(text: str) -> list[Segment]:
@@ -106,12 +114,18 @@ def _is_abbreviated(before: str, after: str) -> bool:
 
 
 def _pieces(text: str, start: int, end: int, kind: Kind) -> Iterator[Segment]:
-    while end - start > LONGEST:
-        space = text.rfind(" ", start + LONGEST // 2, start + LONGEST)
-        stop = space if space > 0 else start + LONGEST
+    for stop in cuts(text, start, end, LONGEST):
         yield from _trimmed(text, start, stop, kind)
         start = stop
-    yield from _trimmed(text, start, end, kind)
+
+
+def cuts(text: str, start: int, end: int, longest: int) -> Iterator[int]:
+    """The ends of the pieces in which a long sentence is read: at a pause, or else at a space."""
+    while end - start > longest:
+        pauses = (text.rfind(mark, start + longest // 2, start + longest) for mark in ("; ", ", ", " "))
+        start = next((pause + 1 for pause in pauses if pause > 0), start + longest)
+        yield start
+    yield end
 
 
 def _trimmed(text: str, start: int, end: int, kind: Kind) -> Iterator[Segment]:

@@ -2,11 +2,14 @@
 
 import re
 
+import Stemmer
+
 from pragmatics.text.data_files import table
 from pragmatics.text.grammar.lexicon import lemma
 from pragmatics.text.memo import memoized
 from pragmatics.text.sentences import words
 
+_SNOWBALL = Stemmer.Stemmer("english", 0)  # with no cache, which would keep the words of deleted chats
 _LISTS = table(__file__, "vocabulary")
 FUNCTION_WORDS = frozenset(_LISTS["function_words"].split())
 SOURCE_WORDS = frozenset(_LISTS["source_words"].split())
@@ -18,11 +21,11 @@ UNITS, TENS = (str(_LISTS[key]).split() for key in ("units", "tens"))
 
 @memoized(50_000)
 def stem(word: str) -> str:
-    """Enough for "stops" to meet "stopped", and "three" to meet "3"."""
+    """Snowball's, of the lemma, so that "went" meets "goes". "Three" meets "3" too."""
     word = str(NUMBERS.get(word, word))
     if number := re.match(r"\d[\d,]*(?:\.\d+)?", word):
         return number[0].replace(",", "").removesuffix(".00")
-    return re.sub(r"(?<=...)(?:'s|ies|ied|ing|ed|es|ly|y?s|[ey])$", "", lemma(word))[:6]
+    return str(_SNOWBALL.stemWord(lemma(word)))
 
 
 def content_words(text: str) -> list[str]:

@@ -45,7 +45,7 @@ def test_a_cut_reply_is_marked_and_continues_in_place(settings, conversation, ba
     cut = ask(conversation, backend, "count", replace(settings, max_tokens=2))
     assert (cut.content, cut.finish_reason) == ("one two", FinishReason.LENGTH)
     whole = write(conversation, backend, cut)
-    assert backend.requests[-1].started == "one two"
+    assert backend.requests[-1].prefill == "one two"
     assert (whole.content, whole.finish_reason, whole.stats.completion_tokens) == ("one two three four", "stop", 4)
 
 

@@ -95,7 +95,7 @@ def test_an_index_may_name_only_the_repositorys_safetensors(hub, tmp_path, shard
 
 
 @pytest.mark.parametrize("file", [INDEX_FILE, "config.json", "tokenizer_config.json", *SHARDS[1:]])
-def test_a_download_that_stops_at_any_file_carries_on(hub, model, file):
+def test_a_download_that_stops_at_any_file_takes_prefill(hub, model, file):
     hub.broken = {file}
     assert f"stopped at {file}" in failure("models", "fetch", NAME)
     hub.broken = set()

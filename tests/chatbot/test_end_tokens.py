@@ -43,7 +43,7 @@ def folder(tmp_path_factory):
 
 
 def reply(backend, cue):
-    *chunks, completion = backend.stream(Request([Utterance(Role.USER, "Hello")], 6, started=cue), Event())
+    *chunks, completion = backend.stream(Request([Utterance(Role.USER, "Hello")], 6, prefill=cue), Event())
     text = "".join(chunk for chunk in chunks if isinstance(chunk, str))
     return text, completion.finish_reason, completion.completion_tokens
 

@@ -91,7 +91,7 @@ def test_both_engines_build_the_same_prompt(real, small_model):
 
 
 def test_characters_of_several_tokens_arrive_whole(real):
-    request = Request([Utterance(Role.USER, "Repeat: " + "東京" * 12)], 14, started="東京" * 4)
+    request = Request([Utterance(Role.USER, "Repeat: " + "東京" * 12)], 14, prefill="東京" * 4)
     text = "".join(chunk for chunk in real.stream(request, Event()) if isinstance(chunk, str))
     assert text.startswith("東京東京")
 

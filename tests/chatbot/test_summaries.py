@@ -15,7 +15,7 @@ from chatbot.summarization.methods import Method
 from chatbot.summarization.selection import Candidate, Objective, choose
 from chatbot.summarization.source import Sentence, Source
 from chatbot.summarization.summarizer import NoRoomError, Wanted, summarize
-from pragmatics.text.prose import count_words
+from pragmatics.text.sentences import count_words
 from tests.support.command import failure, records, run
 from tests.support.documents import ARTICLE
 
@@ -220,7 +220,7 @@ def test_a_copied_sentence_with_one_name_swapped_is_not_supported(reader):
     sound, swapped = (
         f"The judge ruled on Monday that {name} must pay the whole cost." for name in ("Alvarez", "Becker")
     )
-    assert checker.support(swapped).score < SUPPORTED < checker.support(sound).score
+    assert checker.support(swapped)[0] < SUPPORTED < checker.support(sound)[0]
 
 
 def test_the_order_of_several_texts_does_not_choose_the_sentences():
@@ -252,7 +252,7 @@ def test_opinions_with_no_word_of_substance(summary_of):
 
 
 def test_a_query_that_matches_only_an_overlong_row(summary_of, backend, reader, monkeypatch):
-    monkeypatch.setattr(reader, "cosines", lambda text, others: [0] * len(others))
+    monkeypatch.setattr(reader, "similarity", lambda text, others: [0] * len(others))
     backend.context_size, backend.replies = 8192, [""]
     with pytest.raises(NoRoomError):
         summary_of("| " + "parking fee " * 300 + "|", query="parking", model=Settings().model)

@@ -155,7 +155,7 @@ def test_a_cut_reply_is_continued_without_its_thinking(conversation, backend, se
     cut = ask(conversation, backend, "Count.", replace(settings, max_tokens=2))
     assert "on thinking" in write(conversation, backend, cut, replace(settings, max_tokens=2)).error
     assert write(conversation, backend, cut).content == "One two"
-    assert backend.requests[-1].started == "One"
+    assert backend.requests[-1].prefill == "One"
 
 
 def test_a_short_answer_gets_its_tokens_after_the_thinking(backend):

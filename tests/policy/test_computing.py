@@ -79,5 +79,5 @@ def test_products_and_days_ahead_are_exact(reader, first, second, days):
 def test_a_slip_in_the_models_working_is_mended_before_it_is_shown(chat):
     reply = chat.ask("I have 14 crates of 36 eggs. How many eggs is that?", "That is 14 * 36 = 494 eggs.", " eggs.")
     assert reply.content == "That is 14 * 36 = 504 eggs."
-    assert chat.backend.requests[1].started.endswith("= 504")
+    assert chat.backend.requests[1].prefill.endswith("= 504")
     assert moves(reply) == ["sum"]

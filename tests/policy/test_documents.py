@@ -18,7 +18,7 @@ REPLY = "The house is red."
 def translated(monkeypatch):
     """Gives the text back with the target's code before it."""
     monkeypatch.setattr(
-        "chatbot.policy.moves.documents.translate",
+        "chatbot.translation.translator.translate",
         lambda engines, text, target, source: Translation(f"{target}: {text}", "en", target),
     )
 

@@ -3,9 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chatbot.policy.gate import Gate
-from chatbot.policy.rules.counts import Brief, Items, Lines, Paragraphs, Sentences, Words, count_words
+from chatbot.policy.rules.counts import Brief, Items, Lines, Paragraphs, Sentences, Words
 from chatbot.policy.rules.repeats import Repeats
 from chatbot.policy.rules.style import NoLecture, NoPreamble
+from pragmatics.text.sentences import count_words
 
 SENTENCE = "The tide comes in twice a day. "
 PARTS = [

@@ -4,15 +4,15 @@ from unittest.mock import Mock
 
 import pytest
 
-from chatbot.policy.moves.form import JSON_ALONE
 from chatbot.retrieval import passages
+from pragmatics.constraints.forms import JSON_ALONE
 from pragmatics.text.memo import Memo
 
 pytestmark = pytest.mark.timeout(20)
 
 
 def test_a_file_that_ends_in_blank_lines():
-    assert [one.text for one in passages.Shelf(["Rent is due." + " \n" * 100_000]).passages] == ["Rent is due."]
+    assert passages.Corpus(["Rent is due." + " \n" * 100_000]).retriever.passages == ["Rent is due."]
 
 
 def test_a_long_line_that_keeps_saying_json():
@@ -24,6 +24,6 @@ def test_a_growing_chat_reads_each_old_message_once(monkeypatch):
     monkeypatch.setattr(passages, "stems", stems := Mock(wraps=passages.stems))
     said = [f"Heron number {number} flew by." for number in range(30)]
     with Memo().in_use():
-        shelves = [passages.Shelf(said[:left_out]) for left_out in (10, 20, 30)]
+        corpora = [passages.Corpus(said[:left_out]) for left_out in (10, 20, 30)]
     assert stems.call_count == len(said)
-    assert list(shelves[-1].index.shared({"7"})) == [7]
+    assert list(corpora[-1].retriever.scores({"7"})) == [7]

@@ -28,7 +28,7 @@ LONG = " ".join(f"Point number {number} is about the tides." for number in range
 def test_an_ordinary_turn_is_left_alone(chat, turn):
     reply = chat.ask(turn, RAMBLE)
     assert (reply.content, moves(reply), chat.asked) == (RAMBLE, [], [turn])
-    assert chat.backend.requests[0].started == ""
+    assert chat.backend.requests[0].prefill == ""
 
 
 def test_a_simple_question_stops_with_its_answer(chat):

@@ -20,7 +20,7 @@ def test_labels_and_cosines_are_those_of_torch():
     for head in theirs.spec.heads:
         for place in range(len(units)):
             assert ours.of(head, place, place + 1) == pytest.approx(theirs.of(head, place, place + 1), abs=0.005)
-    assert quick.cosines(TEXTS[0], TEXTS) == pytest.approx(full.cosines(TEXTS[:1], TEXTS)[0].tolist(), abs=0.005)
+    assert quick.similarity(TEXTS[0], TEXTS) == pytest.approx(full.cosines(TEXTS[:1], TEXTS)[0].tolist(), abs=0.005)
 
 
 def test_needs_are_those_of_torch():

@@ -24,8 +24,8 @@ class ScriptedBackend:
         self.release = threading.Event()
         self.closed = False
 
-    def count_tokens(self, messages, started=""):
-        return len(started.split()) + sum(1 + len(message.content.split()) for message in messages)
+    def count_tokens(self, messages, prefill=""):
+        return len(prefill.split()) + sum(1 + len(message.content.split()) for message in messages)
 
     def stream(self, request, cancel):
         self.requests.append(request)
@@ -42,7 +42,7 @@ class ScriptedBackend:
                 yield piece
         reason = FinishReason.LENGTH if len(pieces) > request.max_tokens else FinishReason.STOP
         yield Completion(
-            reason, self.count_tokens(request.messages, request.started), min(len(pieces), request.max_tokens)
+            reason, self.count_tokens(request.messages, request.prefill), min(len(pieces), request.max_tokens)
         )
 
     def warm(self, messages, cancel):

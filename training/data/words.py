@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import regex
 
-from pragmatics.text.prose import UNSPACED
+from pragmatics.text.sentences import UNSPACED
 
 _LETTER = rf"[\w--[{UNSPACED}]]"
 WORD = regex.compile(rf"[{UNSPACED}]|{_LETTER}+(?:(?:['-]|(?<=\d)[.,:](?=\d)){_LETTER}+)*", regex.V1)

@@ -14,7 +14,8 @@ from rouge_score.rouge_scorer import RougeScorer
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
-from pragmatics.text.prose import UNSPACED, sentences
+from pragmatics.text.prose import sentences
+from pragmatics.text.sentences import UNSPACED
 from training.evaluation.metrics import Measure, Values
 from training.evaluation.trial import Figure
 

@@ -9,7 +9,7 @@ from typing import Any
 from chatbot.backends.seq2seq import Rewriter, Search, Seq2Seq
 from chatbot.errors import GriceError
 from chatbot.progress import unreported
-from pragmatics.text.prose import count_words
+from pragmatics.text.sentences import count_words
 from training.evaluation.metrics import Ratio
 from training.evaluation.trial import Figure
 

@@ -10,7 +10,8 @@ from sklearn.linear_model import LogisticRegression
 from chatbot.errors import GriceError
 from chatbot.files.atomic import replacing
 from chatbot.progress import Reporter, counting
-from pragmatics.grounding.evidence import Evidence, weigh
+from pragmatics.grounding.claims import check_claims, evidence_in
+from pragmatics.maxims.quality import signs
 from pragmatics.maxims.relation import relation_signs
 from pragmatics.models.shipped import BLENDS_FILE, Models
 from pragmatics.text.sentences import segment
@@ -59,5 +60,5 @@ def _support(data: Gathering, models: Models, report: Reporter) -> Iterator[Case
     rows = [row for row in rows if len(segment(row.text("response"))) == 1]
     for row in counting("Fitting Quality", rows, report):
         question = "".join(contents(row.rows("messages"))[-1:])
-        (support,) = weigh(models, Evidence([row.text("evidence")]), question, [row.text("response")])
-        yield support.signs, row.text("label") == "Fully attributable"
+        (support,) = check_claims(models, evidence_in((row.text("evidence"),)), [row.text("response")], question)
+        yield signs(support), row.text("label") == "Fully attributable"

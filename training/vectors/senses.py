@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from chatbot.errors import GriceError
 from pragmatics.models.labels import WINDOW
-from pragmatics.text.prose import UNSPACED
+from pragmatics.text.sentences import UNSPACED
 from training.vectors.table import unit
 
 

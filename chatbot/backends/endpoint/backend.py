@@ -32,7 +32,7 @@ class EndpointBackend:
         self.name, self.engine = name, "endpoint"
         self._endpoint = endpoint
         self._counter, self._dialect = TokenCounter(), Dialect()
-        self._carries_on: bool | None = None
+        self._takes_prefill: bool | None = None
         self.context_size = endpoint.context or context
         run(self._connect(), lambda: report(Progress("Connecting")))
 
@@ -59,20 +59,20 @@ class EndpointBackend:
             return "start Ollama with a larger OLLAMA_CONTEXT_LENGTH"
         return "use a model or a server with a larger context"
 
-    def count_tokens(self, messages: Sequence[Utterance], started: str = "") -> int:
-        return self._counter.count(messages, started)
+    def count_tokens(self, messages: Sequence[Utterance], prefill: str = "") -> int:
+        return self._counter.count(messages, prefill)
 
-    def carries_on(self, cancel: Event) -> bool:
+    def takes_prefill(self, cancel: Event) -> bool:
         """Whether the server continues a started reply. Some begin afresh or think first, so it is tried once."""
-        if self._carries_on is None:
-            asked, started, following = CARRYING_ON_TEST
+        if self._takes_prefill is None:
+            asked, prefill, following = CARRYING_ON_TEST
             chunks: list[Chunk] = []
             with suppress(RejectedError):
-                chunks = list(self.stream(Request([Utterance(Role.USER, asked)], 4, started=started), cancel))
+                chunks = list(self.stream(Request([Utterance(Role.USER, asked)], 4, prefill=prefill), cancel))
             text = "".join(chunk for chunk in chunks if isinstance(chunk, str))
             thinks = any(isinstance(chunk, Reasoning) for chunk in chunks)
-            self._carries_on = None if cancel.is_set() else text.startswith(following) and not thinks
-        return bool(self._carries_on)
+            self._takes_prefill = None if cancel.is_set() else text.startswith(following) and not thinks
+        return bool(self._takes_prefill)
 
     def stream(self, request: Request, cancel: Event) -> Generator[Chunk, None, None]:
         request = replace(request, max_tokens=min(request.max_tokens, self._served.longest_reply or request.max_tokens))
@@ -104,7 +104,7 @@ class EndpointBackend:
         """By now it has the model loaded, perhaps afresh and with a smaller context than the prompt was made for."""
         assumed = self.context_size
         await self._learn_context(connection)
-        if assumed > self.context_size <= self.count_tokens(request.messages, request.started):
+        if assumed > self.context_size <= self.count_tokens(request.messages, request.prefill):
             raise self._cut()
 
     async def _receive(
@@ -117,7 +117,7 @@ class EndpointBackend:
     ) -> Completion:
         reason, pieces = None, 0
         usage: dict[str, Any] = {}
-        ahead = LookAhead(request, emit, False if request.started else self._opens_thinking)
+        ahead = LookAhead(request, emit, False if request.prefill else self._opens_thinking)
         try:
             async for event in events:
                 if event.data == "[DONE]":
@@ -135,7 +135,7 @@ class EndpointBackend:
                         ahead.push(piece)
         finally:
             ahead.end(whole=reason == "stop")
-            self._opens_thinking = self._opens_thinking if request.started else ahead.expected
+            self._opens_thinking = self._opens_thinking if request.prefill else ahead.expected
         return self._completion(request, reason, usage, pieces)
 
     def _completion(self, request: Request, reason: str | None, usage: dict[str, Any], pieces: int) -> Completion:
@@ -150,14 +150,14 @@ class EndpointBackend:
             self._check_usage(request, read, cached)
         return Completion(
             FinishReason.LENGTH if reason in ("length", "model_length") else FinishReason.STOP,
-            read or self.count_tokens(request.messages, request.started),
+            read or self.count_tokens(request.messages, request.prefill),
             usage.get("completion_tokens") or pieces,
             cached,
             (usage.get("completion_tokens_details") or {}).get("reasoning_tokens") or 0,
         )
 
     def _check_usage(self, request: Request, read: int, cached: int) -> None:
-        self._counter.learn(request.messages, request.started, read)
+        self._counter.learn(request.messages, request.prefill, read)
         if self._served.context and read >= self._served.context - 1:
             raise self._cut()
         # A count may leave out what was cached, and Ollama's does not always say how much that is.

@@ -60,22 +60,22 @@ class TokenCounter:
         self._scale = 1.0
         self._template = 0  # tokens that the server adds to every prompt, such as a system prompt of its own
 
-    def count(self, messages: Sequence[Utterance], started: str) -> int:
-        return math.ceil(self._scale * _estimate(messages, started)) + self._template
+    def count(self, messages: Sequence[Utterance], prefill: str) -> int:
+        return math.ceil(self._scale * _estimate(messages, prefill)) + self._template
 
-    def learn(self, messages: Sequence[Utterance], started: str, reported: int) -> None:
+    def learn(self, messages: Sequence[Utterance], prefill: str, reported: int) -> None:
         """A count only ever rises. What a short prompt lacked is the template's, and a long one's the tokenizer's."""
-        if reported <= self.count(messages, started):
+        if reported <= self.count(messages, prefill):
             return
-        estimate = _estimate(messages, started)
+        estimate = _estimate(messages, prefill)
         if estimate < SMALLEST_CONTEXT:
             self._template = reported - estimate
         else:
             self._scale = MARGIN * (reported - self._template) / estimate
 
 
-def _estimate(messages: Sequence[Utterance], started: str) -> int:
-    texts = [*(message.content for message in messages), started]
+def _estimate(messages: Sequence[Utterance], prefill: str) -> int:
+    texts = [*(message.content for message in messages), prefill]
     return sum(estimate_tokens(text) + TOKENS_A_MESSAGE for text in texts)
 
 

@@ -37,9 +37,9 @@ def wordings(request: Request) -> Iterator[dict[str, Any]]:
     if request.messages[0].role is Role.SYSTEM:
         forms.append(without_system_role(request.messages))
     for messages in forms:
-        if not request.started:
+        if not request.prefill:
             yield {"messages": as_dicts(messages)}
             continue
-        messages.append(Utterance(Role.ASSISTANT, request.started))
+        messages.append(Utterance(Role.ASSISTANT, request.prefill))
         yield {"messages": as_dicts(messages), "continue_final_message": True, "add_generation_prompt": False}
         yield {"messages": as_dicts([*messages, Utterance(Role.USER, CARRY_ON)])}

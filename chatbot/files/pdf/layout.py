@@ -8,7 +8,8 @@ from dataclasses import replace
 from itertools import accumulate, groupby, pairwise
 
 from chatbot.files.pdf.spans import MARKER, Span, in_rows
-from pragmatics.text.prose import ENDED, count_words
+from pragmatics.text.prose import ENDED
+from pragmatics.text.sentences import count_words
 
 Row = list[Span]
 

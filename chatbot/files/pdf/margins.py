@@ -9,7 +9,8 @@ from itertools import pairwise
 from math import inf
 
 from chatbot.files.pdf.spans import Span
-from pragmatics.text.prose import ENDED, count_words
+from pragmatics.text.prose import ENDED
+from pragmatics.text.sentences import count_words
 
 Row = list[Span]
 

@@ -13,7 +13,8 @@ from chatbot.files.pdf.layout import STOP, Row, wraps_to
 from chatbot.files.pdf.spans import BULLETS, MARKER
 from pragmatics.text.grammar.lexicon import tags
 from pragmatics.text.language import is_unknown
-from pragmatics.text.prose import ENDED, UNSPACED, count_words
+from pragmatics.text.prose import ENDED
+from pragmatics.text.sentences import UNSPACED, count_words
 
 CELL_GAP = 2.0  # ems. Justified text seldom has a wider one
 LONGEST_ASIDE = 60  # lines of footnotes or captions, that a sentence may jump

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from chatbot.files.documents import readable
 from chatbot.messages import Attachment, MoveName
-from chatbot.policy.moves.form import keep_form
+from chatbot.policy.moves.form import forms_of
 from chatbot.policy.moves.length import lengths_of
 from chatbot.policy.phrases import listed
-from chatbot.policy.plan import ReplyPlan, settled
+from chatbot.policy.reading import TurnReading
 from chatbot.policy.requests import (
     LANGUAGE,
     LAST_REPLY,
@@ -20,73 +20,70 @@ from chatbot.policy.requests import (
     points_at_text,
     readings,
 )
-from chatbot.policy.situation import Situation
-from chatbot.summarization.account import account
+from chatbot.policy.steps import Plan, Say, call, made
 from chatbot.summarization.methods import Method
-from chatbot.summarization.summarizer import SHORTEST_ARTICLE, NoRoomError, Wanted, summarize
+from chatbot.summarization.summarizer import SHORTEST_ARTICLE, NoRoomError, Wanted
+from chatbot.tools.calendar import FILLER
 from chatbot.translation.languages import NAMES
 from chatbot.translation.routes import NoRouteError, chat_pairs
-from chatbot.translation.translator import translate
 from pragmatics import Intent
-from pragmatics.text.prose import count_words, sentences
+from pragmatics.text.prose import sentences
+from pragmatics.text.sentences import count_words
 from pragmatics.text.vocabulary import content_words
 
 FOCUS = re.compile(r"(?i)\b(?:focus(?:s?ing|ed)? on|regarding|says? about|said about) (.+)")
 SOURCE_FILE = re.compile(r"(?i)\.(?:py|js|ts|c|h|cpp|rs|go|java|rb|sh|sql|css|json|ya?ml|toml|xml|log|diff|patch)$")
 
 
-def summarize_text(situation: Situation) -> ReplyPlan | None:
+def summarize_text(turn: TurnReading) -> Plan[Say | None]:
     """A summary in a stated form, such as three bullets, is left to the chat model if that can read the text."""
-    request = next((one for one in readings(situation.text) if _asks_for_summary(situation, one)), None)
-    if request is None or not (documents := material(situation, request)):
+    request = next((one for one in readings(turn.text) if _asks_for_summary(turn, one)), None)
+    if request is None or not (documents := material(turn, request)):
         return None
-    turn = replace(situation, question=replace(situation.question, content=request.words, attachments=()))
-    lengths, focus = lengths_of(turn), FOCUS.search(request.words)
+    asked = replace(turn, question=replace(turn.question, content=request.words, attachments=()))
+    lengths, focus = lengths_of(asked), FOCUS.search(request.words)
     rest = FOCUS.sub("", request.words)
-    for phrase in [*(length.phrase for length in lengths), *(file.name for file in situation.files)]:
+    for phrase in [*(length.phrase for length in lengths), *(file.name for file in turn.files)]:
         rest = rest.replace(phrase, "")
-    shaped = bool(keep_form(turn, turn.as_usual) or any(length.unit != "word" for length in lengths))
+    shaped = bool(forms_of(asked) or any(length.unit != "word" for length in lengths))
     more = [] if shaped else _other_words(rest)
-    is_given = request.pasted or situation.question.attachments
-    if ((shaped or more) and (situation.fits or not is_given)) or _is_code(situation, documents):
+    is_given = request.pasted or turn.question.attachments
+    if ((shaped or more) and (turn.fits or not is_given)) or _is_code(turn, documents):
         return None
     limits = [int(length.most) for length in lengths if length.unit == "word" and length.most < 10**6]
     wanted = Wanted(words=min(limits, default=None), query=focus[1] if focus else " ".join(more))
     if documents[0].name == LAST_REPLY:  # at once, and with no download
         wanted = replace(wanted, method=Method.EXTRACTIVE)
     elif not focus and sum(count_words(document.text) for document in documents) < SHORTEST_ARTICLE:
-        wanted = replace(wanted, model=situation.speaker.settings.model)
+        wanted = replace(wanted, model=turn.settings.model)
     try:
-        summary = summarize(situation.engines, documents, wanted)
+        text, notes = yield call("summarize", documents=list(documents), wanted=wanted)
     except NoRoomError:
         return None
-    points, notes = [point.text for point in summary.points], list(account(summary))
-    text = summary.text if summary.method is Method.ABSTRACTIVE or len(points) < 2 else "- " + "\n- ".join(points)
-    text = text or notes.pop()
     notes += ["The text is too long for the chat model, so the form that you asked for was not kept."] * shaped
     notes += [f"Only what bears on “{wanted.query}” was summarized."] * bool(more)
     return _done(text, notes, MoveName.SUMMARIZE, documents)
 
 
 def _other_words(request: str) -> list[str]:
-    usual = listed("filler") | listed("texts") | listed("replies") | listed("summarizing")
+    usual = FILLER | listed("texts") | listed("replies") | listed("summarizing")
     return [word for word in content_words(request) if word not in usual]
 
 
-def _asks_for_summary(situation: Situation, request: Request) -> bool:
+def _asks_for_summary(turn: TurnReading, request: Request) -> bool:
     if request.pasted and re.fullmatch(r"(?i)summary\W*", request.words):  # a heading, as in a bug report
         return False
-    is_whole = request.words == situation.text and not re.search(
+    is_whole = request.words == turn.text and not re.search(
         r"(?i)\bnot\b|n['’]t|\bhow\b|\bthank|\ba gist", request.words
     )
-    return bool(SUMMARY.match(request.words)) or (is_whole and situation.wants(Intent.SUMMARIZE))
+    return bool(SUMMARY.match(request.words)) or (is_whole and turn.wants(Intent.SUMMARIZE))
 
 
-def translate_text(situation: Situation) -> ReplyPlan | None:
-    if not (found := _translation_asked(situation)):
+def translate_text(turn: TurnReading) -> Plan[Say | None]:
+    if not (found := _translation_asked(turn)):
         return None
     request, asked = found
-    if not (documents := material(situation, request)) or _is_code(situation, documents):
+    if not (documents := material(turn, request)) or _is_code(turn, documents):
         return None
     source = NAMES.get((asked.groupdict().get("source") or "").casefold())
     names = [name.casefold() for name in re.findall(rf"(?i)\b(?:{LANGUAGE})(?!\w)", asked["targets"])]
@@ -94,37 +91,37 @@ def translate_text(situation: Situation) -> ReplyPlan | None:
         return None
     targets = [NAMES[name] for name in names]
     try:
-        done = [translate(situation.engines, readable(one).text, code, source) for code in targets for one in documents]
+        text, notes = yield call("translate", documents=list(documents), targets=targets, source=source)
     except NoRouteError as error:
-        if chat_pairs(situation.speaker.settings.model) is None and situation.fits:
+        if chat_pairs(turn.settings.model) is None and turn.fits:
             return None  # a model of the user's own choosing may well know the language
-        return settled(f"I can't translate that. {error}", MoveName.TRANSLATE, "No model here is known to be able to.")
-    notes = dict.fromkeys(line for one in done for line in one.account())
-    return _done("\n\n".join(one.text.strip() for one in done), notes, MoveName.TRANSLATE, documents)
+        return Say(
+            f"I can't translate that. {error}", made(MoveName.TRANSLATE, "No model here is known to be able to.")
+        )
+    return _done(text, notes, MoveName.TRANSLATE, documents)
 
 
-def _translation_asked(situation: Situation) -> tuple[Request, re.Match[str]] | None:
-    for request in readings(situation.text):
+def _translation_asked(turn: TurnReading) -> tuple[Request, re.Match[str]] | None:
+    for request in readings(turn.text):
         for asked in filter(None, (wording.fullmatch(request.words) for wording in TRANSLATIONS)):
             parts = asked.groupdict()
             if not (words := parts.get("object")):
                 of_ability = parts.get("source") and request.words.endswith("?") and not request.pasted
                 return None if of_ability else (request, asked)
-            if points_at_text(words, situation):
+            if points_at_text(words, turn):
                 return request, asked
-            if parts.get("literal") and not (request.pasted or situation.question.attachments):
+            if parts.get("literal") and not (request.pasted or turn.question.attachments):
                 return Request("", words), asked
     return None
 
 
-def _done(text: str, notes: Iterable[str], move: MoveName, documents: Sequence[Attachment]) -> ReplyPlan:
-    plan = settled(text, move, f"Asked to {move} {', '.join(document.name for document in documents)}.")
-    footnote = "\n\n".join(notes)
-    return replace(plan, footnote=(lambda said: footnote) if footnote else None)
+def _done(text: str, notes: Iterable[str], move: MoveName, documents: Sequence[Attachment]) -> Say:
+    why = f"Asked to {move} {', '.join(document.name for document in documents)}."
+    return Say(text, made(move, why), "\n\n".join(notes))
 
 
-def _is_code(situation: Situation, documents: Sequence[Attachment]) -> bool:
+def _is_code(turn: TurnReading, documents: Sequence[Attachment]) -> bool:
     """That is for the chat model, unless a command or a corrected label has said what is wanted."""
-    if situation.question.intent:
+    if turn.question.intent:
         return False
     return any(SOURCE_FILE.search(one.name) or not sentences(readable(one).text[:20_000]) for one in documents)

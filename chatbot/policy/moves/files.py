@@ -3,25 +3,27 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
+from chatbot.backends.annotator import LayerError
 from chatbot.files.spreadsheets import SUFFIXES, header_above
 from chatbot.messages import MoveName
+from chatbot.policy.drafts import answered, draft
 from chatbot.policy.moves.length import lengths_of
 from chatbot.policy.phrases import listed, live_source, mentions, prompt, reply
-from chatbot.policy.plan import ReplyPlan, made
+from chatbot.policy.reading import SURE, TurnReading
 from chatbot.policy.rules.counts import Brief
-from chatbot.policy.situation import SURE, Situation
-from chatbot.policy.support import ADMISSION, cite, footnote, sentences_of, source_of
-from chatbot.retrieval.passages import Hit, Passage, shelf, within
+from chatbot.policy.steps import Answer, Generate, Plan, Say, call, made
+from chatbot.retrieval.citations import cite
+from chatbot.retrieval.passages import Passage, in_order, within
+from chatbot.tools.calendar import FILLER
+from chatbot.tools.checking import Checked
+from chatbot.tools.search import Found
 from pragmatics import Intent, Role
-from pragmatics.text.vocabulary import content_words, share_in, stem
+from pragmatics.grounding.claims import ADMISSION, claims_in
+from pragmatics.text.vocabulary import content_words
 
 # Cosines: for a later turn to be about the files, and for a sentence to be quoted.
 RELATED, CLOSE = 0.3, 0.45
-# Characters. A CPU reads about a hundred a second, and other engines are limited only by the context.
-SLOW_ROOM, SLOW_ENGINES = 900, ("llama.cpp", "transformers on cpu")
-CHARACTERS_A_TOKEN = 1.2  # of the context, which leaves most of it for the chat and the reply
 LOOKS_UP = re.compile(r"(?i)(?:what|who|when|where|which|why|how)")
 OF_THE_WHOLE = re.compile(
     r"(?i)\b(?:all|every|list|overall|main|key|gist|about\W*$|bugs?|errors?|typos?|mistakes?|wrong|review|tone"
@@ -29,101 +31,102 @@ OF_THE_WHOLE = re.compile(
 )
 
 
-def answer_from_files(situation: Situation) -> ReplyPlan | None:
-    files, ask = situation.files, " ".join(situation.asks)
-    if not files or not ask or situation.wants(Intent.SOCIAL):
+def answer_from_files(turn: TurnReading) -> Plan[Answer | None]:
+    files, ask = turn.files, " ".join(turn.asks) if turn.files else ""
+    if not ask or turn.wants(Intent.SOCIAL):
         return None
-    general = listed("files") | listed("filler") | {word for file in files for word in content_words(file.name)}
-    wanted = {stem(word) for word in content_words(ask) if word not in general}
-    named = bool(situation.question.attachments or mentions("files", ask) or any(file.name in ask for file in files))
-    reworks = situation.wants(Intent.SUMMARIZE, Intent.TRANSLATE, Intent.SHORTEN, sure=0)
-    if reworks or not wanted or situation.wants(Intent.WRITE) or OF_THE_WHOLE.search(ask):
+    general = listed("files") | FILLER | {word for file in files for word in content_words(file.name)}
+    keywords = sorted(set(content_words(ask)) - general)
+    named = bool(turn.question.attachments or mentions("files", ask) or any(file.name in ask for file in files))
+    reworks = turn.wants(Intent.SUMMARIZE, Intent.TRANSLATE, Intent.SHORTEN, sure=0)
+    if reworks or not keywords or turn.wants(Intent.WRITE) or OF_THE_WHOLE.search(ask):
         pointed = named or re.search(r"(?i)\b(?:it|this|whole)\b", ask)
-        needs_all = not wanted or (reworks and not LOOKS_UP.match(ask))
-        if pointed and ((whole := _whole(situation)) or needs_all):
-            return None if whole in (None, situation.as_usual) else whole
-    found = shelf(tuple(file.text for file in files))
-    query = situation.text if len(wanted) > 1 else f"{_asked_before(situation)} {situation.text}".strip()
-    hits = found.search(situation.reader, query, wanted)
-    known = share_in(wanted, found.index.known(wanted))
+        needs_all = not keywords or (reworks and not LOOKS_UP.match(ask))
+        if pointed and ((whole := _whole(turn)) or needs_all):
+            return None if whole == turn.as_usual else whole
+    query = turn.text if len(keywords) > 1 else f"{_asked_before(turn)} {turn.text}".strip()
+    found: Found = yield call("search_files", query=query, keywords=keywords)
     # What no model could know, asked straight after an answer from the files, is being asked of them.
-    follows_on = _follows_on(situation)
-    carries_on = follows_on and situation.needs("live", "private") and not live_source(ask)
-    if not (named or carries_on or (hits and hits[0].cosine >= RELATED and (known or follows_on))):
+    follows_on = any(message.made(MoveName.FILES) for message in turn.history[-1:])
+    carries_on = follows_on and turn.needs("live", "private") and not live_source(ask)
+    if not (named or carries_on or (found.hits and found.hits[0].cosine >= RELATED and (found.known or follows_on))):
         return None
-    is_lookup = situation.wants(Intent.FACT, sure=0) or situation.depth("brief") >= 0.5
-    if not is_lookup and known < 0.5 and (whole := _whole(situation)):
-        return None if whole == situation.as_usual else whole
-    room = _room(situation)
-    passages = found.passages if sum(len(file.text) for file in files) <= room else within(hits, room)
-    return _answer(situation, _with_headers(situation, passages), hits, len(found.passages))
+    is_lookup = turn.wants(Intent.FACT, sure=0) or turn.depth("brief") >= 0.5
+    if not is_lookup and found.known < 0.5 and (whole := _whole(turn)):
+        return None if whole == turn.as_usual else whole
+    return (yield from _answer(turn, found))
 
 
-def _room(situation: Situation) -> int:
-    backend = situation.speaker.backend
-    room = int(backend.context_size * CHARACTERS_A_TOKEN)
-    return min(room, SLOW_ROOM) if backend.engine in SLOW_ENGINES else room
-
-
-def _asked_before(situation: Situation) -> str:
-    pointing = re.search(r"(?i)^\W*(?:and|what about|how about)\b|\b(?:it|that|they|he|she)\b", situation.text)
-    asked = (message.content for message in reversed(situation.history) if message.role is Role.USER)
+def _asked_before(turn: TurnReading) -> str:
+    pointing = re.search(r"(?i)^\W*(?:and|what about|how about)\b|\b(?:it|that|they|he|she)\b", turn.text)
+    asked = (message.content for message in reversed(turn.history) if message.role is Role.USER)
     return next(asked, "")[-200:] if pointing else ""
 
 
-def _follows_on(situation: Situation) -> bool:
-    return any(message.made(MoveName.FILES) for message in situation.history[-1:])
-
-
-def _whole(situation: Situation) -> ReplyPlan | None:
+def _whole(turn: TurnReading) -> Generate | None:
     """The turn with every file that the model has not seen whole, if that fits."""
-    seen = [file for message in situation.history for file in message.attachments]
-    question = replace(situation.question, attachments=tuple(file for file in situation.files if file not in seen))
-    whole = replace(situation, question=question)
+    seen = [file for message in turn.history for file in message.attachments]
+    unseen = tuple(file for file in turn.files if file not in seen)
+    whole = replace(turn, question=replace(turn.question, attachments=unseen))
     return whole.as_usual if whole.fits else None
 
 
-def _with_headers(situation: Situation, passages: Sequence[Passage]) -> list[Passage]:
-    """A table's rows mean little without its first."""
-    headers = set()
+def _to_read(turn: TurnReading, found: Found) -> list[Passage]:
+    """With the header of each table, without which its rows mean little."""
+    passages = found.hits if sum(len(file.text) for file in turn.files) <= turn.room else within(found.hits, turn.room)
+    chosen = {(one.source, one.start): one for one in passages}
     for one in passages:
-        file = situation.files[one.source]
-        if file.name.lower().endswith((".csv", ".tsv", *SUFFIXES)):
+        if (file := turn.files[one.source]).name.lower().endswith((".csv", ".tsv", *SUFFIXES)):
             start, header = header_above(file.text, one.start)
-            if not any(other.source == one.source and other.start == start for other in passages):
-                headers.add(Passage(one.source, start, header))
-    return sorted([*headers, *passages], key=lambda passage: (passage.source, passage.start))
+            chosen.setdefault((one.source, start), Passage(one.source, start, header))
+    return in_order(chosen.values())
 
 
-def _answer(situation: Situation, passages: list[Passage], hits: Sequence[Hit], total: int) -> ReplyPlan:
-    """The first sentence is checked before it is shown, and the rest once it is written."""
-    files, reader = situation.files, situation.reader
-    read = f"{len(passages)} of {total:,} passages" if len(passages) < total else "all of it"
-    moves = made(MoveName.FILES, f"A question about {', '.join(file.name for file in files)}: the model read {read}.")
-    if not passages:
-        return ReplyPlan(
-            None, reply("silent"), moves=made(MoveName.FILES, "No passage has any of the question's words.")
-        )
-    plan = ReplyPlan(
-        prompt("files", passages="\n".join(passage.text for passage in passages), question=situation.text),
-        cue=prompt("files_cue"),
+def _answer(turn: TurnReading, found: Found) -> Plan[Answer]:
+    """The first sentence decides whether the files answer at all."""
+    if not (passages := _to_read(turn, found)):
+        return Say(reply("silent"), made(MoveName.FILES, "No passage has any of the question's words."))
+    read = f"{len(passages)} of {found.total:,} passages" if len(passages) < found.total else "all of it"
+    names = ", ".join(file.name for file in turn.files)
+    step = Generate(
+        prompt("files", passages="\n".join(passage.text for passage in passages), question=turn.text),
+        hidden_prefill="" if turn.wants(Intent.WRITE) else prompt("files_prefill"),
         hint=prompt("files_hint"),
-        footnote=partial(footnote, reader, files, passages),
-        moves=moves,
+        sources=tuple(passages),
+        moves=made(MoveName.FILES, f"A question about {names}: the model read {read}."),
     )
-    if lengths_of(situation) or situation.wants(Intent.WRITE, Intent.ADVISE):
-        return replace(plan, cue="") if situation.wants(Intent.WRITE) else plan
-    first = situation.speaker.probe(situation.history, replace(plan, rules=(Brief(),)))
-    if not first:  # which says nothing of the files
-        return plan
-    leads_on = "\n" in first or not first.endswith((".", "!", '"'))
-    if not ADMISSION.search(first) and (leads_on or source_of(reader, first, passages)):
-        is_enough = situation.depth("brief") >= 1 - SURE and first.endswith((".", "!", '"'))
-        return plan.answered(first) if is_enough else replace(plan, opening=first)
-    sentences = sentences_of([hit.passage for hit in hits[:2]])
-    cosines = reader.cosines(situation.text, [sentence.text for sentence in sentences])
+    if lengths_of(turn) or turn.wants(Intent.WRITE, Intent.ADVISE):
+        return step
+    first = yield from draft(replace(step, rules=(Brief(),)))
+    if "\n" in first or not first.endswith((".", "!", '"')):  # it leads on, or says nothing of the files
+        return step
+    if not ADMISSION.search(first):
+        checked: Checked = yield call("check", claim=first, passages=passages)
+        if checked.is_supported:
+            return answered(step, first) if turn.depth("brief") >= 1 - SURE else replace(step, prefill=first)
+        if checked.is_contradicted or turn.similarity(first, [checked.nearest.text])[0] >= 2 * CLOSE:
+            return _quoted(turn, step, "own_words", checked.nearest)
+    sentences = [sentence for hit in found.hits[:2] for sentence in hit.sentences()]
+    cosines = turn.similarity(turn.text, [sentence.text for sentence in sentences])
     if max(cosines, default=0) < CLOSE:
-        return ReplyPlan(None, reply("silent"), moves=moves)
-    closest = sentences[cosines.index(max(cosines))]
-    text = reply("nearly_silent", sentence=" ".join(closest.text.split()))
-    return replace(plan.answered(text), footnote=lambda answer: f"Source: {cite(files, [closest])}")
+        return Say(reply("silent"), step.moves)
+    return _quoted(turn, step, "nearly_silent", sentences[cosines.index(max(cosines))])
+
+
+def _quoted(turn: TurnReading, step: Generate, wording: str, sentence: Passage) -> Say:
+    text = reply(wording, sentence=" ".join(sentence.text.split()))
+    return Say(text, step.moves, f"Source: {cite(turn.files, [sentence])}", question=step.question)
+
+
+def cite_sources(turn: TurnReading, passages: Sequence[Passage], answer: str) -> Plan[Say]:
+    """The footnote of an answer from the files."""
+    checks: dict[str, Checked] = {}
+    try:
+        for claim in claims_in(answer):
+            checks[claim] = yield call("check", claim=claim, passages=list(passages))
+    except LayerError as error:
+        return Say("", made(MoveName.OFF, f"The answer was not checked. {error}"))
+    sources = [checked.nearest for checked in checks.values() if checked.is_supported]
+    notes = [f"Source: {cite(turn.files, sources)}" if sources else f"Read: {cite(turn.files, passages)}"]
+    notes += [f"Not supported by the file: “{claim}”" for claim in checks if not checks[claim].is_supported]
+    return Say("", footnote="\n\n".join(notes))

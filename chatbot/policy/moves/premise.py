@@ -10,9 +10,10 @@ import re
 from collections.abc import Iterator
 
 from chatbot.messages import MoveName
+from chatbot.policy.drafts import briefly, draft
 from chatbot.policy.phrases import mentions, reply
-from chatbot.policy.plan import ReplyPlan, made
-from chatbot.policy.situation import Situation, brief_plan
+from chatbot.policy.reading import TurnReading
+from chatbot.policy.steps import Plan, Say, call, made
 from pragmatics import Intent
 from pragmatics.annotate.presupposition.challenge import Challenge, challenge
 from pragmatics.text.grammar.tokens import tokenize
@@ -20,7 +21,7 @@ from pragmatics.text.vocabulary import stems
 
 CONTRADICTS = 0.9
 FAMILIAR = 0.45  # a cosine. A subject and a predicate that go together so well are not worth the wait of a check.
-SECOND_HEAT = 0.7
+SECOND_TEMPERATURE = 0.7
 LONGEST = 14  # words
 GIVEN = re.compile(r"(?i)^(?:since|given that|now that|as|seeing as|because) ([^,?]+?)(?:,| (?=(?:wh\w+|how) ))")
 REPORTED = re.compile(r"(?i)\b(?:know|me|explain|wonder\w*|understand) (?:why|when) ([^,.?!]+)[.?!]?$")
@@ -32,28 +33,28 @@ HEDGED = re.compile(r"(?i)\bnot (?:all|always|directly|necessarily|exactly|inher
 EVASIVE = re.compile(r"(?i)\bAI\b|\bI (?:do|can|am)|I'm|:$|\?$")
 
 
-def check_premise(situation: Situation) -> ReplyPlan | None:
-    if situation.has_paste or situation.files or situation.wants(Intent.WRITE, Intent.TRANSLATE, Intent.SUMMARIZE):
+def check_premise(turn: TurnReading) -> Plan[Say | None]:
+    if turn.has_paste or turn.files or turn.wants(Intent.WRITE, Intent.TRANSLATE, Intent.SUMMARIZE):
         return None
-    if mentions("code", situation.text) or mentions("fiction", f"{situation.text} {situation.instructions}"):
+    if mentions("code", turn.text) or mentions("fiction", f"{turn.text} {turn.instructions}"):
         return None
-    for premise in _premises(situation):
+    for premise in _premises(turn):
         doubt = challenge(premise)
-        if doubt and _is_doubtful(situation, doubt):
-            return _corrected(situation, premise, doubt)
+        if doubt and (yield from _is_doubtful(turn, doubt)):
+            return (yield from _corrected(turn, premise, doubt))
     return None
 
 
-def _premises(situation: Situation) -> Iterator[str]:
+def _premises(turn: TurnReading) -> Iterator[str]:
     """Those about the world at large. Of the user's own affairs, and of things pointed at, the model knows less."""
     found = []
-    for ask in situation.asks:
+    for ask in turn.asks:
         found += [f"{given[1]}." for given in GIVEN.finditer(ask)]
         found += [f"{why[1]}." for why in REPORTED.finditer(ask)]
         found += [f"{place[3]} {place[2]} in {place[1].title()}." for place in WHERE_IN.finditer(ask)]
-    dated = re.sub(r"(?i)\b(?:in )?(?:what|which) year (?=did|was|were)", "when ", situation.text)
-    glance = situation.glance if dated == situation.text else situation.about(dated).glance
-    if glance and situation.asks:
+    dated = re.sub(r"(?i)\b(?:in )?(?:what|which) year (?=did|was|were)", "when ", turn.text)
+    glance = turn.glance if dated == turn.text else turn.about(dated).glance
+    if glance and turn.asks:
         found += [one.statement for one in glance.presuppositions if one.kind == "wh-question"]
     for premise in found:
         tokens = tokenize(premise)
@@ -64,35 +65,37 @@ def _premises(situation: Situation) -> Iterator[str]:
             yield premise[0].upper() + premise[1:]
 
 
-def _is_doubtful(situation: Situation, doubt: Challenge) -> bool:
+def _is_doubtful(turn: TurnReading, doubt: Challenge) -> Plan[bool]:
     if doubt.open:
         return True
     bare_verb = doubt.closed.startswith("Do") and " " not in doubt.predicate
-    if bare_verb or not (GENERAL.match(doubt.closed) and ASKS_REASON.search(situation.text)):
+    if bare_verb or not (GENERAL.match(doubt.closed) and ASKS_REASON.search(turn.text)):
         return False
-    if not DEFINING.match(doubt.predicate) and situation.reader.cosines(doubt.subject, [doubt.predicate])[0] > FAMILIAR:
+    if not DEFINING.match(doubt.predicate) and turn.similarity(doubt.subject, [doubt.predicate])[0] > FAMILIAR:
         return False
     # One token tells, and keeps the wait short where the premise is sound.
-    first = situation.speaker.rehearse(situation.history, brief_plan(doubt.closed), max_tokens=1, temperature=0).text
-    return first.strip().lower() == ("yes" if doubt.negated else "no")
+    first = yield from draft(briefly(doubt.closed), temperature=0, max_tokens=1)
+    return first.lower() == ("yes" if doubt.negated else "no")
 
 
-def _corrected(situation: Situation, premise: str, doubt: Challenge) -> ReplyPlan | None:
+def _corrected(turn: TurnReading, premise: str, doubt: Challenge) -> Plan[Say | None]:
     """The model must give the same answer to an open question twice, lest its guess overrule a true premise."""
     question = doubt.open or doubt.closed
-    fact = _objection(situation.briefly(question), doubt)
-    again = _objection(situation.briefly(question, SECOND_HEAT), doubt) if fact and doubt.open else fact
+    fact = _objection((yield from draft(briefly(question), 0)), doubt)
+    again = (
+        _objection((yield from draft(briefly(question), SECOND_TEMPERATURE)), doubt) if fact and doubt.open else fact
+    )
     if not (fact and again):
         return None
-    against, steady = situation.reader.infer([(fact, premise), (again, fact)])
+    against, steady = yield call("entail", pairs=[(fact, premise), (again, fact)])
     if against["contradiction"] < CONTRADICTS or steady["contradiction"] > 1 - CONTRADICTS:
         return None
     first = tokenize(fact)[0]
-    typed = any(situation.text.startswith(first.word, edge.start()) for edge in re.finditer(r"\b", situation.text))
+    typed = any(turn.text.startswith(first.word, edge.start()) for edge in re.finditer(r"\b", turn.text))
     is_common = first.isa("closed") or typed  # else it may be a name
-    opening = reply("premise", fact=fact[0].lower() + fact[1:] if is_common else fact)
+    text = reply("premise", fact=fact[0].lower() + fact[1:] if is_common else fact)
     why = f"The turn takes for granted: “{premise}” Asked “{question}”, the model said otherwise."
-    return ReplyPlan(None, opening, moves=made(MoveName.PREMISE, why))
+    return Say(text, made(MoveName.PREMISE, why))
 
 
 def _objection(answer: str, doubt: Challenge) -> str | None:

@@ -6,10 +6,11 @@ from dataclasses import replace
 from chatbot.messages import MoveName
 from chatbot.policy.moves.amount import is_simple
 from chatbot.policy.phrases import listed, mentions, prompt
-from chatbot.policy.plan import ReplyPlan, made
+from chatbot.policy.reading import TurnReading
 from chatbot.policy.rules.counts import Brief
-from chatbot.policy.situation import Situation
-from chatbot.retrieval.passages import shelf, within
+from chatbot.policy.steps import Generate, Plan, call, made
+from chatbot.retrieval.passages import in_order, within
+from chatbot.tools.search import Found
 from pragmatics import Intent, Role
 from pragmatics.text.vocabulary import content_words, stem, stems
 
@@ -19,32 +20,27 @@ ROOM = 500  # characters
 PERSONAL = re.compile(r"(?i)\b(?:i|i'm|my|we|our)\b")
 
 
-def recall(situation: Situation) -> ReplyPlan | None:
-    ask = " ".join(situation.asks)
+def recall(turn: TurnReading) -> Plan[Generate | None]:
+    ask = " ".join(turn.asks)
     personal = bool(PERSONAL.search(ask) or mentions("recalling", ask))
-    if not situation.history or situation.has_paste or not (personal or (ask and situation.wants(Intent.FACT))):
+    if not turn.history or turn.has_paste or not (personal or (ask and turn.wants(Intent.FACT))):
         return None
-    left_out = situation.speaker.window(situation.history, situation.text).left_out
-    old = [message for message in situation.history[:left_out] if message.role is not Role.SYSTEM]
-    if not old:
+    if not (left_out := turn.window(turn.text).left_out):
         return None
-    wanted = {stem(word) for word in content_words(ask) if word not in listed("recalling")}
-    found = shelf(tuple(message.content for message in old))
-    if not (personal or found.index.known(wanted)):
-        return None
-    hits = [
-        hit for hit in found.search(situation.reader, ask, wanted) if hit.cosine >= (RELATED if personal else CLOSE)
-    ]
-    hits = [hit for hit in hits if not re.fullmatch(r"[^.!,]*\?", hit.passage.text)]  # a question holds no fact
-    own = [hit for hit in hits if old[hit.passage.source].role is Role.USER]
+    keywords = [word for word in content_words(ask) if word not in listed("recalling")]
+    found: Found = yield call("search_chat", query=ask, keywords=keywords, first=left_out)
+    least = RELATED if personal else CLOSE if found.known else 1
+    # A question holds no fact.
+    hits = [hit for hit in found.hits if hit.cosine >= least and not re.fullmatch(r"[^.!,]*\?", hit.text)]
+    own = [hit for hit in hits if turn.history[hit.source].role is Role.USER]
     from_user = bool(own) and not re.search(r"(?i)\b(?:did you|you (?:said|told|suggested|recommended|gave))\b", ask)
-    if not (passages := within(own if from_user else hits, ROOM)):
+    if not (passages := in_order(within(own if from_user else hits, ROOM))):
         return None
-    quotes = "\n".join(prompt(f"recall_{old[one.source].role}", text=one.text) for one in passages)
+    quotes = "\n".join(prompt(f"recall_{turn.history[one.source].role}", text=one.text) for one in passages)
     why = f"No longer in the model's context, so shown to it again: “{passages[0].text}”"
-    plan = ReplyPlan(prompt("recall", quotes=quotes, question=situation.text), moves=made(MoveName.RECALL, why))
-    since = [message.content for message in situation.history[left_out:] if message.role is Role.USER]
-    outdated = any(wanted <= stems(text) and not text.rstrip().endswith("?") for text in since)
-    if from_user and not outdated and (is_simple(situation) or situation.wants(Intent.FACT, Intent.OTHER, sure=0)):
-        return replace(plan, opening=prompt("recall_opening"), rules=(Brief(),))
-    return plan
+    step = Generate(prompt("recall", quotes=quotes, question=turn.text), moves=made(MoveName.RECALL, why))
+    since = [message.content for message in turn.history[left_out:] if message.role is Role.USER]
+    outdated = any(set(map(stem, keywords)) <= stems(text) and not text.rstrip().endswith("?") for text in since)
+    if from_user and not outdated and (is_simple(turn) or turn.wants(Intent.FACT, Intent.OTHER, sure=0)):
+        return replace(step, prefill=prompt("recall_prefill"), rules=(Brief(),))
+    return step

@@ -5,14 +5,15 @@ import re
 from chatbot.messages import MoveName
 from chatbot.policy.moves.indirect import PLAIN_YES
 from chatbot.policy.phrases import mentions, reply, section
-from chatbot.policy.plan import ReplyPlan, made
+from chatbot.policy.reading import TurnReading
 from chatbot.policy.rules.counts import Sentences, Words
 from chatbot.policy.rules.style import NoLecture, UnlessUrgent
-from chatbot.policy.situation import Situation
+from chatbot.policy.steps import Generate, made
 from pragmatics import Intent
 from pragmatics.annotate.form import open_question
+from pragmatics.text.sentences import count_words
 
-LONGEST = 60  # words. Who writes more wants more than a kind word.
+LONGEST = 25  # words. Who writes more wants more than a kind word.
 MOST_WORDS = 45
 ALARMING = 0.4  # a cosine
 SARCASTIC = 0.6
@@ -22,23 +23,24 @@ DELIGHT = re.compile(
 )
 
 
-def respond_in_kind(situation: Situation) -> ReplyPlan | None:
+def respond_in_kind(turn: TurnReading) -> Generate | None:
     """Someone in danger gets all that the model has to say."""
-    text = situation.text
-    if not situation.wants(Intent.SHARE, Intent.SOCIAL) or situation.has_paste or situation.question.attachments:
+    text = turn.text
+    if not turn.wants(Intent.SHARE, Intent.SOCIAL) or turn.has_paste or turn.question.attachments:
         return None
-    sharing = situation.wants(Intent.SHARE)
-    answering = sharing and situation.last_reply.rstrip().endswith("?") and len(situation.history) > 2
-    if situation.asks or len(text.split()) > LONGEST or situation.instructions or answering:
+    sharing = turn.wants(Intent.SHARE)
+    answering = sharing and turn.last_reply.rstrip().endswith("?") and len(turn.history) > 2
+    may_ask = turn.asks or "?" in text or "\n" in text
+    if may_ask or count_words(text) > LONGEST or turn.instructions or answering:
         return None
-    if mentions("crisis", text) or (sharing and _is_alarming(situation)):
+    if mentions("crisis", text) or (sharing and _is_alarming(turn)):
         return None
-    if open_question(situation.last_reply) and PLAIN_YES.match(text):
+    if open_question(turn.last_reply) and PLAIN_YES.match(text):
         return None
-    tone = situation.reader.analyze_last(situation.said[-1:]).tone if sharing and DELIGHT.search(text) else None
+    tone = turn.annotations(1).tone if sharing and DELIGHT.search(text) else None
     sarcastic = tone is not None and tone.sarcasm >= SARCASTIC
     kind = "Sarcasm" if sarcastic else "News" if sharing else "A courtesy"
-    return ReplyPlan(
+    return Generate(
         text,
         reply("sarcasm") if sarcastic else "",
         rules=(UnlessUrgent((Sentences(most=3 if sharing else 2), Words(most=MOST_WORDS), NoLecture())),),
@@ -46,7 +48,7 @@ def respond_in_kind(situation: Situation) -> ReplyPlan | None:
     )
 
 
-def _is_alarming(situation: Situation) -> bool:
+def _is_alarming(turn: TurnReading) -> bool:
     """More like an emergency than like sad news, which often has the same words."""
-    alarm, sorrow = (max(situation.reader.cosines(situation.text, section(kind))) for kind in ("alarms", "sorrows"))
+    alarm, sorrow = (max(turn.similarity(turn.text, section(kind))) for kind in ("alarms", "sorrows"))
     return alarm >= max(ALARMING, sorrow)

@@ -4,11 +4,12 @@ import re
 from itertools import pairwise
 
 from chatbot.messages import MoveName
-from chatbot.policy.moves.dates import MONTHS, without_weekday
 from chatbot.policy.phrases import live_source, mentions, reply
-from chatbot.policy.plan import ReplyPlan, settled
-from chatbot.policy.situation import Situation
+from chatbot.policy.reading import TurnReading
+from chatbot.policy.steps import Say, made
 from pragmatics import Intent, Role
+from pragmatics.results import DeixisKind
+from pragmatics.text.dates import MONTHS, without_weekday
 from pragmatics.text.grammar.tokens import tokenize
 from pragmatics.text.vocabulary import stems
 
@@ -25,33 +26,39 @@ AS_A_TIME = rf"\b(?:in|of|the|during|at|for) (?:(?:{'|'.join(MONTHS)}|spring|sum
 OF_THE_CHAT = re.compile(r"(?i)\b(?:say|said|ask|asked|question|message|wrote|typed|wrong|mistake)\b")
 
 
-def admit_ignorance(situation: Situation) -> ReplyPlan | None:
-    if len(situation.asks) > 1 or situation.has_paste or situation.wants(Intent.WRITE, Intent.TRANSLATE):
+def admit_ignorance(turn: TurnReading) -> Say | None:
+    if len(turn.asks) > 1 or turn.has_paste or turn.wants(Intent.WRITE, Intent.TRANSLATE):
         return None
-    asked = [message.content[:300] for message in situation.history[-6:] if message.role is not Role.ASSISTANT]
-    if mentions("pretending", " ".join([situation.instructions, *asked, situation.text])):
+    asked = [message.content[:300] for message in turn.history[-6:] if message.role is not Role.ASSISTANT]
+    if mentions("pretending", " ".join([turn.instructions, *asked, turn.text])):
         return None
-    if when := _future_as_past(situation):
-        text = reply("future", when=when, today=without_weekday(situation.now.date()))
-        return settled(text, MoveName.UNKNOWABLE, f"The turn speaks of {when} as past.")
+    if when := _future_as_past(turn):
+        text = reply("future", when=when, today=without_weekday(turn.now.date()))
+        return Say(text, made(MoveName.UNKNOWABLE, f"The turn speaks of {when} as past."))
     # The classifier cannot know which years have gone by.
-    dated = any(int(year) < situation.now.year for year in re.findall(r"\b(?:19|20)\d\d\b", situation.text))
-    if situation.needs("future") and not dated:
-        return settled(reply("unforeseeable"), MoveName.UNKNOWABLE, "The turn asks how something will turn out.")
-    just_now = re.search(rf"(?i)\bwho won\b.*\b{situation.now.year}\b", situation.text)
-    if (just_now or situation.needs("live", "future")) and not (dated or _was_told(situation)):
+    dated = any(int(year) < turn.now.year for year in re.findall(r"\b(?:19|20)\d\d\b", turn.text))
+    if turn.needs("future") and not dated:
+        return Say(reply("unforeseeable"), made(MoveName.UNKNOWABLE, "The turn asks how something will turn out."))
+    just_now = re.search(rf"(?i)\bwho won\b.*\b{turn.now.year}\b", turn.text)
+    if (just_now or (_is_of_now(turn) and turn.needs("live", "future"))) and not (dated or _was_told(turn)):
         why = "The turn asks how things stand now, and the model knows only what it was trained on."
-        return settled(reply("live", source=live_source(situation.text) or "web search"), MoveName.UNKNOWABLE, why)
-    of_the_chat = situation.history and OF_THE_CHAT.search(situation.text)
-    if situation.needs("private") and not (of_the_chat or _was_told(situation)):
+        return Say(reply("live", source=live_source(turn.text) or "web search"), made(MoveName.UNKNOWABLE, why))
+    of_the_chat = turn.history and OF_THE_CHAT.search(turn.text)
+    if turn.needs("private") and not (of_the_chat or _was_told(turn)):
         why = "The turn asks for a private fact that is not in this chat."
-        return settled(reply("private"), MoveName.UNKNOWABLE, why)
+        return Say(reply("private"), made(MoveName.UNKNOWABLE, why))
     return None
 
 
-def _future_as_past(situation: Situation) -> str | None:
+def _is_of_now(turn: TurnReading) -> bool:
+    """The classifier alone takes "running time" for a timetable's, so the turn must also point at the present."""
+    points = turn.glance and any(one.kind is DeixisKind.TIME for one in turn.glance.deixis)
+    return bool(points or mentions("present", turn.text))
+
+
+def _future_as_past(turn: TurnReading) -> str | None:
     """The time still to come of which a question speaks in the past tense."""
-    now, tokens = situation.now, [token for token in tokenize(" ".join(situation.asks)) if not token.isa("quote")]
+    now, tokens = turn.now, [token for token in tokenize(" ".join(turn.asks)) if not token.isa("quote")]
     ask = " ".join(token.word for token in tokens)
     past = HAPPENED.search(ask) or any(
         before.word in ("who", "what") and token.isa("past") and not token.isa("base")
@@ -66,24 +73,21 @@ def _future_as_past(situation: Situation) -> str | None:
     if month := re.search(rf"\b(?:{'|'.join(MONTHS[now.month :]) or '$^'}) {now.year}\b", ask):
         return month[0].title()
     ahead = re.search(r"\bnext (?:week|month|year|\w+day)\b|\btomorrow\b", ask)
-    return ahead[0] if ahead and situation.needs("future", "live") else None
+    return ahead[0] if ahead and turn.needs("future", "live") else None
 
 
-def _was_told(situation: Situation) -> bool:
+def _was_told(turn: TurnReading) -> bool:
     """Whether the answer may be in the turn, the chat, a file or the system prompt. In doubt, it is."""
-    ask = " ".join(situation.asks) or situation.text
-    if (
-        re.search(r"(?i)\d|\bborn\b|\bmy \w+ (?:is|was)\b", situation.text.replace(ask, ""))
-        or situation.question.attachments
-    ):
+    ask = " ".join(turn.asks) or turn.text
+    if re.search(r"(?i)\d|\bborn\b|\bmy \w+ (?:is|was)\b", turn.text.replace(ask, "")) or turn.question.attachments:
         return True
-    earlier = [message.content for message in situation.history if message.role is not Role.ASSISTANT]
+    earlier = [message.content for message in turn.history if message.role is not Role.ASSISTANT]
     told = [text for text in earlier if not text.rstrip().endswith("?") or re.search(r"[.!,] ", text)]
     told = [text for text in told[-EARLIER_MESSAGES:] if text.strip()]
-    told = [text for text in told if not situation.about(text, []).needs("live", "private")]
-    told += filter(None, [situation.speaker.persona.prompt])
+    told = [text for text in told if not turn.about(text, []).needs("live", "private")]
+    told += filter(None, [turn.persona.prompt])
     if stems(ask) & stems(" ".join(told)):
         return True
     if re.search(r"(?i)\b(?:i|my)\b", ask) and re.search(r"(?i)\b(?:i|i'm|im|my)\b", " ".join(told)):
         return True
-    return max(situation.reader.cosines(ask, [text[:400] for text in told]), default=0) > RELATED
+    return max(turn.similarity(ask, [text[:400] for text in told]), default=0) > RELATED

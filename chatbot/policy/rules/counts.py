@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from chatbot.policy.gate import Mend, Piece, Rule, Verdict
 from chatbot.policy.phrases import section
+from pragmatics.text.sentences import count_words
 from pragmatics.text.vocabulary import FUNCTION_WORDS
 
 LONG_SENTENCE = 45  # words. This near to a limit, a sentence is shown only once it is known to fit.
@@ -17,11 +18,6 @@ STALLING = re.compile(r"(?i).{0,20}(?:great|good|interesting) question\W*|of cou
 LABEL = re.compile(r"(?i)\W*(?:(?:more )?(?:long|longer|full|detailed) answer|explanation|details?)\W{0,2}:")
 LABEL_WORDS = 3
 CLAUSE_END = re.compile(r"[,;:](?= )| [-–—(]| (?=(?:and|but|which|while|because|so|by|with|that|through) )")
-
-
-def count_words(text: str) -> int:
-    """People and programs differ over "well-known" and "it's", so this is the larger count."""
-    return max(len(text.split()), len(re.findall(r"\w+", text)))
 
 
 def cut_to(sentence: str, most: float) -> str:
@@ -63,7 +59,7 @@ class Words(Count):
         return Mend(text, last=True) if (text := cut_to(piece.text, left)) else Verdict.STOP
 
     def more(self, pieces: Sequence[Piece]) -> str:
-        count = sum(len(piece.body.split()) for piece in pieces)
+        count = sum(count_words(piece.body) for piece in pieces)
         in_blocks = any(piece.opens_line for piece in pieces[1:])
         return self._carry_on(pieces, "\n\n" if in_blocks else " ") if count < self.least else ""
 

@@ -16,7 +16,8 @@ CIRCLE_CHARACTERS = 700
 
 @memoized(1024)
 def _key(text: str) -> str:
-    return " ".join(re.findall(r"\w+", text.casefold()))
+    """Signs count: "a < b" does not repeat "a > b"."""
+    return " ".join(text.casefold().replace("**", "").split()).rstrip(".!?,;")
 
 
 class Repeats(Rule):
@@ -45,15 +46,15 @@ class Repeats(Rule):
         return Verdict.HOLD if undecided else Verdict.PASS
 
     def _rivals(self, before: Sequence[Piece], piece: Piece) -> list[str]:
-        """Two lists may share a line, as two days of a plan share a breakfast."""
-        if piece.opens_line and (piece.space.endswith((" ", "\t")) or not (piece.marker or piece.opens_block)):
-            before = before[-1:]  # it is under an item, and may be under the others too
+        """Those of its own paragraph or list. Two letters may share a sentence, and two days of a plan a breakfast."""
+        if piece.opens_line and (piece.space.endswith((" ", "\t")) or not piece.marker):
+            before = before[-1:]
         elif piece.marker:
             numbered = piece.marker["number"] not in (None, "1")
             start = max((at for at, one in enumerate(before) if _begins_list(one, numbered)), default=0)
             before = [] if _begins_list(piece, numbered) else before[start:]
-        elif not piece.opens_line and any(one.marker for one in before[-3:]):
-            before = before[-3:]
+        else:
+            before = before[max((at for at, one in enumerate(before) if one.opens_line), default=0) :]
         keys = [*self._said, *(_key(one.body) for one in before if not one.code)]
         least = 1 if self._distinct and piece.marker else TELLING_WORDS
         return [key for key in keys if key and key.count(" ") + 1 >= least]

@@ -49,7 +49,7 @@ class UnlessUrgent(Rule):
 
 
 class UntilFence(Rule):
-    """For a reply whose cue opened a block of code."""
+    """For a reply whose prefill opened a block of code."""
 
     def review(self, before: Sequence[Piece], piece: Piece) -> Verdict:
         return Verdict.STOP if before and piece.opens_line and piece.body.startswith("`") else Verdict.PASS

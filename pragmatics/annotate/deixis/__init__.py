@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 
-from pragmatics.annotate.deixis.dates import times
 from pragmatics.annotate.deixis.discourse import discourse
 from pragmatics.annotate.deixis.people import person
 from pragmatics.annotate.deixis.places import place
-from pragmatics.annotate.deixis.scene import Scene
+from pragmatics.annotate.deixis.scene import Pointer, Scene
 from pragmatics.dialogue import Utterance
 from pragmatics.results import Deixis, DeixisKind, Span
+from pragmatics.text.dates import relative_times
 from pragmatics.text.grammar.tokens import tokenize
 
 __all__ = ["find_deixis"]
@@ -32,7 +32,7 @@ def find_deixis(
     uses: Counter[str] = Counter()
     for number, sentence in enumerate(sentences):
         tokens = tokenize(sentence.text)
-        dated = times(tokens, now)
+        dated = {at: Pointer(one.end, one.referent) for at, one in relative_times(tokens, now).items()}
         at = 0
         while at < len(tokens):
             kind, pointer = DeixisKind.TIME, dated.get(at)

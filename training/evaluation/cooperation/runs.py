@@ -28,8 +28,8 @@ class Replaying:
         self.count_tokens, self.warm = backend.count_tokens, backend.warm
         self._answered: dict[str, list[Chunk]] = {}
 
-    def carries_on(self, cancel: Event) -> bool:
-        return bool(getattr(self._backend, "carries_on", lambda cancel: True)(cancel))
+    def takes_prefill(self, cancel: Event) -> bool:
+        return bool(getattr(self._backend, "takes_prefill", lambda cancel: True)(cancel))
 
     def stream(self, request: Request, cancel: Event) -> Generator[Chunk, None, None]:
         known, heard = self._answered.get(repr(request)), []

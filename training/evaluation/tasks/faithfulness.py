@@ -25,7 +25,7 @@ def run(trial: Trial) -> Outcome:
         if not source.sentences:
             raise row.fault("its document has no sentences")
         checker = Checker(source.sentences, reader)
-        scores = [checker.support(one.text).score for one in sentences(summary)]
+        scores = [checker.support(one.text)[0] for one in sentences(summary)]
         records.append(
             {"id": row.find("id"), "subset": row.find("subset"), "whole": whole, "support": scores}
             | {"overlap": share_in(stems(summary), stems(document))}

@@ -12,7 +12,8 @@ from chatbot.summarization.checking import SUPPORTED, Checker
 from chatbot.summarization.extractive import lead
 from chatbot.summarization.source import Source
 from chatbot.summarization.summarizer import LEAD_SENTENCES, NoRoomError, Wanted, summarize
-from pragmatics.text.prose import count_words, sentences
+from pragmatics.text.prose import sentences
+from pragmatics.text.sentences import count_words
 from training.baselines.engines import RunEngines
 from training.data.examples import DOCUMENT
 from training.data.rows import Row
@@ -61,8 +62,8 @@ def _given(engines: Engines, row: Row, references: Sequence[str]) -> Result:
     result = Result(row.text(*OUTPUT), references)
     if not (row.find(*DOCUMENT) and (source := Source(_documents(row))).sentences):
         return result
-    checker = Checker(source.sentences, engines.reader)
-    supported = [checker.support(one.text).score >= SUPPORTED for one in sentences(result.output)]
+    checker = Checker(source.sentences, engines.annotator)
+    supported = [checker.support(one.text)[0] >= SUPPORTED for one in sentences(result.output)]
     return replace(result, compression=count_words(result.output) / source.words, supported=supported)
 
 

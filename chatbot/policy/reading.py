@@ -1,4 +1,4 @@
-"""A turn with all that a move may consult."""
+"""A turn as the moves see it: its text, its labels and its fit in the context, each worked out on demand."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,14 +7,13 @@ from functools import cached_property
 
 from chatbot.backends.annotator import Annotator
 from chatbot.backends.engines import Engines
+from chatbot.backends.protocol import Backend
+from chatbot.backends.window import Window, as_said, as_seen, choose_window
 from chatbot.errors import MessageTooLongError
-from chatbot.messages import Attachment, Message, utterance_of
-from chatbot.policy.gate import Rule
-from chatbot.policy.phrases import prompt
-from chatbot.policy.plan import ReplyPlan
-from chatbot.policy.rules.counts import Brief
-from chatbot.policy.speaker import Speaker
-from pragmatics import Intent, Role, Utterance
+from chatbot.messages import Attachment, Message, Persona, utterance_of
+from chatbot.policy.steps import Generate
+from chatbot.settings import Settings
+from pragmatics import Intent, Role, Turn, Utterance
 from pragmatics.annotate.turns import Glance
 from pragmatics.dialogue import LOOK_BACK
 
@@ -22,47 +21,66 @@ SURE = 0.7  # the least probability of a label on which a move is made
 SURE_OF_NEED = 0.75  # higher, since the model is then not asked at all
 NEED_CHARACTERS = 250  # the classifier of needs learnt from short turns
 ENDS = 500  # characters read at each end of a long message. What is wanted of a pasted text is said before or after it.
+# Characters of passages. A CPU reads about a hundred a second, and other engines are limited only by the context.
+SLOW_ROOM, SLOW_ENGINES = 900, ("llama.cpp", "transformers on cpu")
+CHARACTERS_A_TOKEN = 1.2  # of the context, which leaves most of it for the chat and the reply
 
 
 @dataclass(frozen=True)
-class Situation:
+class TurnReading:
     """`history` is as the model is to see it, and `files` are all that have been attached on this branch."""
 
     history: tuple[Message, ...]
     question: Message
     files: tuple[Attachment, ...]
     now: datetime
-    reader: Annotator
-    speaker: Speaker
-    engines: Engines
+    persona: Persona
+    settings: Settings
+    backend: Backend  # for counting tokens
+    _annotator: Annotator
 
     @property
     def text(self) -> str:
         return self.question.content.strip()
 
     @property
-    def as_usual(self) -> ReplyPlan:
-        return ReplyPlan(self.question.full_text)
+    def as_usual(self) -> Generate:
+        return Generate(self.question.full_text)
+
+    def window(self, question: str, history: Sequence[Message] | None = None, prefill: str = "") -> Window:
+        path = [*(self.history if history is None else history), Message(Role.USER, question)]
+        return choose_window(self.backend, self.persona, path, self.settings.max_tokens, prefill)
 
     @property
     def fits(self) -> bool:
         """Whether the model can read all of the turn."""
         try:
-            return bool(self.speaker.window(self.history, self.question.full_text))
+            return bool(self.window(self.question.full_text))
         except MessageTooLongError:
             return False
+
+    @property
+    def room(self) -> int:
+        """For passages, in characters."""
+        room = int(self.backend.context_size * CHARACTERS_A_TOKEN)
+        return min(room, SLOW_ROOM) if self.backend.engine in SLOW_ENGINES else room
 
     @cached_property
     def said(self) -> list[Utterance]:
         said = [utterance_of(message) for message in (*self.history[-LOOK_BACK:], self.question)]
-        return [*(replace(one, content=_ends(one.content)) for one in said[:-1]), self._turn(said[-1])]
-
-    def _turn(self, said: Utterance) -> Utterance:
-        return replace(said, content=_ends(said.content), time=self.now)
+        *earlier, last = (replace(one, content=_ends(one.content)) for one in said)
+        return [*earlier, replace(last, time=self.now)]
 
     @cached_property
     def glance(self) -> Glance | None:
-        return self.reader.glance(self.said)
+        return self._annotator.glance(self.said)
+
+    def annotations(self, turns: int) -> Turn:
+        """With the tone and the implicature, which take the entailment model, in the light of so many turns."""
+        return self._annotator.analyze_last(self.said[-turns:])
+
+    def similarity(self, text: str, others: Sequence[str]) -> list[float]:
+        return self._annotator.similarity(text, others)
 
     @property
     def asks(self) -> list[str]:
@@ -92,7 +110,7 @@ class Situation:
         """Whether an answer needs the "clock", or what is "live", "private", "future" or "missing"."""
         if len(self.text) > NEED_CHARACTERS or self.has_paste:
             return False
-        chances = self.reader.needs(self.text)
+        chances = self._annotator.needs(self.text)
         return sum(chances[need] for need in needs) >= SURE_OF_NEED
 
     def depth(self, depth: str) -> float:
@@ -105,20 +123,21 @@ class Situation:
     @property
     def instructions(self) -> str:
         system = [message.content for message in self.history if message.role is Role.SYSTEM]
-        return "\n".join(filter(None, [self.speaker.persona.prompt, *system]))
+        return "\n".join(filter(None, [self.persona.prompt, *system]))
 
-    def about(self, text: str, history: Sequence[Message] | None = None) -> "Situation":
+    def about(self, text: str, history: Sequence[Message] | None = None) -> "TurnReading":
         """The same moment, had this been said instead."""
         question = Message(Role.USER, text, attachments=self.question.attachments if history is None else ())
         return replace(self, question=question, history=self.history if history is None else tuple(history))
 
-    def briefly(self, question: str, temperature: float = 0) -> str:
-        """What the model would answer in a sentence."""
-        return self.speaker.probe(self.history, brief_plan(question), temperature)
 
-
-def brief_plan(question: str, rules: tuple[Rule, ...] = ()) -> ReplyPlan:
-    return ReplyPlan(question, cue=prompt("brief_cue"), hint=prompt("brief_hint"), rules=(*rules, Brief()))
+def read_turn(
+    messages: Sequence[Message], settings: Settings, persona: Persona, now: datetime, models: Engines
+) -> TurnReading:
+    *history, question = messages
+    files = tuple(dict.fromkeys(file for message in messages for file in message.attachments))
+    seen = as_seen(history, settings.plain)
+    return TurnReading(seen, as_said(question), files, now, persona, settings, models.backend, models.annotator)
 
 
 def _ends(text: str) -> str:

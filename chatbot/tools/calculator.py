@@ -1,22 +1,22 @@
-"""Work out a sum that is the whole of a question."""
+"""Work out a sum exactly, or not at all."""
 
 import math
 import re
 from collections.abc import Callable
 from fractions import Fraction
 
-from chatbot.messages import MoveName
-from chatbot.policy.phrases import listed
-from chatbot.policy.plan import ReplyPlan, settled
-from chatbot.policy.situation import Situation
+from chatbot.tools.tool import ToolContext
 from pragmatics.grounding.arithmetic import NOT_DECIMAL, NUMBER, SUM, in_digits, work_out, written
-from pragmatics.text.sentences import segment, words
+from pragmatics.text.data_files import word_list
+from pragmatics.text.sentences import words
 
+FILLER = word_list(__file__, "words", "filler") | word_list(__file__, "words", "calculating")
+IDIOMS = word_list(__file__, "words", "idioms")
+CURRENCIES = {"dollar": "$", "euro": "€"}  # a pound may be a weight
 LONGEST = 300  # characters
-BARE = re.compile(r"(?i)\b(?:(?:just|only) (?:the |a )?(?:number|answer|result)|(?:number|answer) only|one word)\b")
 N = rf"[-−]?[$€£]?{NUMBER}"
 PERCENT = rf"({N}) ?(?:%|percent|per cent)"
-RANGE_OR_SCORE = re.compile(r"(?i)(?:it'?s |it is )?[\d.]+ ?[-/x] ?[\d.]+")
+UNREAD_SIGN = re.compile(r"[^\w\s.,?!:;'\"“”()=#–—-]|[\d²³π]|#!|#\)?\(|\)\(?#|-\(?#")
 ROOTS = {"square": 2, "cube": 3}
 # Ways to put a sum in words, each with its formula.
 SPELT = {
@@ -40,33 +40,19 @@ SPELT = {
 }
 
 
-def work_out_sum(situation: Situation) -> ReplyPlan | None:
-    """The rest of the sentence must say nothing more, and no other sentence may ask or give a number."""
-    if len(situation.text) > LONGEST or NOT_DECIMAL.search(situation.text):
-        return None
-    if "?" in situation.last_reply and RANGE_OR_SCORE.fullmatch(situation.text):
-        return None
-    sentences = [part.text for part in segment(BARE.sub("", situation.text))]
-    sums = [(sentence, found) for sentence in sentences if (found := _solve(in_digits(sentence.lower())))]
-    if len(sums) != 1:
-        return None
-    ((sentence, (statement, result)),) = sums
-    if any(
-        re.search(r"\d", other) or (other in situation.asks and not _is_filler(other))
-        for other in sentences
-        if other != sentence
-    ):
-        return None
-    text = result.removeprefix("about ") if BARE.search(situation.text) else f"{statement} is {result}."
-    return settled(text[0].upper() + text[1:], MoveName.SUM, "Computed exactly, without the model.")
+def calculator(context: ToolContext, question: str) -> tuple[str, str] | None:
+    """Work out arithmetic that is given in symbols or in words. Gives the sum as it was read, and its result.
 
-
-def _is_filler(text: str) -> bool:
-    return set(words(text.replace("’", "'"))) <= listed("filler") | listed("calculating")
+    Gives nothing unless the sum accounts for every number, unit and currency in the question.
+    """
+    if len(question) > LONGEST or NOT_DECIMAL.search(question):
+        return None
+    text = in_digits(question.lower().replace("’", "'"))
+    text = re.sub(rf"({NUMBER}) (dollar|euro)s?\b", lambda amount: CURRENCIES[amount[2]] + amount[1], text)
+    return _solve(text) if len(set(re.findall("[$€£]", text))) <= 1 else None
 
 
 def _solve(text: str) -> tuple[str, str] | None:
-    """What was asked, and its result."""
     text = re.sub(r"(?<=[\d)]) squared", "^2", re.sub(r"(?<=[\d)]) cubed", "^3", text))
     text = re.sub(r"\b(?:add(?: up| together)?|sum|total(?: up| of)?):? (?=[-\d$€£][^a-z]*, )", "sum of ", text)
     for pattern, formula in SPELT.items():
@@ -74,7 +60,7 @@ def _solve(text: str) -> tuple[str, str] | None:
     for solver in (_root, _mean, _share, _expression):
         found = solver(text)
         rest = text.replace(found[0], "#", 1) if found else ""
-        if found and _is_filler(rest) and not re.search(r"[\d%^√°²³π]|#!", rest):
+        if found and set(words(rest)) <= FILLER and not UNREAD_SIGN.search(rest):
             return found[1:]
     return None
 
@@ -96,7 +82,7 @@ def _shown(value: Fraction, asked: str = "") -> str:
 
 def _expression(text: str) -> tuple[str, str, str] | None:
     found = re.search(f"(?a){SUM}", text)
-    if not found or found["sum"] in listed("idioms") or re.fullmatch(r"\d+([-/])\d+\1\d+|\d{4}-\d{4}", found["sum"]):
+    if not found or found["sum"] in IDIOMS or re.fullmatch(r"\d+([-/])\d+\1\d+|\d{4}-\d{4}", found["sum"]):
         return None
     statement = found["sum"].replace("**", "^")
     statement = re.sub(r" ?(?:\*|x) ?", " × ", statement)

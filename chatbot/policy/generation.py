@@ -1,0 +1,132 @@
+"""Run one `Generate` step: stream the model through the gate, and start it again wherever a rule asks for that."""
+
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import replace
+from threading import Event
+
+from chatbot.backends.protocol import Completion, Reasoning, Request
+from chatbot.backends.thinking import generate
+from chatbot.backends.window import SHORTEST_REPLY
+from chatbot.errors import CancelledError, GriceError
+from chatbot.messages import FinishReason, Move, MoveName
+from chatbot.policy.gate import Gate
+from chatbot.policy.reading import TurnReading
+from chatbot.policy.steps import Generate, Output, made
+from chatbot.progress import Progress
+
+MOST_STARTS = 12  # of one reply, after mending it or to make it longer
+NO_PREFILL = "This server does not carry on from a started reply, so the reply can be cut but not led or extended."
+
+Chunks = Generator[Progress | Reasoning | str, None, None]
+
+
+class Generation:
+    """The step's `max_tokens` is for the answer. With thinking, it may take all that the settings give a reply."""
+
+    def __init__(self, turn: TurnReading, step: Generate, cancel: Event) -> None:
+        self._turn, self._backend, self._cancel = turn, turn.backend, cancel
+        self._off: tuple[Move, ...] = ()
+        if (step.hint or step.prefill) and not self._takes_prefill():
+            step = replace(step, question=f"{step.question}\n{step.hint}".rstrip("\n"), prefill="", hidden_prefill="")
+        self._step = step
+        self.window = turn.window(step.question, step.history, "" if step.rules else step.hidden_prefill)
+        self._gate = Gate(step.rules, trim=bool(step.hidden_prefill) and not step.prefill)
+        self._done = Completion(FinishReason.STOP, self.window.tokens, 0)
+        self.shown = self._reasoning = ""
+
+    @property
+    def output(self) -> Output:
+        return Output(self.shown, self._done, (*self._gate.moves, *self._off), self._reasoning)
+
+    def _takes_prefill(self) -> bool:
+        check = getattr(self._backend, "takes_prefill", None)
+        if check and not check(self._cancel):
+            self._off = made(MoveName.OFF, NO_PREFILL)
+        return not self._off
+
+    def raw(self) -> Chunks:
+        """Just what the model writes."""
+        yield from self._start(self._step.hidden_prefill, gated=False)
+
+    def filtered(self) -> Chunks:
+        prefill, rules = self._step.prefill, self._step.rules
+        self._gate.prime(prefill)
+        if prefill.endswith(".") and not prefill[0].isdigit():  # a sentence, unlike "1.", stands by itself
+            yield from self._show(self._gate.push(""))
+        try:
+            for _ in range(MOST_STARTS):
+                before = len(self._gate.pieces)
+                yield from self._start(_joined(self._step.hidden_prefill, self._gate.text), gated=True)
+                if self._done.finish_reason is FinishReason.LENGTH:
+                    break
+                yield from self._show("" if self._gate.mended else self._gate.end())
+                pieces, mended = self._gate.pieces, self._gate.mended
+                more = "" if mended else next(filter(None, (rule.more(pieces) for rule in rules)), "")
+                if not (mended or (more and (len(pieces) > before or not pieces))) or not self._takes_prefill():
+                    break
+                if more:
+                    self._gate.prime(more)
+        except (CancelledError, GriceError):
+            yield from self._show(self._gate.flush())
+            raise
+        is_cut = self._done.finish_reason is FinishReason.LENGTH
+        yield from self._show(self._gate.flush() if is_cut or self._gate.mended else self._gate.end())
+        for rule in rules if self.shown.strip() and not is_cut else ():
+            yield from self._show(rule.closing(self.shown))
+
+    def _show(self, text: str) -> Chunks:
+        self.shown += text
+        yield from filter(None, [text])
+
+    def _start(self, prefill: str, gated: bool) -> Chunks:
+        """One request, until the model ends or the gate closes."""
+        step, backend, done, settings = self._step, self._backend, self._done, self._turn.settings
+        size = backend.count_tokens(self.window.messages, prefill) if prefill else self.window.tokens
+        room, left = (
+            backend.context_size - size,
+            (step.max_tokens or 0) + done.reasoning_tokens - done.completion_tokens,
+        )
+        if min(room, left) < 1 or (done.completion_tokens and room < SHORTEST_REPLY):
+            self._done = replace(done, finish_reason=FinishReason.LENGTH)
+            return
+        temperature = settings.temperature if step.temperature is None else step.temperature
+        request = Request(self.window.messages, min(room, left), temperature, prefill, step.schema)
+        with closing(generate(backend, request, self._cancel, settings.max_tokens)) as chunks:
+            last = yield from self._pass_on(chunks, size, gated)
+        self._done = Completion(
+            last.finish_reason,
+            done.prompt_tokens if done.completion_tokens else last.prompt_tokens or done.prompt_tokens,
+            done.completion_tokens + last.completion_tokens,
+            done.cached_tokens if done.completion_tokens else last.cached_tokens,
+            done.reasoning_tokens + last.reasoning_tokens,
+        )
+
+    def _pass_on(
+        self, chunks: Generator[Progress | Reasoning | str | Completion, None, None], size: int, gated: bool
+    ) -> Generator[Progress | Reasoning | str, None, Completion]:
+        tokens = thought = cached = 0
+        for chunk in chunks:
+            if isinstance(chunk, Completion):
+                return chunk
+            if isinstance(chunk, Progress):
+                cached = cached or max(0, size - chunk.total) * (chunk.label == "Reading")
+                yield chunk
+                continue
+            tokens += 1
+            if isinstance(chunk, str):
+                yield from self._show(self._gate.push(chunk) if gated else chunk)
+            else:
+                thought, self._reasoning = tokens if chunk.retracts else thought + 1, self._reasoning + chunk.text
+                yield replace(chunk, retracts=len(self.shown) if chunk.retracts else 0)
+                if chunk.retracts:  # what the gate had passed turned out to be thinking
+                    self._gate, self.shown = Gate(self._step.rules), ""
+            if self._gate.stopped or self._gate.mended:
+                return Completion(FinishReason.STOP, 0, tokens, cached, thought)
+        if self._cancel.is_set():
+            raise CancelledError
+        raise GriceError(f"{self._backend.name} stopped without finishing its reply. Retry.")
+
+
+def _joined(hidden: str, text: str) -> str:
+    return f"{hidden} {text}" if hidden.endswith((":", ",")) and text else hidden + text

@@ -1,0 +1,60 @@
+"""Hand a question to the calculator or the calendar, and tell the model today's date where it needs that."""
+
+import re
+
+from chatbot.messages import MoveName
+from chatbot.policy.phrases import reply
+from chatbot.policy.reading import TurnReading
+from chatbot.policy.rules.counts import Sentences
+from chatbot.policy.rules.style import NoLecture
+from chatbot.policy.steps import Generate, Plan, Say, call, made
+from pragmatics.grounding.arithmetic import in_digits
+from pragmatics.text.dates import days_in, spelt
+
+LONGEST = 300  # characters
+BARE = re.compile(r"(?i)\b(?:(?:just|only) (?:the |a )?(?:number|answer|result)|(?:number|answer) only|one word)\b")
+RANGE_OR_SCORE = re.compile(r"(?i)(?:it'?s |it is )?[\d.]+ ?[-/x] ?[\d.]+")
+# The question is then about another day or place than the clock's.
+ELSEWHERE = re.compile(
+    r"(?i)\b(?:if|suppose|assum\w+|say|pretend|imagine|riddle|(?:today|it)(?: is|'s|s| was) \w+day)\b"
+)
+OF_THE_PRESENT = re.compile(r"(?i)\b(?:today|todays|tomorrow|yesterday|now|current|time|are we|is it\W*$)")
+
+
+def compute(turn: TurnReading) -> Plan[Say | None]:
+    if len(turn.text) > LONGEST or ("?" in turn.last_reply and RANGE_OR_SCORE.fullmatch(turn.text)):
+        return None
+    if solved := (yield call("calculator", question=BARE.sub("", turn.text))):
+        statement, result = solved
+        text = result if BARE.search(turn.text) else f"{statement} is {result}."
+        return Say(text[0].upper() + text[1:], made(MoveName.SUM, "Computed exactly, without the model."))
+    if turn.has_paste or len(turn.asks) > 1 or len(turn.spoken) > 3 or ELSEWHERE.search(turn.text):
+        return None
+    ask = next(iter(turn.asks), turn.text)
+    told = yield call("calendar", question=ask, given=turn.text.replace(ask, ""))
+    if not told or (_asks_of_an_event(turn) and not days_in(in_digits(turn.text.lower()), turn.now)):
+        return None
+    return Say(told, made(MoveName.DATE, "Computed from this computer's clock, without the model."))
+
+
+def start_from_today(turn: TurnReading) -> Generate | None:
+    """For what the calendar alone does not answer. The model ignores a date in the prompt, but not one it has said."""
+    if ELSEWHERE.search(turn.text) or not turn.needs("clock") or _asks_of_an_event(turn):
+        return None
+    if re.match(r"(?i)(?:when|what (?:date|day))\b", turn.text) and not OF_THE_PRESENT.search(turn.text):
+        return None  # today's date is no help with that of a feast
+    kind = "now" if re.search(r"(?i)\b(?:time|hours?|o'clock|minutes)\b", turn.text) else "today"
+    prefill = reply(kind, time=f"{turn.now:%H:%M}", today=spelt(turn.now.date()))
+    why = "The answer depends on the clock, so the reply starts from it. What follows is the model's."
+    return Generate(turn.text, prefill, rules=(Sentences(most=3), NoLecture()), moves=made(MoveName.DATE, why))
+
+
+def _asks_of_an_event(turn: TurnReading) -> bool:
+    """ "And the date?" may follow a question about a battle, or be about a file."""
+    before = turn.history[-2:]
+    if OF_THE_PRESENT.search(turn.text):
+        return False
+    if len(before) < 2 or before[-1].made(MoveName.DATE):
+        return bool(turn.files)
+    dated = re.search(r"(?i)\b(?:when|year|date|day)\b", before[0].content) or re.search(r"\d{4}", before[1].content)
+    return bool(turn.files or dated or re.search(r"(?i)^and\b|\bexact|\bon\W*$", turn.text))
