@@ -17,7 +17,8 @@ from chatbot.store import Store
 from pragmatics import Role, Utterance
 from training.data.corpus import Corpus, divide
 from training.data.examples import Dialogue, Pair
-from training.runner.plan import Plan, make_plan
+from training.plan import Plan
+from training.stages.options import make_plan
 
 MOST_CONTEXT = 2000  # characters
 # There are seldom more than dozens of examples, so they are gone over several times, in small steps.

@@ -12,9 +12,10 @@ from chatbot.files.text import read_text
 from chatbot.progress import Reporter
 from chatbot.settings import read_options, table_of
 from training.data.corpus import Corpus
+from training.plan import Plan
 from training.runner.folder import METRICS_FILE, check_folder, read_metrics, working_in, write_metrics
-from training.runner.plan import OPTIONS, STAGES, Plan, make_plan
-from training.runner.run import Warn, run_stage
+from training.stages.options import OPTIONS, STAGES, make_plan
+from training.stages.run import Warn, run_stage
 
 RECIPES = Path(__file__).with_name("recipes")
 # The stages whose output a stage starts from, unless it names a model. The first that the recipe has is taken.

@@ -16,9 +16,10 @@ from chatbot.chat.worker import Preparer
 from chatbot.errors import GriceError
 from chatbot.settings import Settings, save_setting
 from chatbot.store import Store
+from tui.commands.dispatch import CommandScreen
 from tui.render.cells import count_spacing_marks, pin_columns
+from tui.render.themes import THEMES
 from tui.screens.chat import ChatScreen
-from tui.themes import THEMES
 
 REAL_MODELS = partial(prepare_backend, in_helper=True)
 
@@ -90,6 +91,6 @@ def open_app(
 ) -> Iterator[GriceApp]:
     with Store() as private_store, private_store if private else Store(settings.database) as store:
         conversation = Conversation.begin(store, settings.find_persona(), chat=chat, resume=resume)
-        app = GriceApp(settings, partial(ChatScreen, settings, prepare, analyze, conversation, private_store))
+        app = GriceApp(settings, partial(CommandScreen, settings, prepare, analyze, conversation, private_store))
         with closing(app.chat.model.worker), closing(app.chat.analyst):
             yield app

@@ -16,7 +16,7 @@ from training.data.batches import batches, steps_in_epoch
 from training.data.corpus import read_corpus
 from training.data.examples import Dialogue, Pair, Rewrite, opening_of
 from training.recipe import RECIPES, read_recipe
-from training.runner.plan import make_plan
+from training.stages.options import make_plan
 
 ASKED, PEAR = Utterance(Role.USER, "Name a fruit"), Utterance(Role.ASSISTANT, "Pear")
 USER, CHOSEN = {"role": "user", "content": "Name a fruit"}, {"role": "assistant", "content": "Pear"}

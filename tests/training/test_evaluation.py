@@ -10,9 +10,9 @@ from sklearn.metrics import f1_score, roc_auc_score
 
 from tests.support.command import failure, records
 from training.data.rows import read_split
-from training.evaluation.harness import interval
-from training.evaluation.metrics import F1, Accuracy, Auroc, CalibrationError, Spearman
-from training.evaluation.trial import SETS, Figure, Trial, group_of
+from training.evaluation.trial import SETS, Trial, group_of
+from training.metrics.figures import Figure, interval
+from training.metrics.measures import F1, Accuracy, Auroc, CalibrationError, Spearman
 from training.pragmatics.sources import LABELLED
 
 ASKED = [{"role": "user", "content": "What is the capital of Peru?"}]

@@ -6,7 +6,7 @@ from rouge_score.rouge_scorer import RougeScorer
 
 from tests.support.command import failure, records
 from tests.support.documents import ARTICLE
-from training.evaluation.overlap import ROUGES, rouge, rouge_s, rouge_w
+from training.metrics.overlap import ROUGES, rouge, rouge_s, rouge_w
 
 OUTPUTS = ["The cat sat on the mat today.", "Dogs were running in the parks."]
 REFERENCES = ["The cat sat on a mat today.", "A dog runs in the park."]

@@ -13,7 +13,7 @@ from training.data.corpus import read_corpus
 from training.data.examples import Dialogue
 from training.data.rows import read_split
 from training.data.tokens import IGNORED, DialogueEncoder
-from training.runner.plan import make_plan
+from training.stages.options import make_plan
 
 CALL = [{"type": "function", "function": {"name": "look", "arguments": "{}"}}]
 CODE = "    return x\n"

@@ -19,9 +19,9 @@ from training.data.corpus import read_corpus
 from training.recipe import RECIPES
 from training.reports.collapse import find_collapse
 from training.reports.decoding import Reply
-from training.runner.plan import STAGES, make_plan
-from training.runner.run import open_stage
+from training.stages.options import STAGES, make_plan
 from training.stages.reward import Reward, RewardModel, score_tokens
+from training.stages.run import open_stage
 
 PAIRS = RECIPES / "smoke" / "pairs.jsonl"
 

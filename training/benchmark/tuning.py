@@ -16,9 +16,9 @@ from chatbot.progress import Reporter
 from training.benchmark.measure import Measure
 from training.data.corpus import read_corpus
 from training.runner.loop import Schedule, train
-from training.runner.plan import make_plan
-from training.runner.run import open_stage
 from training.runner.weights import in_bf16, on_gpu
+from training.stages.options import make_plan
+from training.stages.run import open_stage
 
 
 def measure_tuning(model: str, data: str, steps: int, report: Reporter) -> Measure:

@@ -15,7 +15,7 @@ from chatbot.transcripts.transcript import first_notices
 from training.data import examples
 from training.data.examples import Example, Pair, opening_of
 from training.data.rows import DATA_LIMIT, SPLIT_NAMES, SUFFIXES, Faults, Row, noting, read_split, unzipped
-from training.runner.plan import Plan
+from training.plan import Plan
 
 TEXT_SUFFIXES = (".txt", ".md", ".markdown", ".rst")
 COLUMNS = {

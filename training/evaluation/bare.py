@@ -15,9 +15,10 @@ from training.baselines.rewriting import RecurrentModel
 from training.baselines.selecting import SentenceSelector, sentences_of
 from training.data.examples import Rewrite, supervised_of
 from training.data.words import pieces_of, words_of
-from training.evaluation.metrics import Mean, Ratio
-from training.evaluation.overlap import rouge, translation_figures
-from training.evaluation.trial import Figure, Outcome, Trial
+from training.evaluation.trial import Outcome, Trial
+from training.metrics.figures import Figure
+from training.metrics.measures import Mean, Ratio
+from training.metrics.overlap import rouge, translation_figures
 
 LEAD = 3
 

@@ -18,8 +18,9 @@ from pragmatics.models.labels import SPEC_FILE, likeliest, read_spec
 from training.baselines.catalog import CLASSIFIERS, architecture_of
 from training.classifier.examples import Example, labelled_texts, main_field, to_example
 from training.evaluation.labelling import OUT_OF_SCOPE, label_figures
-from training.evaluation.metrics import F1, Auroc
-from training.evaluation.trial import Figure, Outcome, Trial, group_of
+from training.evaluation.trial import Outcome, Trial, group_of
+from training.metrics.figures import Figure
+from training.metrics.measures import F1, Auroc
 
 ROWS_AT_ONCE = 64
 Chances = dict[str, list[dict[str, float]]]  # of each label, for each text: by the run ("") and by its ablations

@@ -6,9 +6,10 @@ from typing import Any
 
 from chatbot.errors import GriceError
 from pragmatics import Turn
-from training.evaluation.metrics import Accuracy, CalibrationError
 from training.evaluation.replies import conversation_of
-from training.evaluation.trial import Figure, Outcome, Trial, group_of
+from training.evaluation.trial import Outcome, Trial, group_of
+from training.metrics.figures import Figure
+from training.metrics.measures import Accuracy, CalibrationError
 
 OUT_OF_SCOPE = "oos"
 

@@ -86,7 +86,7 @@ def _held_out(run: str) -> tuple[dict[str, Any], dict[str, Any]]:
 
 def measured(runs: Sequence[str], trial: "Trial") -> tuple[list[Rung], list[str]]:
     """Now, one after another, on the same rows, with any warning."""
-    from training.evaluation.harness import report_figures
+    from training.metrics.figures import report_figures
 
     rungs = []
     for run, outcome in zip(runs, _outcomes(runs, trial), strict=True):

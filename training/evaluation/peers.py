@@ -10,8 +10,8 @@ from chatbot.backends.seq2seq import Rewriter, Search, Seq2Seq
 from chatbot.errors import GriceError
 from chatbot.progress import unreported
 from pragmatics.text.sentences import count_words
-from training.evaluation.metrics import Ratio
-from training.evaluation.trial import Figure
+from training.metrics.figures import Figure
+from training.metrics.measures import Ratio
 
 
 class _Presplit:

@@ -9,8 +9,9 @@ from chatbot.transcripts.transcript import MalformedError, read_role
 from pragmatics import Maxim, Role, Utterance
 from pragmatics.maxims.exchange import Exchange
 from training.data.rows import Row
-from training.evaluation.metrics import Auroc, Spearman
-from training.evaluation.trial import Figure, Outcome, Trial, group_of
+from training.evaluation.trial import Outcome, Trial, group_of
+from training.metrics.figures import Figure
+from training.metrics.measures import Auroc, Spearman
 
 CANNOT_TELL = 0.5  # where a null score is ranked
 Baseline = Callable[[Row], float]

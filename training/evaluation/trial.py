@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from pragmatics.models.labels import WEIGHTS
 from pragmatics.models.shipped import Models
 from pragmatics.pipeline import Pipeline
 from training.data.rows import Row, read_split, split_of
-from training.evaluation.metrics import Measure
+from training.metrics.figures import Figure
 
 SETS = Path(__file__).with_name("sets")
 COLUMNS = (
@@ -85,18 +85,6 @@ def group_of(row: Row) -> str:
     """Rows that share a context are split, and resampled, together."""
     key = row.find(*GROUP_FIELDS, *["messages"] * ("response" in row.fields), "id")
     return str(sorted(row.fields.items()) if key is None else key)
-
-
-@dataclass(frozen=True)
-class Figure:
-    """One value for each example. `groups` says which examples are not independent of each other."""
-
-    name: str
-    metric: Measure
-    predictions: Sequence[Any]
-    references: Sequence[Any]
-    baselines: Mapping[str, Sequence[Any]] = field(default_factory=dict)
-    groups: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

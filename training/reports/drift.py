@@ -34,7 +34,7 @@ def measure_drift(
     stage: Stage, result: Weights, asked: Sequence[Dialogue], also: Callable[[Any], object] | None = None
 ) -> Drift:
     """`also` is called with the trained model and then with the untrained one, while each is in memory."""
-    from training.evaluation.overlap import rouge
+    from training.metrics.overlap import rouge
 
     prompts = [stage.encoder.prompt(one.prompt) for one in asked]
 

@@ -9,9 +9,8 @@ import jinja2
 import numpy as np
 
 from chatbot.files.atomic import replacing
-from training.evaluation.harness import interval
-from training.evaluation.metrics import Ratio
-from training.evaluation.trial import Figure
+from training.metrics.figures import Figure, interval
+from training.metrics.measures import Ratio
 from training.reports.plots import plotting
 from training.runner.stage import Change, Log
 

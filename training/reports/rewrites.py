@@ -17,7 +17,7 @@ def overlap_change(
     baselines: Mapping[str, Sequence[str]] | None = None,
 ) -> Change:
     """Each output against its example's own: by chrF for a translation, and by ROUGE-1 for a summary."""
-    from training.evaluation.overlap import rouge
+    from training.metrics.overlap import rouge
 
     def scores(outputs: Sequence[str]) -> list[float]:
         return [

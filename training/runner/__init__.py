@@ -1,1 +1,1 @@
-"""What every stage runs on: its plan, its weights, the loop, its checkpoints and its folder."""
+"""What every stage runs on: its weights, the loop, its checkpoints and its folder."""

@@ -1,4 +1,4 @@
-"""What each stage of training has to say for itself. `training/runner/run.py` does all the rest."""
+"""What each stage of training has to say for itself. `training/stages/run.py` does all the rest."""
 
 import random
 from abc import ABC, abstractmethod
@@ -16,8 +16,8 @@ from chatbot.progress import Reporter, counting
 from training.data.corpus import Corpus
 from training.data.examples import opening_of
 from training.data.tokens import IGNORED, DialogueEncoder
+from training.plan import Plan
 from training.runner.costs import Costs, estimate_costs
-from training.runner.plan import Plan
 from training.runner.weights import Weights, placed
 
 Log = Mapping[str, Any]  # the figures of one step

@@ -1,1 +1,1 @@
-"""The training stages, a file each."""
+"""The training stages, a file each. `options.py` plans one, and `run.py` runs it."""

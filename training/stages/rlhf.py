@@ -15,10 +15,10 @@ from chatbot.progress import Reporter
 from pragmatics import Analyzer, Role, Utterance
 from training.data.corpus import Corpus
 from training.data.examples import Dialogue
+from training.plan import Plan
 from training.reports.collapse import find_collapse
 from training.reports.decoding import Reply
 from training.reports.drift import diversity, measure_drift
-from training.runner.plan import Plan
 from training.runner.stage import Change, Encoded, Log, Sample, Stage
 from training.runner.weights import Weights
 from training.stages.reward import RewardModel, find_reward_model

@@ -8,7 +8,7 @@ import click
 
 from pragmatics.models.downloads import SENTENCE_ENCODER
 from training.baselines.catalog import CLASSIFIERS
-from training.runner.plan import make_plan
+from training.stages.options import make_plan
 from tui.cli.options import json_option
 from tui.cli.output import notice, progress_bar, write, write_json
 from tui.cli.stages import given, out_option, refuse_two_lengths, resumable, resume_option
@@ -118,7 +118,7 @@ def _transformer(
 
 def _classic(label: str | None, options: dict[str, Any], out: Path, resume: bool) -> dict[str, Any] | None:
     from training.classifier.examples import read_labelled
-    from training.runner.run import run_stage
+    from training.stages.run import run_stage
 
     plan = make_plan("classifier", options)
     corpus = read_labelled(plan.data, label, plan.seed)

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from chatbot.errors import GriceError
-from training.runner.plan import OPTIONS, TWO_LENGTHS, Plan, default_of, make_plan
+from training.plan import Plan
+from training.stages.options import OPTIONS, TWO_LENGTHS, default_of, make_plan
 from tui.cli.options import json_option, read_flag
 from tui.cli.output import notice, progress_bar, write, write_json, write_table
 from tui.render.wording import duration, file_size
@@ -58,7 +59,7 @@ def refuse_two_lengths(options: Mapping[str, Any]) -> None:
 def stage_command(stage: str) -> click.Command:
     def command(out: Path, resume: bool, dry_run: bool, as_json: bool, **options: Any) -> None:
         from training.data.corpus import read_corpus
-        from training.runner.run import run_stage
+        from training.stages.run import run_stage
 
         try:
             plan = make_plan(stage, given(options))
@@ -138,7 +139,7 @@ def _show_metrics(metrics: Mapping[str, Any], out: Path, as_json: bool) -> None:
 
 
 def _show_preview(plan: Plan, corpus: "Corpus", as_json: bool) -> None:
-    from training.runner.run import preview
+    from training.stages.run import preview
 
     with progress_bar() as report:
         found = preview(plan, corpus, report)

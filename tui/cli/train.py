@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from training.runner.plan import STAGES
+from training.stages.options import STAGES
 from training.vectors.plan import METHODS, VectorPlan
 from tui.cli.classifier import classifier
 from tui.cli.options import json_option

@@ -1,18 +1,12 @@
 """Commands on whole chats."""
 
-import asyncio
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from chatbot.chat.conversation import Conversation
 from chatbot.errors import GriceError
 from chatbot.transcripts.export import export_text, format_for, save_export
 from tui.commands.registry import Call, command
-from tui.screens.dialogs import Ask, Confirm
-
-if TYPE_CHECKING:
-    from tui.screens.chat import ChatScreen
 
 
 @command("new", "Start a new chat", key="ctrl+n")
@@ -45,40 +39,12 @@ def _saved(call: Call) -> Conversation:
 
 @command("rename", "Rename this chat", "[TITLE]")
 def rename(call: Call) -> None:
-    rename_chat(call.screen, _saved(call), call.argument)
-
-
-def rename_chat(screen: "ChatScreen", conversation: Conversation, title: str = "") -> None:
-    def apply(title: str | None) -> None:
-        if title:
-            with screen.reporting():
-                conversation.rename(title)
-                screen.redraw(chats=True)
-
-    if title:
-        apply(title)
-    else:
-        screen.app.push_screen(Ask("Rename this chat", value=conversation.chat.title), apply)
+    call.screen.rename_chat(_saved(call), call.argument)
 
 
 @command("delete", "Delete this chat for good")
 def delete(call: Call) -> None:
-    delete_chat(call.screen, _saved(call))
-
-
-def delete_chat(screen: "ChatScreen", conversation: Conversation) -> None:
-    async def apply(confirmed: bool | None) -> None:
-        if not confirmed:
-            return
-        with screen.reporting():
-            screen.model.worker.stop(screen.model.worker.pending(conversation))
-            if conversation is screen.conversation:
-                screen.start_chat(conversation.store)
-            # Scrubbing rewrites the database, which takes a moment when it is large.
-            await asyncio.to_thread(conversation.store.delete, conversation.chat.id)
-        screen.redraw(chats=True)
-
-    screen.app.push_screen(Confirm(f"Delete “{conversation.chat.title}” for good?"), apply)
+    call.screen.delete_chat(_saved(call))
 
 
 @command("export", "Save this chat as FILE.md or FILE.jsonl", "FILE")

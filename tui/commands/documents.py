@@ -3,7 +3,6 @@
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from chatbot.errors import GriceError
 from chatbot.files.documents import read_attachment
@@ -12,13 +11,11 @@ from pragmatics import Intent, Role
 from tui.commands.checking import require_layer
 from tui.commands.files import suggest_files, typed_path
 from tui.commands.registry import Call, command, matching
+from tui.screens.chat import ChatScreen
 from tui.widgets.suggestions import Suggestion
 
-if TYPE_CHECKING:
-    from tui.screens.chat import ChatScreen
 
-
-def _languages(screen: "ChatScreen", typed: str) -> list[Suggestion]:
+def _languages(screen: ChatScreen, typed: str) -> list[Suggestion]:
     named = matching({names[0]: code for code, names in TABLE["languages"].items()}, typed)
     return sorted(named, key=lambda one: TABLE["languages"].get(typed.lower(), [""])[0] != one.value)
 

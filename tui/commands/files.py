@@ -3,20 +3,17 @@
 import glob
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from chatbot.files.documents import read_attachment
 from tui.commands.registry import Call, command
 from tui.render.wording import CONTROL
+from tui.screens.chat import ChatScreen
 from tui.widgets.suggestions import Suggestion
-
-if TYPE_CHECKING:
-    from tui.screens.chat import ChatScreen
 
 MOST_FILES = 200
 
 
-def suggest_files(screen: "ChatScreen", typed: str) -> list[Suggestion]:
+def suggest_files(screen: ChatScreen, typed: str) -> list[Suggestion]:
     paths = sorted(glob.glob(glob.escape(os.path.expanduser(typed)) + "*"))[:MOST_FILES]
     names = [path + os.sep * os.path.isdir(path) for path in paths if not CONTROL.search(path)]
     return [Suggestion(name, name, complete=not name.endswith(os.sep)) for name in names]

@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from chatbot.errors import GriceError
 from chatbot.models.cache import cached_models
@@ -10,13 +9,11 @@ from chatbot.models.names import chosen_model, known_models
 from pragmatics.models.downloads import ENCODERS, MULTILINGUAL_ENCODER
 from tui.commands.files import suggest_files, typed_path
 from tui.commands.registry import Call, command, matching
+from tui.screens.chat import ChatScreen
 from tui.widgets.suggestions import Suggestion
 
-if TYPE_CHECKING:
-    from tui.screens.chat import ChatScreen
 
-
-def _models(screen: "ChatScreen", typed: str) -> list[Suggestion]:
+def _models(screen: ChatScreen, typed: str) -> list[Suggestion]:
     settings = screen.model.settings
     fetched = [model for model in cached_models(settings.cache) if model.source or model.converted_sizes()]
     notes = dict.fromkeys(known_models(settings), "will download")
@@ -31,7 +28,7 @@ def model(call: Call) -> None:
     call.screen.model.switch(call.argument)
 
 
-def _runs(screen: "ChatScreen", typed: str) -> list[Suggestion]:
+def _runs(screen: ChatScreen, typed: str) -> list[Suggestion]:
     """Folders only. One that is a run is an answer, and not just a step on the way to one."""
     if typed.strip().lower() in ("", "on", "off"):
         return []

@@ -3,13 +3,10 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from chatbot.messages import Message
+from tui.screens.chat import ChatScreen
 from tui.widgets.suggestions import Suggestion
-
-if TYPE_CHECKING:
-    from tui.screens.chat import ChatScreen
 
 # A path such as /etc/hosts is not a command.
 SLASH = re.compile(r"/(?P<name>[A-Za-z]*)(?:(?P<space> +)(?P<argument>.*))?")
@@ -18,13 +15,13 @@ WITH_TEXT = re.compile(r"/(?P<name>[A-Za-z]+)(?P<space>\s+)(?P<argument>.*)", re
 
 @dataclass(frozen=True)
 class Call:
-    screen: "ChatScreen"
+    screen: ChatScreen
     argument: str = ""
     selected: Message | None = None
 
 
 Run = Callable[[Call], None]
-Suggest = Callable[["ChatScreen", str], list[Suggestion]]
+Suggest = Callable[[ChatScreen, str], list[Suggestion]]
 
 
 @dataclass(frozen=True)
@@ -43,7 +40,7 @@ class Command:
     def needs_argument(self) -> bool:
         return self.argument[:1].isalpha()
 
-    def offers(self, screen: "ChatScreen", typed: str) -> list[Suggestion]:
+    def offers(self, screen: ChatScreen, typed: str) -> list[Suggestion]:
         try:
             return self.suggest(screen, typed) if self.suggest else []
         except (OSError, ValueError, TypeError):  # an impossible path or a damaged cache, as running it will say
@@ -76,7 +73,7 @@ def matching(choices: Mapping[str, str], typed: str) -> list[Suggestion]:
     return [Suggestion(name, name, choices[name]) for name in names]
 
 
-def suggestions(screen: "ChatScreen", text: str) -> list[Suggestion]:
+def suggestions(screen: ChatScreen, text: str) -> list[Suggestion]:
     typed = SLASH.fullmatch(text)
     if typed is None:
         return []

@@ -1,17 +1,13 @@
 """Commands on the app itself: its colours, its panel, its help and the way out."""
 
-from typing import TYPE_CHECKING
-
 from chatbot.errors import GriceError
-from tui.commands.registry import Call, command, matching
+from tui.commands.registry import COMMANDS, Call, command, matching
+from tui.screens.chat import ChatScreen
 from tui.screens.help import HelpScreen
 from tui.widgets.suggestions import Suggestion
 
-if TYPE_CHECKING:
-    from tui.screens.chat import ChatScreen
 
-
-def _themes(screen: "ChatScreen", typed: str) -> list[Suggestion]:
+def _themes(screen: ChatScreen, typed: str) -> list[Suggestion]:
     themes = sorted(
         screen.app.available_themes.values(), key=lambda theme: (not theme.name.startswith("grice"), theme.name)
     )
@@ -32,7 +28,10 @@ def panel(call: Call) -> None:
 
 @command("help", "Show keys and commands", key="f1")
 def show_help(call: Call) -> None:
-    call.screen.app.push_screen(HelpScreen())
+    commands = [
+        (f"/{one.name} {one.argument}", one.about + (f" ({one.key})" if one.key else "")) for one in COMMANDS.values()
+    ]
+    call.screen.app.push_screen(HelpScreen(commands))
 
 
 @command("quit", "Quit; your draft is kept", key="ctrl+q")

@@ -6,9 +6,9 @@ from textual.content import Content
 
 from chatbot.messages import Message, MoveName
 from pragmatics import Maxim, Maxims, Role, Turn
+from tui.render.bars import bar
 from tui.render.report.scores import POOR_BELOW
 from tui.render.wording import one_line
-from tui.widgets.status import bar
 
 MUTED = "$foreground 55%"
 DOUBTFUL = 0.6  # a label less sure than this gets a question mark

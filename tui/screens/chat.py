@@ -1,6 +1,6 @@
 """The main screen. It joins the widgets to the conversation and to the model's events."""
 
-import difflib
+import asyncio
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -27,19 +27,18 @@ from chatbot.messages import Chat, Draft, FinishReason, Message
 from chatbot.settings import Settings
 from chatbot.store import Store
 from pragmatics import Role
-from tui.commands.chats import delete_chat, rename_chat
-from tui.commands.registry import COMMANDS, SLASH, Call, suggestions, typed_command
-from tui.model_state import ModelState
-from tui.read_ahead import ReadAhead
 from tui.render.wording import one_line
 from tui.screens.compare import Compare
 from tui.screens.dialogs import Ask, Confirm
+from tui.screens.model_state import ModelState
+from tui.screens.read_ahead import ReadAhead
 from tui.widgets.chat_list import ChatList
 from tui.widgets.editor import Editor, EditorHooks
 from tui.widgets.find_bar import FindBar
 from tui.widgets.message import MessageView
 from tui.widgets.side_panel import SidePanel
 from tui.widgets.status import StatusLine, TitleLine
+from tui.widgets.suggestions import Suggestion
 from tui.widgets.transcript import Transcript
 
 # The columns from which the chat list, and then the side panel, are open from the start.
@@ -48,6 +47,8 @@ STATUS_PAUSE_S = 1.0  # redrawn at every token, the status line slows the model
 
 
 class ChatScreen(Screen[None]):
+    """It knows no commands: `tui/commands/dispatch.py` adds them."""
+
     AUTO_FOCUS = "Composer"
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (WIDE, "wide")]
     BINDINGS = [
@@ -56,7 +57,6 @@ class ChatScreen(Screen[None]):
         Binding("enter", "write"),
         Binding("pageup", "page(-1)"),
         Binding("pagedown", "page(1)"),
-        *(Binding(one.key, f"command('{one.name}')") for one in COMMANDS.values() if one.key),
     ]
 
     @dataclass
@@ -77,14 +77,14 @@ class ChatScreen(Screen[None]):
         # A chat that is still being answered is the same object when it is opened again.
         self._in_memory: WeakValueDictionary[str, Conversation] = WeakValueDictionary()
         self.read_ahead = ReadAhead(
-            self, self.model, self.analyst, lambda: (self.conversation, _without_command(self.editor.draft))
+            self, self.model, self.analyst, lambda: (self.conversation, self._unsent(self.editor.draft))
         )
         self._draft_error = ""
         self._status_shown = 0.0
         self._width = 0
         self.transcript = Transcript(self.analyst)
         self._find_bar = FindBar(self.transcript)
-        self.editor = Editor(EditorHooks(partial(suggestions, self), self._draft_changed, self._entered))
+        self.editor = Editor(EditorHooks(self._suggestions, self._draft_changed, self._entered))
         self._chat_list = ChatList(list(dict.fromkeys([self.store, private_store])))
         self._panel, self._title, self._status = SidePanel(), TitleLine(), StatusLine()
 
@@ -103,7 +103,7 @@ class ChatScreen(Screen[None]):
 
     def on_unmount(self) -> None:
         with self.reporting():
-            self.conversation.save_draft(_without_command(self.editor.draft))
+            self.conversation.save_draft(self._unsent(self.editor.draft))
 
     def tell(self, text: str) -> None:
         self.notify(one_line(text), markup=False, timeout=3)
@@ -224,7 +224,7 @@ class ChatScreen(Screen[None]):
 
     def _draft_changed(self, draft: Draft) -> None:
         try:
-            self.conversation.save_draft(_without_command(draft))
+            self.conversation.save_draft(self._unsent(draft))
         except GriceError as error:
             if str(error) != self._draft_error:  # once, not at every key
                 self._complain(f"The draft is not saved. {error}")
@@ -236,55 +236,26 @@ class ChatScreen(Screen[None]):
     def _entered(self, draft: Draft) -> None:
         self.app.clear_notifications()
         with self.reporting():
-            if typed := typed_command(draft.text.rstrip()):
-                self._run_typed(typed["name"].lower(), typed["argument"] or "", draft)
-            elif not draft.blank:
-                escaped = draft.text.startswith("//") and SLASH.fullmatch(draft.text[1:]) and draft.text[2:3].isalpha()
-                sent = self.conversation.send(
-                    replace(draft, text=draft.text[1:]) if escaped else draft, clear_draft=True
-                )
-                self._load_draft()
-                self.answer(sent)
+            self._submit(draft)
 
-    def _run_typed(self, name: str, argument: str, draft: Draft) -> None:
-        if name not in COMMANDS:
-            guess = "".join(f"Did you mean /{close}? " for close in difflib.get_close_matches(name, COMMANDS, 1))
-            raise GriceError(f"There is no command /{name}. {guess}To send it as a message, start with //.")
-        if argument and not COMMANDS[name].argument:
-            raise GriceError(f"/{name} takes nothing after it. To send this as a message, start with //.")
-        self.editor.load(replace(draft, text=""))
-        if COMMANDS[name].takes_text and argument:
-            try:
-                COMMANDS[name].run(Call(self, argument.strip()))
-            except Exception:
-                self.editor.load(draft)  # it may hold a long paste
-                raise
-            self._draft_changed(self.editor.draft)
-            return
-        self._draft_changed(self.editor.draft)
-        self.action_command(f"{name} {argument}")
+    def _submit(self, draft: Draft) -> None:
+        if not draft.blank:
+            sent = self.conversation.send(draft, clear_draft=True)
+            self._load_draft()
+            self.answer(sent)
+
+    def _suggestions(self, text: str) -> list[Suggestion]:
+        return []
+
+    def _unsent(self, draft: Draft) -> Draft:
+        """What is saved of the draft, and read ahead."""
+        return draft
 
     def answer(self, reply: Message) -> None:
         if reply.role is Role.ASSISTANT and reply.finish_reason is not FinishReason.STOP:
             self.model.worker.write(self.conversation, reply.id)
         self.back_to_editor()
         self.redraw(chats=True)
-
-    def action_command(self, line: str, selected: Message | None = None) -> None:
-        name, _, argument = line.partition(" ")
-        command = COMMANDS[name]
-        if command.needs_argument and not argument.strip():
-            dialog = Ask(command.about, partial(command.offers, self))
-            self.app.push_screen(
-                dialog, lambda answer: self.action_command(f"{name} {answer}", selected) if answer else None
-            )
-            return
-        with self.reporting():
-            command.run(Call(self, argument.strip(), selected or self.selected))
-
-    def on_message_view_commanded(self, event: MessageView.Commanded) -> None:
-        if event.message.id in self.conversation.tree:  # a quick key may have opened another chat since
-            self.action_command(event.command, event.message)
 
     def on_chat_list_picked(self, event: ChatList.Picked) -> None:
         with self.reporting():
@@ -294,7 +265,33 @@ class ChatScreen(Screen[None]):
             if event.verb == "open":
                 self._open_at(conversation, event.message_id, event.query)
             else:
-                (rename_chat if event.verb == "rename" else delete_chat)(self, conversation)
+                (self.rename_chat if event.verb == "rename" else self.delete_chat)(conversation)
+
+    def rename_chat(self, conversation: Conversation, title: str = "") -> None:
+        def apply(title: str | None) -> None:
+            if title:
+                with self.reporting():
+                    conversation.rename(title)
+                    self.redraw(chats=True)
+
+        if title:
+            apply(title)
+        else:
+            self.app.push_screen(Ask("Rename this chat", value=conversation.chat.title), apply)
+
+    def delete_chat(self, conversation: Conversation) -> None:
+        async def apply(confirmed: bool | None) -> None:
+            if not confirmed:
+                return
+            with self.reporting():
+                self.model.worker.stop(self.model.worker.pending(conversation))
+                if conversation is self.conversation:
+                    self.start_chat(conversation.store)
+                # Scrubbing rewrites the database, which takes a moment when it is large.
+                await asyncio.to_thread(conversation.store.delete, conversation.chat.id)
+            self.redraw(chats=True)
+
+        self.app.push_screen(Confirm(f"Delete “{conversation.chat.title}” for good?"), apply)
 
     def _open_at(self, conversation: Conversation, message_id: str | None, query: str) -> None:
         if message_id:
@@ -391,9 +388,3 @@ class ChatScreen(Screen[None]):
 def _is_for_debugging(error: Exception) -> bool:
     """With GRICE_DEBUG=1, a failure that was not foreseen ends the app with its traceback."""
     return bool(os.environ.get("GRICE_DEBUG")) and not isinstance(error, GriceError | OSError)
-
-
-def _without_command(draft: Draft) -> Draft:
-    """A command is no message. It is not saved either: a search for a private word must not put it on disk."""
-    typed = SLASH.fullmatch(draft.text)
-    return replace(draft, text="") if typed and (typed["name"].lower() in COMMANDS or not typed["space"]) else draft

@@ -9,7 +9,6 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
-from tui.commands.registry import COMMANDS
 from tui.widgets.chat_list import ChatList
 from tui.widgets.composer import Composer
 from tui.widgets.find_bar import FindBar
@@ -28,15 +27,15 @@ GENERAL = [
 class HelpScreen(ModalScreen[None]):
     BINDINGS = [Binding("escape,f1,q", "dismiss")]
 
+    def __init__(self, commands: list[tuple[str, str]]) -> None:
+        super().__init__()
+        self._commands = commands
+
     def compose(self) -> ComposeResult:
-        commands = [
-            (f"/{one.name} {one.argument}", one.about + (f" ({one.key})" if one.key else ""))
-            for one in COMMANDS.values()
-        ]
         sections = {
             "Writing": [*GENERAL, *self._keys(Composer.BINDINGS)],
             "On a selected message": self._keys([*Transcript.BINDINGS, *MessageView.BINDINGS]),
-            "Commands": commands,
+            "Commands": self._commands,
             "While finding": self._keys(FindBar.BINDINGS),
             "In the chat list": self._keys(ChatList.BINDINGS),
         }

@@ -8,14 +8,8 @@ from chatbot.messages import ReplyStats
 from chatbot.models.names import short_name
 from chatbot.progress import Progress
 from chatbot.translation.languages import language_name
+from tui.render.bars import bar
 from tui.render.wording import file_size, one_line
-
-BAR_CELLS = 10
-
-
-def bar(share: float, colour: str = "$text-primary", cells: int = BAR_CELLS) -> Content:
-    filled = min(cells, round(share * cells))
-    return Content.assemble(("━" * filled, colour), ("━" * (cells - filled), "$foreground 15%"))
 
 
 class Line(Widget):

@@ -14,8 +14,9 @@ from chatbot.progress import counting
 from pragmatics import Role, Utterance
 from training.evaluation.cooperation.runs import Replaying, Run, play
 from training.evaluation.cooperation.scenarios import ORDINARY, SIMPLE, TRUE_PREMISE, Scenario, read_scenario
-from training.evaluation.metrics import Mean, Ratio
-from training.evaluation.trial import Figure, Outcome, Trial
+from training.evaluation.trial import Outcome, Trial
+from training.metrics.figures import Figure
+from training.metrics.measures import Mean, Ratio
 
 TOKENS = 60  # the wait before the first token is given as a share of the time to write this many
 

@@ -2,9 +2,10 @@
 
 from training.data.rows import Row
 from training.evaluation.labelling import commonest
-from training.evaluation.metrics import Accuracy
 from training.evaluation.tones import tones_of
-from training.evaluation.trial import Figure, Outcome, Trial
+from training.evaluation.trial import Outcome, Trial
+from training.metrics.figures import Figure
+from training.metrics.measures import Accuracy
 
 
 def run(trial: Trial) -> Outcome:

@@ -9,8 +9,9 @@ from chatbot.summarization.checking import SUPPORTED, Checker
 from chatbot.summarization.source import Source
 from pragmatics.text.prose import sentences
 from pragmatics.text.vocabulary import share_in, stems
-from training.evaluation.metrics import Auroc, Mean
-from training.evaluation.trial import Figure, Outcome, Trial
+from training.evaluation.trial import Outcome, Trial
+from training.metrics.figures import Figure
+from training.metrics.measures import Auroc, Mean
 
 
 def run(trial: Trial) -> Outcome:

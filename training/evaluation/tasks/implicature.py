@@ -4,8 +4,9 @@ from pragmatics import Answer
 from pragmatics.models.labels import likeliest
 from training.data.rows import Row
 from training.evaluation.labelling import commonest
-from training.evaluation.metrics import Accuracy
-from training.evaluation.trial import Figure, Outcome, Trial, group_of
+from training.evaluation.trial import Outcome, Trial, group_of
+from training.metrics.figures import Figure
+from training.metrics.measures import Accuracy
 
 CIRCA_ANSWERS = {
     "Yes": "yes",

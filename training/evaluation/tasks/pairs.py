@@ -4,9 +4,10 @@ from typing import Any
 
 from pragmatics import Role, Turn, Utterance
 from pragmatics.results import turn_record
-from training.evaluation.metrics import Accuracy
 from training.evaluation.replies import conversation_of, evidence_of
-from training.evaluation.trial import Figure, Outcome, Trial
+from training.evaluation.trial import Outcome, Trial
+from training.metrics.figures import Figure
+from training.metrics.measures import Accuracy
 
 SIDES = ("better", "worse")
 

@@ -3,9 +3,10 @@
 import re
 
 from training.evaluation.labelling import commonest
-from training.evaluation.metrics import Accuracy
 from training.evaluation.tones import tones_of
-from training.evaluation.trial import Figure, Outcome, Trial
+from training.evaluation.trial import Outcome, Trial
+from training.metrics.figures import Figure
+from training.metrics.measures import Accuracy
 
 COURTESIES = re.compile(r"(?i)\b(please|thank|sorry|could you|would you)")
 

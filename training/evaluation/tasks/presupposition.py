@@ -3,8 +3,9 @@
 from pragmatics.annotate.presupposition import find_presuppositions
 from pragmatics.models.labels import likeliest
 from pragmatics.text.sentences import segment
-from training.evaluation.metrics import F1
-from training.evaluation.trial import Figure, Outcome, Trial, group_of
+from training.evaluation.trial import Outcome, Trial, group_of
+from training.metrics.figures import Figure
+from training.metrics.measures import F1
 
 
 def run(trial: Trial) -> Outcome:

@@ -3,8 +3,9 @@
 from chatbot.errors import GriceError
 from training.data.corpus import longer_wins
 from training.data.examples import opening_of, pair_of
-from training.evaluation.metrics import Mean
-from training.evaluation.trial import Figure, Outcome, Trial
+from training.evaluation.trial import Outcome, Trial
+from training.metrics.figures import Figure
+from training.metrics.measures import Mean
 
 
 def run(trial: Trial) -> Outcome:

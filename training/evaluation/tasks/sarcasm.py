@@ -1,9 +1,10 @@
 """Sarcasm: F1 of the sarcastic class."""
 
 from training.evaluation.classifiers import is_run, measure_run
-from training.evaluation.metrics import F1, Auroc
 from training.evaluation.tones import tones_of
-from training.evaluation.trial import Figure, Outcome, Trial
+from training.evaluation.trial import Outcome, Trial
+from training.metrics.figures import Figure
+from training.metrics.measures import F1, Auroc
 
 SARCASTIC = ("sarcastic", "irony", "1", "true", "yes")
 

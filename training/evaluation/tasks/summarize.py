@@ -17,11 +17,12 @@ from pragmatics.text.sentences import count_words
 from training.baselines.engines import RunEngines
 from training.data.examples import DOCUMENT
 from training.data.rows import Row
-from training.evaluation.metrics import Mean
 from training.evaluation.outputs import OUTPUT, has_output, rows_of, texts_of
-from training.evaluation.overlap import ROUGES, mean_rouge
 from training.evaluation.peers import Race, lexrank
-from training.evaluation.trial import Figure, Outcome, Trial
+from training.evaluation.trial import Outcome, Trial
+from training.metrics.figures import Figure
+from training.metrics.measures import Mean
+from training.metrics.overlap import ROUGES, mean_rouge
 
 REFERENCE = ("summaries", "reference", "references", "summary", "highlights")
 

@@ -11,11 +11,12 @@ from chatbot.translation.translator import Translation, translate
 from training.baselines.engines import RunEngines
 from training.data.examples import sides_of
 from training.data.rows import Row
-from training.evaluation.metrics import Mean
 from training.evaluation.outputs import OUTPUT, has_output, rows_of, texts_of
-from training.evaluation.overlap import translation_figures
 from training.evaluation.peers import Race
-from training.evaluation.trial import Figure, Outcome, Trial
+from training.evaluation.trial import Outcome, Trial
+from training.metrics.figures import Figure
+from training.metrics.measures import Mean
+from training.metrics.overlap import translation_figures
 
 RACED = 8  # sentences at a time
 

@@ -10,8 +10,9 @@ import numpy as np
 from chatbot.errors import GriceError
 from chatbot.files.text import decode
 from training.data.rows import Row, unzipped
-from training.evaluation.metrics import Accuracy, Mean, Spearman
-from training.evaluation.trial import Figure, Outcome, Trial
+from training.evaluation.trial import Outcome, Trial
+from training.metrics.figures import Figure
+from training.metrics.measures import Accuracy, Mean, Spearman
 from training.vectors.formats import read_vectors
 from training.vectors.table import WordVectors
 

@@ -14,6 +14,7 @@ from chatbot.progress import Progress, Reporter
 from training.baselines.catalog import SELECTOR
 from training.data.corpus import Corpus
 from training.data.examples import Rewrite
+from training.plan import Plan
 from training.reports.provenance import versions
 from training.runner.folder import (
     CHECKPOINT_FILE,
@@ -24,7 +25,6 @@ from training.runner.folder import (
     working_in,
     write_metrics,
 )
-from training.runner.plan import Plan
 
 if TYPE_CHECKING:
     from training.runner.stage import Stage

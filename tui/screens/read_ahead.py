@@ -8,7 +8,7 @@ from textual.widget import Widget
 from chatbot.chat.analyst import Analyst
 from chatbot.chat.conversation import Conversation
 from chatbot.messages import Draft
-from tui.model_state import ModelState
+from tui.screens.model_state import ModelState
 
 TYPING_PAUSE_S = 0.25
 CHARACTERS_PER_TOKEN = 5  # more than nearly any text has

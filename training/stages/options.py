@@ -1,50 +1,16 @@
-"""What a stage is asked to do. Flags and recipes share these options."""
+"""The options that flags and recipes share, and the plan that they make."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from chatbot.errors import GriceError
-from chatbot.settings import DEFAULT_MODEL, NAME, SWITCH, Rule, one_of
+from chatbot.settings import NAME, SWITCH, Rule, one_of
 from training.baselines.catalog import REWRITERS
+from training.plan import Plan
 
 STAGES = ("pretrain", "sft", "reward", "rlhf", "dpo")
 TWO_LENGTHS = "A run's length is given both in epochs and in steps. Keep one."
-
-
-@dataclass(frozen=True)
-class Plan:
-    """See OPTIONS. Zero `epochs`, or a `learning_rate` of zero, leaves that to the stage."""
-
-    stage: str
-    data: str
-    model: str = DEFAULT_MODEL
-    reward_model: str = ""
-    held_out: str = ""
-    held_out_size: int = 200
-    skip_bad: bool = False
-    epochs: float = 0
-    max_steps: int = 0
-    decay: bool = False
-    batch: int = 8
-    learning_rate: float = 0
-    max_length: int = 1024
-    full: bool = False
-    rank: int = 16
-    seed: int = 0
-    save_every: float = 60
-    layers: int = 4
-    width: int = 128
-    vocabulary: int = 4096
-    beta: float = 0.1
-    samples: int = 4
-    max_tokens: int = 256
-    maxim_weight: float = 0.25
-    source: str = ""
-    target: str = ""
-    arch: str = ""
-    vectors: str = ""
-    private: bool = False  # the data are the user's chats, which the run's folder would outlive, so it quotes none
 
 
 DEFAULTS: Mapping[str, Mapping[str, Any]] = {

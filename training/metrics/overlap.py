@@ -16,8 +16,8 @@ from sacrebleu.metrics.chrf import CHRF
 
 from pragmatics.text.prose import sentences
 from pragmatics.text.sentences import UNSPACED
-from training.evaluation.metrics import Measure, Values
-from training.evaluation.trial import Figure
+from training.metrics.figures import Figure
+from training.metrics.measures import Measure, Values
 
 ROUGES = ("rouge1", "rouge2", "rougeL", "rougeLsum", "rougeW", "rougeS")
 RUN_POWER = 1.2  # ROUGE-W values a run of k words at k to this power
