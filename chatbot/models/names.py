@@ -10,6 +10,7 @@ from pathlib import Path
 from chatbot.errors import GriceError
 from chatbot.models.cache import cached_models
 from chatbot.settings import DEFAULT_MODEL, Endpoint, Settings
+from pragmatics.models.downloads import ENCODERS, MULTILINGUAL_ENCODER
 
 SUGGESTED = (DEFAULT_MODEL, "HuggingFaceTB/SmolLM2-360M-Instruct", "HuggingFaceTB/SmolLM2-135M-Instruct")
 BASELINE = "grice-baseline"  # the model type of a classic network
@@ -29,6 +30,15 @@ class ModelName:
 def known_models(settings: Settings) -> list[str]:
     cached = [model.name for model in cached_models(settings.cache)]
     return list(dict.fromkeys([*cached, *settings.endpoints, *SUGGESTED]))
+
+
+def chat_models(settings: Settings) -> dict[str, str]:
+    """The known models that can chat, each with its state."""
+    fetched = [model for model in cached_models(settings.cache) if model.source or model.converted_sizes()]
+    states = dict.fromkeys(known_models(settings), "will download")
+    states |= {model.name: "ready" for model in fetched} | dict.fromkeys(settings.endpoints, "endpoint")
+    others = (*ENCODERS, MULTILINGUAL_ENCODER, *(model.name for model in fetched if "int8" in model.converted_sizes()))
+    return {name: state for name, state in states.items() if name not in others} | {settings.model: "in use"}
 
 
 def short_name(name: str) -> str:
@@ -90,6 +100,10 @@ def _last_stage(path: Path) -> Path:
     return path / _field(path / "metrics.json", "final")
 
 
+def is_run(folder: str) -> bool:
+    return any(os.path.exists(os.path.join(folder, name)) for name in ("adapter_config.json", "metrics.json"))
+
+
 def base_of(adapter: Path) -> str:
     """The model that an adapter says it was trained on, if it names one. The two may have been moved together."""
     base = _field(adapter / "adapter_config.json", "base_model_name_or_path")
@@ -120,6 +134,12 @@ def chosen_model(settings: Settings) -> ModelName:
     adapter = find_adapter(settings.adapter)
     base = base_of(adapter) if settings.model == DEFAULT_MODEL else ""
     return replace(resolve(base if _could_be_had(base) else settings.model, settings), adapter=adapter)
+
+
+def with_adapter(settings: Settings, adapter: str) -> Settings:
+    """Put an adapter on the model that it was trained on. With none, go on with the bare model."""
+    base = base_of(find_adapter(adapter)) if adapter else ""
+    return replace(settings, model=base or chosen_model(settings).name, adapter=adapter)
 
 
 def _could_be_had(name: str) -> bool:

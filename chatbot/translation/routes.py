@@ -52,6 +52,10 @@ def choices(source: str, target: str, chat: str) -> Iterator[Leg]:
         yield Leg(chat, source, target, by_chat=True)
 
 
+def goes_both_ways(one: str, other: str, chat: str) -> bool:
+    return any(choices(one, other, chat)) and any(choices(other, one, chat))
+
+
 class Router:
     """`missed` gathers the models that would have been used, had they downloaded."""
 

@@ -3,7 +3,7 @@
 import shutil
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from pragmatics.models.downloads import SENTENCE_ENCODER
 from pragmatics.models.encoders import Encoder
 from pragmatics.models.labels import Context, Spec
 from training.classifier import fitting
-from training.classifier.examples import Example, label_sets
+from training.classifier.examples import Example, label_sets, read_examples
 from training.classifier.fitting import Embedded, Schedule
 from training.reports.provenance import versions
 from training.runner.folder import (
@@ -44,6 +44,25 @@ class Plan:
     schedule: Schedule = field(default_factory=Schedule)
     ablate: bool = False
     source: str = ""  # where the data was read from
+
+
+def read_plan(
+    data: str,
+    label: str | None,
+    also: Sequence[str],
+    encoder: str,
+    context: str | None,
+    ablate: bool,
+    changes: Mapping[str, Any],
+) -> tuple[Plan, Sequence[Example], Sequence[Example]]:
+    """With the training and validation examples, which decide its heads and its context."""
+    if (folder := Path(encoder).expanduser()).is_dir():
+        encoder = str(folder.resolve())  # the run names its encoder, and must find it from any folder
+    schedule = Schedule(**changes)
+    heads, training, validation = read_examples(data, label, also, schedule.seed)
+    dialogues = any(unit.speaker for example in training for unit in example.units)
+    seen = Context(context or ("earlier" if dialogues else "none"))
+    return Plan(heads, encoder, seen, schedule, ablate, data), training, validation
 
 
 def train_classifier(

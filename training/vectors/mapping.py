@@ -33,6 +33,10 @@ class Alignment:
     precision: dict[int, float]
     unrotated: dict[int, float]
 
+    def translate(self, words: Sequence[str]) -> dict[str, list[str]]:
+        landed = self.target.nearest(self.mapped.vectors[list(map(self.mapped.place, words))], max(RANKS))
+        return {word: list(dict(best)) for word, best in zip(words, landed, strict=True)}
+
 
 def read_dictionary(path: Path) -> list[Entry]:
     """The first two words or cells of each line. A title or a header then only makes a pair that nothing knows."""

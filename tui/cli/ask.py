@@ -2,9 +2,9 @@
 
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import asdict, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,16 +16,14 @@ from chatbot.chat.conversation import Conversation
 from chatbot.errors import GriceError
 from chatbot.files.documents import read_attachment
 from chatbot.files.text import read_text
-from chatbot.messages import Attachment, Draft, FinishReason, Message, MoveName, ReplyStats, utterance_of
+from chatbot.messages import Attachment, Draft, FinishReason, Message, MoveName
 from chatbot.models.encoders import fetch_encoders
 from chatbot.models.names import resolve
 from chatbot.settings import Settings, load_settings
 from chatbot.store import Store
-from chatbot.transcripts.importing import add_transcript
+from chatbot.transcripts.answering import answer_row, reply_record, reply_scores
 from chatbot.transcripts.reading import read_transcripts
 from chatbot.transcripts.transcript import BadRow, Transcript, first_notices, summarize_faults
-from pragmatics import Role
-from pragmatics.results import turn_record
 from tui.cli.inputs import STDIN, name_of
 from tui.cli.options import complete_chat, json_option, reply_options
 from tui.cli.output import notice, progress_bar, write, write_json
@@ -96,8 +94,8 @@ def ask(
             finished = _answer(assistant, conversation, reply, show=not as_json)
     reply = finished.reply
     if as_json and (reply.content or reply.reasoning or finished.empty or not reply.error):
-        scores = Scorer(assistant).scores(conversation.messages)
-        write_json(_record(reply) | scores | {"chat_id": None if private else conversation.chat.id})
+        scores = reply_scores(assistant, conversation.messages, "", notice)
+        write_json(reply_record(reply) | scores | {"chat_id": None if private else conversation.chat.id})
     if reply.error:
         raise GriceError(reply.error)
     for warning in [] if as_json else _warnings(reply):
@@ -179,64 +177,23 @@ def _answer(assistant: Assistant, conversation: Conversation, reply: Message, sh
     return event
 
 
-def _record(reply: Message) -> dict[str, Any]:
-    stats = reply.stats or ReplyStats()
-    return {
-        "reply": reply.shown,
-        "reasoning": reply.reasoning,
-        "finish_reason": reply.finish_reason,
-        "error": reply.error,
-        "chat_id": None,
-        "model": reply.model,
-        "usage": {
-            "prompt_tokens": stats.prompt_tokens,
-            "cached_tokens": stats.cached_tokens,
-            "completion_tokens": stats.completion_tokens,
-        },
-        "timings": {"first_token_s": stats.first_token_s, "tokens_per_s": stats.tokens_per_s},
-        "left_out": stats.left_out,
-        "moves": [asdict(move) for move in reply.notes.moves] if reply.notes else [],
-    }
-
-
-class Scorer:
-    """Scores replies for JSON. If the layer cannot run, that is said once and the replies still come."""
-
-    def __init__(self, assistant: Assistant) -> None:
-        self._reader = None if assistant.settings.plain else assistant.reader
-        self._failures: set[str] = set()
-
-    def scores(self, messages: Sequence[Message], evidence: str = "") -> dict[str, Any]:
-        record = {}
-        try:
-            if self._reader and not messages[-1].error:
-                *earlier, reply = map(utterance_of, messages)
-                record = turn_record(self._reader.analyze_last([*earlier, replace(reply, evidence=evidence)]))
-        except GriceError as error:
-            if str(error) not in self._failures:
-                notice(f"Not scored: {error}")
-            self._failures.add(str(error))
-        return {name: record.get(name) for name in ("maxims", "cooperation")}
-
-
 def _ask_batch(file: str, settings: Settings, as_json: bool) -> None:
     name = name_of(file)
     with click.open_file(file, "rb") as stream:
         rows = read_transcripts(stream, name)
     for guess in first_notices(row.notice for row in rows if isinstance(row, Transcript)):
         notice(guess)
-    faults = []
+    faults, notice_once = [], cache(notice)
     with _assistant(settings) as assistant:
-        scorer = Scorer(assistant)
         for number, row in enumerate(rows, 1):
-            messages = _failed(row.reason) if isinstance(row, BadRow) else _answer_transcript(assistant, row)
+            messages = answer_row(row, settings, partial(_answer, assistant, show=False))
             reply = messages[-1]
             if reply.error:
                 faults.append(BadRow(row.place, reply.error))
             row_id = number if row.source_id is None else row.source_id
             if as_json:
-                scores = scorer.scores(messages, "" if isinstance(row, BadRow) else row.evidence)
-                write_json({"id": row_id} | _record(reply) | scores)
+                scores = reply_scores(assistant, messages, "" if isinstance(row, BadRow) else row.evidence, notice_once)
+                write_json({"id": row_id} | reply_record(reply) | scores)
             elif reply.content or not reply.error:
                 write(f"[{row_id}]\n{reply.shown}\n")
                 for warning in _warnings(reply):
@@ -245,25 +202,3 @@ def _ask_batch(file: str, settings: Settings, as_json: bool) -> None:
         raise GriceError(
             f"{summarize_faults(name, faults)} {len(rows) - len(faults):,} of {len(rows):,} were answered."
         )
-
-
-def _failed(reason: str) -> list[Message]:
-    return [Message(Role.ASSISTANT, "", finish_reason=FinishReason.ERROR, error=reason)]
-
-
-def _answer_transcript(assistant: Assistant, transcript: Transcript) -> list[Message]:
-    """The conversation, with its reply last."""
-    if not transcript.messages:
-        return _failed("the conversation is empty")
-    with Store() as store:
-        add_transcript(store, transcript, transcript.chat.id)
-        conversation = Conversation.open(store, transcript.chat.id)
-        last = conversation.messages[-1]
-        if last.role is not Role.USER:
-            return _failed("the last message is not the user's")
-        if not conversation.chat.persona.prompt and all(
-            message.role is not Role.SYSTEM for message in conversation.messages
-        ):
-            conversation.set_persona(assistant.settings.find_persona())
-        _answer(assistant, conversation, conversation.retry(last), show=False)
-        return conversation.messages

@@ -1,11 +1,11 @@
 """grice train classifier: a transformer or a classic network, on labelled texts."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
+from chatbot.models.encoders import fetch_encoders
 from pragmatics.models.downloads import SENTENCE_ENCODER
 from training.baselines.catalog import CLASSIFIERS
 from training.stages.options import make_plan
@@ -70,9 +70,17 @@ def classifier(
         raise click.UsageError("The transformer has its own word vectors. For --vectors, choose another --arch.")
     if arch != TRANSFORMER and (model or also or ablate or context not in (None, "none")):
         raise click.UsageError("--model, --also, --context and --ablate are for the transformer alone.")
+    metrics: dict[str, Any] | None
     with resumable(out, "Add --resume"):
         if arch == TRANSFORMER:
-            metrics = _transformer(data, label, also, model or SENTENCE_ENCODER, context, ablate, changes, out, resume)
+            from training.classifier.run import read_plan, train_classifier
+
+            plan, training, validation = read_plan(
+                data, label, also, model or SENTENCE_ENCODER, context, ablate, given(changes)
+            )
+            with progress_bar() as report:
+                fetch_encoders(report, [plan.encoder])
+                metrics = train_classifier(plan, training, validation, out, resume, report)
         else:
             metrics = _classic(label, given(changes | {"data": data, "arch": arch, "vectors": vectors}), out, resume)
     if not metrics:
@@ -86,34 +94,6 @@ def classifier(
     )
     for name, accuracy in metrics.get("ablations", {}).items():
         write(f"  {name}: {accuracy:.1%}")
-
-
-def _transformer(
-    data: str,
-    label: str | None,
-    also: tuple[str, ...],
-    model: str,
-    context: str | None,
-    ablate: bool,
-    changes: dict[str, Any],
-    out: Path,
-    resume: bool,
-) -> dict[str, Any] | None:
-    from chatbot.models.encoders import fetch_encoders
-    from pragmatics.models.labels import Context
-    from training.classifier.examples import read_examples
-    from training.classifier.fitting import Schedule
-    from training.classifier.run import Plan, train_classifier
-
-    if (folder := Path(model).expanduser()).is_dir():
-        model = str(folder.resolve())  # the run names its encoder, and must find it from any folder
-    schedule = replace(Schedule(), **given(changes))
-    heads, training, validation = read_examples(data, label, also, schedule.seed)
-    dialogues = any(unit.speaker for example in training for unit in example.units)
-    plan = Plan(heads, model, Context(context or ("earlier" if dialogues else "none")), schedule, ablate, data)
-    with progress_bar() as report:
-        fetch_encoders(report, [model])
-        return train_classifier(plan, training, validation, out, resume, report)
 
 
 def _classic(label: str | None, options: dict[str, Any], out: Path, resume: bool) -> dict[str, Any] | None:

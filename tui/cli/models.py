@@ -1,17 +1,12 @@
 """grice models: list, fetch and remove models."""
 
-from dataclasses import replace
 from typing import Any
 
 import click
 
-from chatbot.backends.loading import prepare_backend
-from chatbot.errors import GriceError
 from chatbot.models.cache import CachedModel, find_cached
-from chatbot.models.encoders import fetch_encoders
-from chatbot.models.names import known_models, resolve, split_name
+from chatbot.models.names import known_models, split_name
 from chatbot.settings import Settings, load_settings
-from pragmatics.models.downloads import MULTILINGUAL_ENCODER
 from tui.cli.options import backend_option, complete_model, json_option, weights_option, yes_option
 from tui.cli.output import confirm, notice, progress_bar, write, write_json, write_table
 from tui.render.wording import file_size
@@ -77,24 +72,12 @@ def list_models(as_json: bool) -> None:
 @json_option
 def fetch(as_json: bool, **flags: object) -> None:
     """Download and convert a model, and the encoders that check its work, so that all works offline."""
-    from chatbot.backends.engines import Engines
-    from chatbot.backends.seq2seq import fetch_converted
-    from chatbot.summarization.abstractive import ARTICLE_MODEL
+    from chatbot.chat.prefetch import prefetch
 
-    settings = replace(load_settings(**flags), adapter="")
-    named = resolve(settings.model, settings)
-    if named.endpoint:
-        raise GriceError(f"{named.name} is an endpoint, so there is nothing to fetch. Its server holds the model.")
+    settings = load_settings(**flags)
     with progress_bar() as report:
-        with Engines(settings, report) as engines:
-            if engines.is_seq2seq(named.name):
-                fetch_converted(CachedModel(settings.cache, named.name), report)
-                fetch_encoders(report, [MULTILINGUAL_ENCODER] * (named.name != ARTICLE_MODEL))
-            else:
-                prepare_backend(settings, report)
-        if not settings.plain:
-            fetch_encoders(report)
-    _show([_record(named.name, settings)], as_json)
+        name = prefetch(settings, report)
+    _show([_record(name, settings)], as_json)
 
 
 @models.command()

@@ -1,13 +1,12 @@
 """grice train: a subcommand for each stage."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
 from training.stages.options import STAGES
-from training.vectors.plan import METHODS, VectorPlan
+from training.vectors.plan import METHODS, UNUSED, plan_vectors
 from tui.cli.classifier import classifier
 from tui.cli.options import json_option
 from tui.cli.output import progress_bar, write, write_json
@@ -55,11 +54,9 @@ def vectors(
     """Learn word vectors from plain text. Explore them with grice words."""
     from training.vectors.run import train_vectors
 
-    unused = {"glove": {"sample"}, "svd": {"sample", "learning_rate"}}.get(method, set()) & given(changes).keys()
-    if unused:
+    if unused := given(changes).keys() & UNUSED.get(method, ()):
         raise click.UsageError(f"{method} has no use for --{min(unused).replace('_', '-')}.")
-    plan = replace(VectorPlan(method, *METHODS[method]), **given(changes))
-    plan = replace(plan, epochs=min(plan.epochs, max_steps or plan.epochs))
+    plan = plan_vectors(method, given(changes), max_steps)
     with progress_bar() as report:
         metrics = train_vectors(plan, data, field, out, resume, report)
     if as_json:

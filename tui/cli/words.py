@@ -144,8 +144,7 @@ def map_words(
 
     entries, tests = read_dictionary(dictionary), read_dictionary(held_out) if held_out else []
     found = map_vectors(_read(source), _read(target), entries, tests, seed)
-    landed = found.target.nearest(found.mapped.vectors[list(map(found.mapped.place, asked))], max(RANKS))
-    translations = {word: list(dict(best)) for word, best in zip(asked, landed, strict=True)}
+    translations = found.translate(asked)
     if out:
         write_vectors(found.mapped, out)
     if as_json:

@@ -72,11 +72,10 @@ def translate(call: Call) -> None:
 
 @command("language", "Chat in another language; English turns that off", "LANG", suggest=_languages)
 def language(call: Call) -> None:
-    from chatbot.translation.routes import choices
+    from chatbot.translation.routes import goes_both_ways
 
     code = ENGLISH if call.argument.lower() == "off" else find_language(call.argument)
-    model = call.screen.model.settings.model
-    if code != ENGLISH and not (any(choices(code, ENGLISH, model)) and any(choices(ENGLISH, code, model))):
+    if code != ENGLISH and not goes_both_ways(code, ENGLISH, call.screen.model.settings.model):
         raise GriceError(f"Grice knows no models that translate {language_name(code)} both ways. Choose another.")
     call.screen.conversation.set_language("" if code == ENGLISH else code)
     call.screen.redraw()

@@ -4,9 +4,7 @@ import os
 from dataclasses import replace
 
 from chatbot.errors import GriceError
-from chatbot.models.cache import cached_models
-from chatbot.models.names import chosen_model, known_models
-from pragmatics.models.downloads import ENCODERS, MULTILINGUAL_ENCODER
+from chatbot.models.names import chat_models, chosen_model, is_run, with_adapter
 from tui.commands.files import suggest_files, typed_path
 from tui.commands.registry import Call, command, matching
 from tui.screens.chat import ChatScreen
@@ -14,18 +12,13 @@ from tui.widgets.suggestions import Suggestion
 
 
 def _models(screen: ChatScreen, typed: str) -> list[Suggestion]:
-    settings = screen.model.settings
-    fetched = [model for model in cached_models(settings.cache) if model.source or model.converted_sizes()]
-    notes = dict.fromkeys(known_models(settings), "will download")
-    notes |= {model.name: "ready" for model in fetched} | dict.fromkeys(settings.endpoints, "endpoint")
-    seq2seq = [model.name for model in fetched if "int8" in model.converted_sizes()]
-    notes = {name: note for name, note in notes.items() if name not in (*ENCODERS, MULTILINGUAL_ENCODER, *seq2seq)}
-    return matching(notes | {settings.model: "in use"}, typed)
+    return matching(chat_models(screen.model.settings), typed)
 
 
 @command("model", "Switch model, within this chat", "NAME", suggest=_models)
 def model(call: Call) -> None:
-    call.screen.model.switch(call.argument)
+    """An adapter belongs to the model that it came with."""
+    call.screen.model.worker.load(replace(call.screen.model.settings, model=call.argument, adapter=""))
 
 
 def _runs(screen: ChatScreen, typed: str) -> list[Suggestion]:
@@ -33,13 +26,9 @@ def _runs(screen: ChatScreen, typed: str) -> list[Suggestion]:
     if typed.strip().lower() in ("", "on", "off"):
         return []
     folders = [one for one in suggest_files(screen, typed) if not one.complete]
-    if _is_run(os.path.expanduser(typed)):
+    if is_run(os.path.expanduser(typed)):
         return [Suggestion(typed, typed), *(one for one in folders if one.value != typed + os.sep)]
-    return [replace(one, complete=_is_run(one.value)) for one in folders]
-
-
-def _is_run(folder: str) -> bool:
-    return any(os.path.exists(os.path.join(folder, name)) for name in ("adapter_config.json", "metrics.json"))
+    return [replace(one, complete=is_run(one.value)) for one in folders]
 
 
 @command("adapter", "Switch a trained adapter on or off", "[DIR]", suggest=_runs)
@@ -48,9 +37,9 @@ def adapter(call: Call) -> None:
     in_use = chosen_model(model.settings).adapter
     model.adapted = model.settings if in_use else model.adapted
     if wanted.lower() == "off" or (in_use and not wanted):
-        model.adapt("")
+        model.worker.load(with_adapter(model.settings, ""))
     elif wanted.lower() not in ("", "on"):
-        model.adapt(wanted)
+        model.worker.load(with_adapter(model.settings, wanted))
     elif model.adapted:
         model.worker.load(replace(model.settings, model=model.adapted.model, adapter=model.adapted.adapter))
     else:

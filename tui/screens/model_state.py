@@ -1,13 +1,11 @@
 """What the screen knows of the model and its work, kept from the worker's events."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from chatbot.backends.annotator import Annotator
 from chatbot.backends.protocol import Backend
 from chatbot.chat.assistant import Began, Finished, Reading, Wrote
 from chatbot.chat.worker import Loaded, LoadFailed, Loading, ModelWorker, Preparer, Verified, WorkerEvent
-from chatbot.models.names import base_of, chosen_model, find_adapter
 from chatbot.progress import Progress
 from chatbot.settings import Settings
 
@@ -25,15 +23,6 @@ class ModelState:
         self.loading: Loading | None = Loading(settings.model, Progress("Loading"))
         self.adapted: Settings | None = None  # as they were when an adapter was last on
         self._activities: dict[str, str] = {}
-
-    def switch(self, model: str) -> None:
-        """An adapter belongs to the model that it came with."""
-        self.worker.load(replace(self.settings, model=model, adapter=""))
-
-    def adapt(self, adapter: str) -> None:
-        """Put an adapter on the model that it was trained on. With none, go on with the bare model."""
-        base = base_of(find_adapter(adapter)) if adapter else ""
-        self.worker.load(replace(self.settings, model=base or chosen_model(self.settings).name, adapter=adapter))
 
     @property
     def name(self) -> str:
