@@ -1,16 +1,16 @@
 """Settings: flags outrank the environment, which outranks settings.toml."""
 
 import difflib
-import math
 import os
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import MISSING, dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 import platformdirs
+from annotated_types import Interval, Predicate
 
 from chatbot.errors import GriceError
 from chatbot.files.text import read_text
@@ -18,19 +18,28 @@ from chatbot.messages import Persona
 from pragmatics.text.data_files import table
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-BACKENDS = ("auto", "llama.cpp", "transformers")
-WEIGHTS = ("balanced", "fast", "precise", "full")
+BackendName = Literal["auto", "llama.cpp", "transformers"]
+WeightsName = Literal["balanced", "fast", "precise", "full"]
+
+
+def _matching(pattern: str) -> Predicate:
+    return Predicate(lambda text: bool(re.fullmatch(pattern, text)))
+
+
+# pydantic holds a value to its annotation. Text in an annotation tells the user what is wanted.
+Name = Annotated[str, _matching(".+"), "a name"]
+Context = Annotated[int, Interval(ge=256, le=2**24)]
 
 
 @dataclass(frozen=True)
 class Endpoint:
     """An OpenAI-compatible server. `api_key_env` names the variable that holds its key."""
 
-    url: str
+    url: Annotated[str, _matching(r"https?://\S+"), "an address that starts with http:// or https://"]
     model: str = ""
-    api_key_env: str = ""
-    timeout: float = 120.0
-    context: int = 0
+    api_key_env: Annotated[str, _matching(r"\w*"), "the name of an environment variable"] = ""
+    timeout: Annotated[float, Interval(ge=0.1, le=86_400), "a number of seconds from 0.1 to 86,400"] = 120.0
+    context: Context = 0
 
 
 def _home() -> Path:
@@ -47,23 +56,23 @@ def _built_in_personas() -> dict[str, str]:
 
 @dataclass(frozen=True)
 class Settings:
-    model: str = DEFAULT_MODEL
+    model: Name = DEFAULT_MODEL
     adapter: str = ""
-    backend: str = "auto"
-    weights: str = "balanced"
-    context: int = 4096
-    max_tokens: int = 1024
-    temperature: float = 0.4
-    threads: int = 0
+    backend: BackendName = "auto"
+    weights: WeightsName = "balanced"
+    context: Context = 4096
+    max_tokens: Annotated[int, Interval(ge=1)] = 1024
+    temperature: Annotated[float, Interval(ge=0, le=2)] = 0.4
+    threads: Annotated[int, Interval(ge=0, le=512)] = 0
     read_ahead: bool = True
     plain: bool = False
-    persona: str = "default"
-    theme: str = "grice-dark"
+    persona: Name = "default"
+    theme: Name = "grice-dark"
     personas: Mapping[str, str] = field(default_factory=_built_in_personas)
     endpoints: Mapping[str, Endpoint] = field(default_factory=dict)
     home: Path = field(default_factory=_home)
     cache: Path = field(default_factory=_cache)
-    best_of: int = 1
+    best_of: Annotated[int, Interval(ge=1, le=16)] = 1
 
     @property
     def file(self) -> Path:
@@ -83,60 +92,30 @@ class Settings:
         )
 
 
-@dataclass(frozen=True)
-class Rule:
-    kind: type
-    wanted: str
-    least: float = 0
-    most: float = math.inf
-    pattern: str = "(?s).*"
-
-    def read(self, value: object, where: str) -> Any:
-        """A value from TOML, or its spelling in the environment, as the setting's own type."""
-        spelt = str(value).strip()
-        try:
-            if isinstance(value, dict | list) or not re.fullmatch(self.pattern, spelt):
-                raise ValueError(spelt)
-            if self.kind is bool:
-                return spelt.lower() in ("true", "1", "yes", "on")
-            result = self.kind(spelt)
-            if self.kind is not str and not self.least <= result <= self.most:
-                raise ValueError(spelt)
-        except ValueError:
-            raise GriceError(f"{where} must be {self.wanted}. Correct or remove it.") from None
-        return result.lower() if self.pattern.startswith("(?i)") else result
+SETTINGS = {one.name: one.type for one in fields(Settings) if one.default is not MISSING}  # not its tables or folders
+ENDPOINT_SETTINGS = {one.name: one.type for one in fields(Endpoint)}
 
 
-def one_of(choices: Iterable[str]) -> Rule:
-    return Rule(str, "one of " + ", ".join(choices), pattern="(?i)" + "|".join(map(re.escape, choices)))
+def read_value(kind: Any, value: object, where: str) -> Any:
+    """A value from TOML, or its spelling in a flag or the environment, as the type `kind`."""
+    from pydantic import TypeAdapter, ValidationError  # slow to import, and most starts have no value to read
+
+    spelt = str(value).strip().lower() if get_origin(kind) is Literal else str(value).strip()
+    try:
+        return TypeAdapter(kind).validate_python(value if isinstance(value, dict | list) else spelt)
+    except ValidationError:  # whose own message quotes the value, which may be a key
+        raise GriceError(f"{where} must be {_wanted(kind)}. Correct or remove it.") from None
 
 
-TEXT = Rule(str, "text")
-NAME = Rule(str, "a name", pattern=".+")
-SWITCH = Rule(bool, "true or false", pattern="(?i)true|false|1|0|yes|no|on|off")
-CONTEXT = Rule(int, "a whole number from 256", least=256, most=2**24)
-RULES = {
-    "model": NAME,
-    "adapter": TEXT,
-    "backend": one_of(BACKENDS),
-    "weights": one_of(WEIGHTS),
-    "context": CONTEXT,
-    "max_tokens": Rule(int, "a whole number from 1", least=1),
-    "temperature": Rule(float, "a number from 0 to 2", most=2),
-    "threads": Rule(int, "a whole number from 0 to 512", most=512),
-    "read_ahead": SWITCH,
-    "plain": SWITCH,
-    "best_of": Rule(int, "a whole number from 1 to 16", least=1, most=16),
-    "persona": NAME,
-    "theme": NAME,
-}
-ENDPOINT_RULES = {
-    "url": Rule(str, "an address that starts with http:// or https://", pattern=r"https?://\S+"),
-    "model": TEXT,
-    "api_key_env": Rule(str, "the name of an environment variable", pattern=r"\w*"),
-    "timeout": Rule(float, "a number of seconds from 0.1", least=0.1, most=86_400),
-    "context": CONTEXT,
-}
+def _wanted(kind: Any) -> str:
+    match get_args(kind):
+        case choices if get_origin(kind) is Literal:
+            return "one of " + ", ".join(choices)
+        case (*_, str(words)):
+            return words
+        case (number, Interval(ge=least, le=most)):
+            return f"{_wanted(number)} from {least}" + (f" to {most:,}" if most else "")
+    return {str: "text", bool: "true or false", int: "a whole number", float: "a number"}[kind]
 
 
 def load_settings(**flags: object) -> Settings:
@@ -145,15 +124,15 @@ def load_settings(**flags: object) -> Settings:
     table = table_of(_parse(file), str(file))
     personas = table_of(table.pop("personas", {}), f"[personas] in {file}", fold=False)
     endpoints = table_of(table.pop("endpoints", {}), f"[endpoints] in {file}", fold=False)
-    values = read_options(table, RULES, str(file))
+    values = read_options(table, SETTINGS, str(file))
     given = {}
-    for key, rule in RULES.items():
+    for key, kind in SETTINGS.items():
         variable = f"GRICE_{key.upper()}"
         if flags.get(key) is not None:
-            given[key] = rule.read(flags[key], "--" + key.replace("_", "-"))
+            given[key] = read_value(kind, flags[key], "--" + key.replace("_", "-"))
         elif os.environ.get(variable):
-            given[key] = rule.read(os.environ[variable], variable)
-    own = {name: TEXT.read(text, f"The persona {name} in {file}") for name, text in personas.items()}
+            given[key] = read_value(kind, os.environ[variable], variable)
+    own = {name: read_value(str, text, f"The persona {name} in {file}") for name, text in personas.items()}
     replaced = {name.casefold() for name in own}
     servers = {name: _endpoint(entry, f"[endpoints.{name}] in {file}") for name, entry in endpoints.items()}
     if "context" in given:
@@ -207,17 +186,17 @@ def table_of(value: object, where: str, fold: bool = True) -> dict[str, Any]:
     return {_fold(key) if fold else key: item for key, item in value.items()}
 
 
-def read_options(table: Mapping[str, object], rules: Mapping[str, Rule], where: str) -> dict[str, Any]:
+def read_options(table: Mapping[str, object], kinds: Mapping[str, Any], where: str) -> dict[str, Any]:
     for key in table:
-        if key not in rules:
-            close = difflib.get_close_matches(key, rules, 1)
-            remedy = f"Did you mean {close[0]}?" if close else f"Use one of {', '.join(rules)}."
+        if key not in kinds:
+            close = difflib.get_close_matches(key, kinds, 1)
+            remedy = f"Did you mean {close[0]}?" if close else f"Use one of {', '.join(kinds)}."
             raise GriceError(f"{where} has an unknown setting, {key}. {remedy}")
-    return {key: rules[key].read(value, f"{key} in {where}") for key, value in table.items()}
+    return {key: read_value(kinds[key], value, f"{key} in {where}") for key, value in table.items()}
 
 
 def _endpoint(entry: object, where: str) -> Endpoint:
-    values = read_options(table_of(entry, where), ENDPOINT_RULES, where)
+    values = read_options(table_of(entry, where), ENDPOINT_SETTINGS, where)
     if "url" not in values:
         raise GriceError(f'{where} has no url. Add one, such as url = "http://localhost:11434/v1".')
     return Endpoint(**values)

@@ -5,7 +5,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from chatbot import Settings, load_settings
-from chatbot.settings import ENDPOINT_RULES, RULES
+from chatbot.settings import ENDPOINT_SETTINGS, SETTINGS
 from pragmatics.text.sentences import segment
 from tests.support.command import records
 from tests.support.reference import reference
@@ -23,7 +23,7 @@ def blocks(page, language):
 
 def test_every_setting_and_command_is_described():
     settings, usage = ((DOCS / page).read_text("utf-8") for page in ("settings.md", "usage.md"))
-    assert [key for key in RULES | ENDPOINT_RULES if f"| `{key}` |" not in settings] == []
+    assert [key for key in SETTINGS | ENDPOINT_SETTINGS if f"| `{key}` |" not in settings] == []
     assert [name for name in COMMANDS if f"`/{name}" not in usage] == []
 
 

@@ -43,8 +43,8 @@ def read_recipe(name: str, out: Path, changes: Sequence[str], everywhere: Mappin
     plans: list[Plan] = []
     for stage in filter(tables.__contains__, STAGES):
         _put(tables[stage], {key: value for key, value in everywhere.items() if key != "model" or not plans})
-        rules = {key: option.rule for key, option in OPTIONS.items() if stage in option.stages}
-        given = read_options(tables[stage], rules, f"[{stage}] in {name}")
+        kinds = {key: option.kind for key, option in OPTIONS.items() if stage in option.stages}
+        given = read_options(tables[stage], kinds, f"[{stage}] in {name}")
         if "data" not in given:
             raise GriceError(f'[{stage}] in {name} has no data. Add a line such as: data = "train.jsonl"')
         earlier = {"model": next((one for one in FOLLOWS[stage] if one in tables), None)}

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import pytest
 
 from chatbot import GriceError, load_settings
@@ -18,6 +22,31 @@ def test_flags_outrank_the_environment_which_outranks_the_file(file, monkeypatch
     assert (settings.max_tokens, settings.context, settings.threads, settings.temperature) == (1, 2000, 3, 0)
 
 
+@pytest.mark.parametrize(
+    ("key", "spelt", "value"),
+    [
+        ("plain", " Yes ", True),
+        ("read_ahead", "OFF", False),
+        ("context", "+8_192", 8192),
+        ("temperature", ".5", 0.5),
+        ("temperature", "1e-1", 0.1),
+        ("backend", "Llama.CPP", "llama.cpp"),
+        ("model", " Owner/Model ", "Owner/Model"),
+        ("adapter", "caf\udce9", "caf\udce9"),  # a path that is not UTF-8
+        ("model", "caf\udce9", "caf\udce9"),
+    ],
+)
+def test_a_variable_as_people_spell_it(monkeypatch, key, spelt, value):
+    monkeypatch.setenv(f"GRICE_{key.upper()}", spelt)
+    assert getattr(load_settings(), key) == value
+
+
+def test_pydantic_is_not_imported_until_there_is_a_value_to_read(settings):
+    code = "import sys, tui.cli, tui.app; tui.cli.load_settings(); sys.exit('pydantic' in sys.modules)"
+    bare = {name: value for name, value in os.environ.items() if not name.startswith("GRICE_")}
+    subprocess.run([sys.executable, "-c", code], env=bare | {"GRICE_HOME": str(settings.home)}, check=True)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_file_as_people_save_it(file, encoding):
     file.write_bytes(
@@ -36,6 +65,12 @@ def test_a_file_as_people_save_it(file, encoding):
         ("temprature = 1", "Did you mean temperature"),
         ("temperature = nan", "from 0 to 2"),
         ("max_tokens = true", "whole number"),
+        ("max_tokens = 0", "a whole number from 1\\."),
+        ("context = 2.5", "a whole number from 256 to 16,777,216"),
+        ("weights = 'light'", "one of balanced, fast, precise, full"),
+        ("model = ' '", "a name"),
+        ("adapter = ['a']", "text"),
+        ("home = '/'", "unknown setting"),
         ("read_ahead = 7", "true or false"),
         ("personas = 3", "table"),
         ("[endpoints.a]\nmodel = 'x'", "no url"),

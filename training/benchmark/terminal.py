@@ -12,7 +12,7 @@ from typing import Self
 import psutil
 
 from chatbot import GriceError, Settings
-from chatbot.settings import RULES
+from chatbot.settings import SETTINGS
 
 GRICE = (sys.executable, "-P", "-m", "tui")
 POLL_S = 0.004
@@ -26,7 +26,7 @@ class Terminal:
 
         self._keyboard, screen = os.openpty()
         termios.tcsetwinsize(screen, size)
-        environment = {f"GRICE_{key.upper()}": str(getattr(settings, key)) for key in RULES}
+        environment = {f"GRICE_{key.upper()}": str(getattr(settings, key)) for key in SETTINGS}
         environment |= {"GRICE_HOME": str(settings.home), "GRICE_CACHE": str(settings.cache), "TERM": "xterm-256color"}
         self.output = bytearray()
         self.began = time.perf_counter()

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any, Literal
+
+from annotated_types import Interval
 
 from chatbot.errors import GriceError
-from chatbot.settings import NAME, SWITCH, Rule, one_of
+from chatbot.settings import Name
 from training.baselines.catalog import REWRITERS
 from training.plan import Plan
 
@@ -25,49 +27,49 @@ FROM_NOTHING = {"model": "", "full": True, "batch": 32}  # for a classic network
 
 @dataclass(frozen=True)
 class Option:
-    rule: Rule
+    kind: Any  # a type for `read_value`
     about: str
     stages: tuple[str, ...] = STAGES
 
 
-def _whole(least: int, most: int) -> Rule:
-    return Rule(int, f"a whole number from {least} to {most:,}", least, most)
+def _whole(least: int, most: int) -> Any:
+    return Annotated[int, Interval(ge=least, le=most)]
 
 
-def _number(least: float, most: float) -> Rule:
-    return Rule(float, f"a number from {least:g} to {most:g}", least, most)
+def _number(least: float, most: float) -> Any:
+    return Annotated[float, Interval(ge=least, le=most)]
 
 
 OPTIONS = {
-    "data": Option(NAME, "A file, a folder, or a data set on the Hub."),
-    "model": Option(NAME, "The model to start from: a Hub name, a folder or an earlier run."),
-    "reward_model": Option(NAME, "A run of grice train reward, or a reward model on the Hub.", ("rlhf",)),
-    "held_out": Option(NAME, "Measure on this file, instead of the data's validation split."),
+    "data": Option(Name, "A file, a folder, or a data set on the Hub."),
+    "model": Option(Name, "The model to start from: a Hub name, a folder or an earlier run."),
+    "reward_model": Option(Name, "A run of grice train reward, or a reward model on the Hub.", ("rlhf",)),
+    "held_out": Option(Name, "Measure on this file, instead of the data's validation split."),
     "held_out_size": Option(_whole(1, 10**6), "The most examples to measure on."),
-    "skip_bad": Option(SWITCH, "Leave out bad rows, instead of stopping at them."),
+    "skip_bad": Option(bool, "Leave out bad rows, instead of stopping at them."),
     "epochs": Option(
         _number(0.001, 1000), "Passes over the data, in which the rate falls to zero. By default it follows the stage."
     ),
     "max_steps": Option(_whole(1, 10**7), "Take this many steps instead, at a level rate, so that a run can go on."),
-    "decay": Option(SWITCH, "Let the rate fall to zero over --max-steps."),
+    "decay": Option(bool, "Let the rate fall to zero over --max-steps."),
     "batch": Option(_whole(1, 4096), "Examples in a step, over all processes."),
     "learning_rate": Option(_number(1e-8, 1), "By default it follows the stage and the model."),
     "max_length": Option(_whole(16, 2**17), "The most tokens in an example."),
-    "full": Option(SWITCH, "Train every weight, or only a LoRA adapter.", ("pretrain", "sft")),
+    "full": Option(bool, "Train every weight, or only a LoRA adapter.", ("pretrain", "sft")),
     "rank": Option(_whole(1, 1024), "Of a new LoRA adapter."),
     "seed": Option(_whole(0, 2**31), "For the first weights, the order of the data, and sampling."),
     "save_every": Option(_number(0, 86_400), "Seconds between checkpoints."),
     "layers": Option(_whole(1, 128), "Of a new model.", ("pretrain",)),
     "width": Option(_whole(32, 16_384), "Of a new model: a multiple of 32.", ("pretrain", "sft")),
     "vocabulary": Option(_whole(300, 2**18), "The most tokens that a new model knows.", ("pretrain", "sft")),
-    "arch": Option(one_of(REWRITERS), f"Train a classic network from nothing: {', '.join(REWRITERS)}.", ("sft",)),
-    "vectors": Option(NAME, "Word vectors for that network to start from.", ("sft",)),
+    "arch": Option(Literal[*REWRITERS], f"Train a classic network from nothing: {', '.join(REWRITERS)}.", ("sft",)),
+    "vectors": Option(Name, "Word vectors for that network to start from.", ("sft",)),
     "beta": Option(_number(0.0001, 10), "How hard it is held to the model that it starts from.", ("rlhf", "dpo")),
     "samples": Option(_whole(2, 64), "Replies to each prompt.", ("rlhf",)),
     "max_tokens": Option(_whole(1, 8192), "The longest reply that is written.", ("sft", "rlhf", "dpo")),
     "maxim_weight": Option(_number(0, 1), "The maxims' share of the reward.", ("rlhf",)),
-    "source": Option(NAME, "The language that translations are from.", ("sft",)),
-    "target": Option(NAME, "The language that they are into.", ("sft",)),
+    "source": Option(Name, "The language that translations are from.", ("sft",)),
+    "target": Option(Name, "The language that they are into.", ("sft",)),
 }
 
 
@@ -76,7 +78,7 @@ def default_of(stage: str, name: str) -> Any:
 
 
 def make_plan(stage: str, given: Mapping[str, Any]) -> Plan:
-    """From values that have passed their rules."""
+    """From values that have been validated."""
     plan = Plan(stage, **{**(FROM_NOTHING if "arch" in given else {}), **DEFAULTS.get(stage, {}), **given})
     if plan.arch and plan.model:
         raise GriceError("--arch trains a network from nothing. Leave out either that or --model.")

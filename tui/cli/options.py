@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import click
 from click.shell_completion import CompletionItem
 
 from chatbot.errors import GriceError
 from chatbot.models.names import known_models
-from chatbot.settings import BACKENDS, RULES, WEIGHTS, Rule, Settings, load_settings
+from chatbot.settings import SETTINGS, BackendName, Settings, WeightsName, load_settings, read_value
 from chatbot.store import Store
 from chatbot.summarization.methods import Method
 from tui.render.wording import one_line
@@ -47,13 +47,13 @@ def complete_model(context: click.Context, parameter: click.Parameter, typed: st
 
 
 def _checked(context: click.Context, parameter: click.Parameter, value: object) -> object:
-    return read_flag(RULES[str(parameter.name)], parameter, value)
+    return read_flag(SETTINGS[str(parameter.name)], parameter, value)
 
 
-def read_flag(rule: Rule, parameter: click.Parameter, value: object) -> object:
-    """A flag obeys the rule of its setting, and breaking that is wrong usage."""
+def read_flag(kind: Any, parameter: click.Parameter, value: object) -> object:
+    """A flag is validated as its setting is, and a bad one is wrong usage."""
     try:
-        return None if value is None else rule.read(value, parameter.opts[-1])
+        return None if value is None else read_value(kind, value, parameter.opts[-1])
     except GriceError as error:
         raise click.UsageError(str(error)) from error
 
@@ -89,10 +89,12 @@ model_option = _setting(
     help="A Hub name, a folder, a GGUF file or an endpoint's name.",
 )
 weights_option = _setting(
-    "--weights", type=click.Choice(WEIGHTS, case_sensitive=False), help="How a model is converted for llama.cpp."
+    "--weights",
+    type=click.Choice(get_args(WeightsName), case_sensitive=False),
+    help="How a model is converted for llama.cpp.",
 )
 backend_option = _setting(
-    "--backend", type=click.Choice(BACKENDS, case_sensitive=False), help="The engine for a local model."
+    "--backend", type=click.Choice(get_args(BackendName), case_sensitive=False), help="The engine for a local model."
 )
 method_option = click.option(
     "--method",

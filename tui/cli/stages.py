@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
@@ -39,10 +39,10 @@ def plan_option(name: str, stage: str = "") -> Callable[[Any], Any]:
         *FLAGS.get(name, ["--" + name.replace("_", "-")]),
         name,
         required=name == "data",
-        is_flag=option.rule.kind is bool,
+        is_flag=option.kind is bool,
         default=None,
-        metavar={int: "N", float: "X"}.get(option.rule.kind),
-        callback=lambda context, parameter, value: read_flag(option.rule, parameter, value),
+        metavar={int: "N", float: "X"}.get(next(iter(get_args(option.kind)), option.kind)),
+        callback=lambda context, parameter, value: read_flag(option.kind, parameter, value),
         help=option.about + (f" Default: {'--full' if default is True else default}." if default else ""),
     )
 
