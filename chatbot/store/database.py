@@ -53,7 +53,7 @@ class Database:
     def _open_writable(self, path: Path) -> None:
         self._use(connect(path))
         self._connection.execute("PRAGMA synchronous = NORMAL")
-        if self._version() < len(MIGRATIONS):
+        if self._version() < max(MIGRATIONS):
             from filelock import FileLock
 
             # SQLite does not wait its turn for this pragma: it fails if another process is at it.
@@ -64,7 +64,7 @@ class Database:
     def _open_read_only(self, path: Path) -> None:
         """An older version is migrated in memory, which leaves no copy of the chats on any disk."""
         self._use(connect_read_only(path))
-        if self._version() < len(MIGRATIONS):
+        if self._version() < max(MIGRATIONS):
             self._connection.backup(copy := connect(None))
             self._use(copy)
             self._migrate()
@@ -75,10 +75,11 @@ class Database:
 
     def _migrate(self) -> None:
         with self.writing() as connection:
-            for step in MIGRATIONS[self._version() :]:
+            current = self._version()
+            for step in (step for version, step in MIGRATIONS.items() if version > current):
                 for statement in step:
                     connection.execute(statement)
-            connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+            connection.execute(f"PRAGMA user_version = {max(MIGRATIONS)}")
 
     def _version(self) -> int:
         version, owner, tables = self._connection.execute(
@@ -88,8 +89,13 @@ class Database:
             raise StoreError(
                 f"{self.path} is another program's database. Move it away, or set GRICE_HOME to another folder."
             )
-        if version > len(MIGRATIONS):
+        if version > max(MIGRATIONS):
             raise StoreError(f"{self.path} was written by a newer Grice. Upgrade Grice to open it.")
+        if 0 < version < min(MIGRATIONS):
+            raise StoreError(
+                f"{self.path} is from before Grice 0.1.0, and was left as it is. "
+                "Open it once with 0.1.0 to upgrade it, or move it away to start afresh."
+            )
         return int(version)
 
     @contextmanager

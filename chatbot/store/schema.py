@@ -3,9 +3,9 @@
 APPLICATION_ID = 0x47524943  # "GRIC"
 CHAT_TABLES = ("chats", "messages", "reasoning")  # all that an export holds
 
-# A database at version n (its user_version) has had the first n steps.
-MIGRATIONS: list[tuple[str, ...]] = [
-    (
+# By the version (SQLite's user_version) that each step makes. The first is that of release 0.1.0.
+MIGRATIONS: dict[int, tuple[str, ...]] = {
+    3: (
         f"PRAGMA application_id = {APPLICATION_ID}",
         """CREATE TABLE chats (
             number INTEGER PRIMARY KEY,
@@ -15,7 +15,8 @@ MIGRATIONS: list[tuple[str, ...]] = [
             system_prompt TEXT NOT NULL,
             leaf_id TEXT,
             created REAL NOT NULL,
-            updated REAL NOT NULL
+            updated REAL NOT NULL,
+            language TEXT NOT NULL DEFAULT ''
         )""",
         "CREATE INDEX chats_by_age ON chats (updated)",
         """CREATE TABLE messages (
@@ -35,6 +36,10 @@ MIGRATIONS: list[tuple[str, ...]] = [
             intent TEXT,
             content TEXT NOT NULL,
             attachments TEXT NOT NULL,
+            notes TEXT,
+            repair_of TEXT,
+            pick INTEGER NOT NULL DEFAULT 0,
+            translation TEXT,
             UNIQUE (chat_id, id)
         )""",
         "CREATE INDEX unfinished_replies ON messages (chat_id) WHERE role = 'assistant' AND finish_reason IS NULL",
@@ -49,16 +54,7 @@ MIGRATIONS: list[tuple[str, ...]] = [
         # A row's rowid is its message's number, or for a title its chat's number, negated.
         "CREATE VIRTUAL TABLE search USING fts5 (chat_id UNINDEXED, text, tokenize = 'trigram case_sensitive 1')",
     ),
-    (
-        "ALTER TABLE messages ADD COLUMN notes TEXT",
-        "ALTER TABLE messages ADD COLUMN repair_of TEXT",
-        "ALTER TABLE messages ADD COLUMN pick INTEGER NOT NULL DEFAULT 0",
-    ),
-    (
-        "ALTER TABLE chats ADD COLUMN language TEXT NOT NULL DEFAULT ''",
-        "ALTER TABLE messages ADD COLUMN translation TEXT",
-    ),
-    (
+    4: (
         # SQLite rewrites a row whole, so what is long is kept out of the rows that change at each token or key.
         # A reply's reasoning has a row for each piece while it is written, and one row afterwards.
         """CREATE TABLE reasoning (
@@ -79,4 +75,4 @@ MIGRATIONS: list[tuple[str, ...]] = [
         "INSERT INTO draft_texts SELECT chat_id, edit_of, '', text FROM drafts",
         "ALTER TABLE drafts DROP COLUMN text",
     ),
-]
+}

@@ -136,7 +136,7 @@ def as_version_3(path):
         spoil(path, statement)
 
 
-@pytest.mark.parametrize("version", [3, len(database.MIGRATIONS)])
+@pytest.mark.parametrize("version", [3, max(database.MIGRATIONS)])
 @pytest.mark.parametrize("lost", ["a page of messages", "the end", "chats", "sqlite_autoindex_messages_1"])
 def test_damaged_pages_cost_only_the_messages_on_them(settings, tmp_path, monkeypatch, lost, version):
     ids = fill(settings.database, 20, " and so on" * 30)

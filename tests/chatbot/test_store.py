@@ -1,6 +1,8 @@
+import shutil
 import sqlite3
 import stat
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -132,7 +134,7 @@ def test_a_later_schema_is_reached_by_migration_and_refused_by_this_one(settings
     with Store(settings.database) as store:
         chat_id = begin(store, "from before")
     with monkeypatch.context() as later:
-        later.setattr(database, "MIGRATIONS", [*database.MIGRATIONS, ("ALTER TABLE chats ADD COLUMN colour TEXT",)])
+        later.setattr(database, "MIGRATIONS", database.MIGRATIONS | {99: ("ALTER TABLE chats ADD COLUMN colour TEXT",)})
         for _ in range(2):
             with Store(settings.database) as store:
                 assert store.messages(chat_id)[0].content == "from before"
@@ -140,32 +142,36 @@ def test_a_later_schema_is_reached_by_migration_and_refused_by_this_one(settings
         Store(settings.database)
 
 
-def test_a_database_of_the_first_schema_opens_whole(settings):
-    settings.home.mkdir()
-    with pytest.MonkeyPatch.context() as earlier:
-        earlier.setattr(database, "MIGRATIONS", database.MIGRATIONS[:1])
-        with Store(settings.database) as store:
-            store.recent()
-    with closing(sqlite3.connect(settings.database)) as connection, connection:
-        assert connection.execute("PRAGMA user_version").fetchone() == (1,)
-        connection.execute(
-            "INSERT INTO chats (id, title, persona, system_prompt, created, updated, leaf_id)"
-            " VALUES ('c', 'Old', 'default', '', 1, 1, 'm')"
-        )
-        connection.execute(
-            "INSERT INTO messages (id, chat_id, role, content, created, attachments, rating)"
-            " VALUES ('m', 'c', 'user', 'from before', 1, '[]', 0)"
-        )
+def test_a_new_database_is_laid_out_as_an_upgraded_one(settings, tmp_path):
+    def layout(path):
+        Store(path).close()
+        with closing(sqlite3.connect(path)) as connection:
+            return connection.execute(
+                "SELECT one.name, columns.* FROM sqlite_master AS one"
+                " LEFT JOIN pragma_table_info(one.name) AS columns ORDER BY 1, 2"
+            ).fetchall()
+
+    shutil.copy(Path(__file__).parents[1] / "releases/0.1.0/home/chats.db", tmp_path / "released.db")
+    assert layout(settings.database) == layout(tmp_path / "released.db")
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_database_from_before_the_first_release_is_refused_untouched(settings, version):
     with Store(settings.database) as store:
-        (message,) = store.messages("c")
-    assert (message.content, message.notes, message.pick) == ("from before", None, 0)
+        begin(store, "from before")
+    with closing(sqlite3.connect(settings.database)) as connection:
+        connection.execute(f"PRAGMA user_version = {version}")
+    before = settings.database.read_bytes()
+    with pytest.raises(GriceError, match=r"before Grice 0\.1\.0"):
+        Store(settings.database)
+    assert settings.database.read_bytes() == before
 
 
 def test_a_failed_migration_changes_nothing(settings, monkeypatch):
     with Store(settings.database) as store:
         chat_id = begin(store, "from before")
     with monkeypatch.context() as later:
-        later.setattr(database, "MIGRATIONS", [*database.MIGRATIONS, ("DELETE FROM messages", "NONSENSE")])
+        later.setattr(database, "MIGRATIONS", database.MIGRATIONS | {99: ("DELETE FROM messages", "NONSENSE")})
         with pytest.raises(GriceError):
             Store(settings.database)
     with Store(settings.database) as store:
