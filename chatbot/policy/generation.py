@@ -56,7 +56,7 @@ class Generation:
             yield from self._show(self._gate.push(""))
         try:
             for _ in range(MOST_STARTS):
-                before = len(self._gate.pieces)
+                before, self._gate.mended = len(self._gate.pieces), False
                 yield from self._start(_joined(self._step.hidden_prefill, self._gate.text), gated=True)
                 if self._done.finish_reason is FinishReason.LENGTH:
                     break

@@ -71,3 +71,11 @@ def test_both_sides_are_played_and_checked(endpoint, data, tmp_path):
 @pytest.mark.parametrize("checks", [{}, {"rhymes": True}, {"all": ["("]}, {"words": 3}])
 def test_a_malformed_scenario_is_named_before_any_model_loads(data, checks):
     assert "is not a scenario" in failure("eval", "cooperation", "--data", data(scenario("x", "Hi", **checks)))
+
+
+def test_firings_are_counted_and_shown_beside_the_plain_reply(endpoint, data, tmp_path):
+    rows = data({"prompt": "What is 12 * 12?"}, {"prompt": "Write about rain."})
+    (result,) = records("eval", "moves", "--data", rows, "--examples", tmp_path / "each.jsonl")
+    assert result["metrics"] == {"fired_any": 0.5, "fired_sum": 0.5}
+    first = json.loads((tmp_path / "each.jsonl").read_text().splitlines()[0])
+    assert (first["reply"], first["plain"], len(endpoint.requests)) == ("12 × 12 is 144.", "Re: What is 12 * 12?", 1)

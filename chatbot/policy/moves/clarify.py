@@ -7,7 +7,8 @@ from chatbot.policy.phrases import has_substance, mentions, reply
 from chatbot.policy.reading import TurnReading
 from chatbot.policy.steps import Say, made
 from pragmatics import Intent, Role
-from pragmatics.results import DeixisKind
+from pragmatics.annotate.form import sentence_form
+from pragmatics.results import DeixisKind, Form
 from pragmatics.text.sentences import count_words
 
 SMALL_TALK_TURNS, SMALL_TALK_CHARACTERS = 2, 200
@@ -36,6 +37,8 @@ def ask_back(turn: TurnReading) -> Say | None:
         question = reply("ask_task", verb=task.lower())
     elif pointer:
         question = reply("ask_person" if pointer in PERSONS else "ask_thing", words=pointer)
+    elif sentence_form(said[0]) is Form.IMPERATIVE:  # the model may well make something of it
+        return None
     else:
         question = reply("ask_subject")
     what = f"“{pointer}” points at nothing" if pointer else "What the turn is about is not"

@@ -104,7 +104,7 @@ def _answer(turn: TurnReading, found: Found) -> Plan[Answer]:
         checked: Checked = yield call("check", claim=first, passages=passages)
         if checked.is_supported:
             return answered(step, first) if turn.depth("brief") >= 1 - SURE else replace(step, prefill=first)
-        if checked.is_contradicted or turn.similarity(first, [checked.nearest.text])[0] >= 2 * CLOSE:
+        if checked.is_contradicted:
             return _quoted(turn, step, "own_words", checked.nearest)
     sentences = [sentence for hit in found.hits[:2] for sentence in hit.sentences()]
     cosines = turn.similarity(turn.text, [sentence.text for sentence in sentences])

@@ -2,16 +2,21 @@
 
 import time
 from collections.abc import Generator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
+from datetime import datetime
 from threading import Event
 
-from chatbot import Assistant, Conversation, Draft, Finished, GriceError, Store
-from chatbot.backends.annotator import Annotator
+from chatbot.backends.engines import Engines
 from chatbot.backends.protocol import Backend, Chunk, Completion, Reasoning, Request
-from chatbot.messages import FinishReason
+from chatbot.backends.thinking import EmptyReplyError
+from chatbot.backends.window import as_seen, choose_window
+from chatbot.messages import Message, ReplyNotes, utterance_of
+from chatbot.policy.loop import Options, respond
 from chatbot.settings import Settings
-from chatbot.transcripts.importing import add_transcript
+from pragmatics import Role
+from pragmatics.dialogue import CONTEXT_TURNS
+from pragmatics.text.memo import Memo
 from training.evaluation.cooperation.scenarios import Scenario
 
 
@@ -58,26 +63,34 @@ class Run:
     tokens_per_s: float | None
 
 
-def play(scenario: Scenario, backend: Backend, settings: Settings, reader: Annotator) -> Run:
-    settings = replace(settings, max_tokens=scenario.max_tokens)
-    with Store() as store:
-        add_transcript(store, scenario.transcript, scenario.transcript.chat.id)
-        conversation = Conversation.open(store, scenario.transcript.chat.id)
-        question = conversation.messages[-1]
-        reply = conversation.retry(question)
-        if scenario.now:
-            conversation.tree.put(replace(reply, created=scenario.now.timestamp()))
-        assistant = Assistant(backend, settings, reader)
-        # Each side starts as in a chat: with the earlier turns in the engine's cache, and not the question.
-        assistant.read_ahead(conversation, Draft(".", edit_of=question.id), Event())
-        began = time.perf_counter()
-        *_, finished = assistant.write(conversation, reply.id)
-        total = time.perf_counter() - began
-    assert isinstance(finished, Finished)
-    reply, stats = finished.reply, finished.reply.stats
-    if reply.finish_reason is FinishReason.ERROR and not finished.empty:  # an empty reply only fails its checks
-        raise GriceError(f"Scenario {scenario.id} failed: {reply.error}")
-    moves = [move.name for move in reply.notes.moves] if reply.notes else []
-    first, speed = (stats.first_token_s, stats.tokens_per_s) if stats else (None, None)
+def play(scenario: Scenario, settings: Settings, models: Engines) -> Run:
+    messages, backend = scenario.transcript.messages, models.backend
+    options = Options(
+        replace(settings, max_tokens=scenario.max_tokens),
+        scenario.transcript.chat.persona,
+        scenario.now or datetime.now(),
+    )
+    # Each side starts as in a chat: with the earlier turns in the engine's cache, and not the question.
+    *history, _ = messages
+    earlier = [*as_seen(history, settings.plain), Message(Role.USER, ".")]
+    backend.warm(choose_window(backend, options.persona, earlier, scenario.max_tokens).messages, Event())
+    if not settings.plain:
+        models.annotator.prepare([utterance_of(message) for message in history[-CONTEXT_TURNS:]])
+    text, notes, tokens = "", ReplyNotes(), 0
+    began, first = time.perf_counter(), 0.0
+    # An empty reply only fails its checks.
+    with suppress(EmptyReplyError), Memo().in_use():
+        for event in respond(messages, options, models):
+            if isinstance(event, str):
+                text, first = text + event, first or time.perf_counter() - began
+            elif isinstance(event, Reasoning):
+                text = text[: len(text) - event.retracts]
+            elif isinstance(event, ReplyNotes):
+                notes = event
+            elif isinstance(event, Completion):
+                tokens = event.completion_tokens
+    total = time.perf_counter() - began
     # A citation names a file and a line, either of which could pass for the answer.
-    return Run(reply.content, scenario.check(reply.said), moves, first or total, total, speed)
+    failed = scenario.check(Message(Role.ASSISTANT, text, notes=notes).said)
+    speed = (tokens - 1) / (total - first) if tokens > 1 and first else None
+    return Run(text, failed, [move.name for move in notes.moves], first or total, total, speed)

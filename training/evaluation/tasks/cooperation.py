@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from chatbot import load_settings, open_backend
 from chatbot.backends.annotator import Annotator
+from chatbot.backends.engines import Engines
 from chatbot.messages import MoveName
 from chatbot.models.encoders import fetch_encoders
 from chatbot.progress import counting
@@ -38,7 +39,8 @@ def run(trial: Trial) -> Outcome:
     with closing(open_backend(settings, trial.report)) as model:
         for scenario in counting("Evaluating", scenarios, trial.report):
             backend = Replaying(model, scenario.context, replay=scenario.kind != SIMPLE)
-            runs = [play(scenario, backend, replace(settings, plain=plain), reader) for plain in (True, False)]
+            with Engines(settings, annotator=reader, backend=backend) as models:
+                runs = [play(scenario, replace(settings, plain=plain), models) for plain in (True, False)]
             played.append(Played(scenario, *runs))
     examples = [
         {"id": scenario.id, "kind": scenario.kind, "question": scenario.transcript.messages[-1].content}
