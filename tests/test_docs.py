@@ -4,8 +4,11 @@ import re
 from pathlib import Path
 from types import SimpleNamespace
 
-from chatbot import Settings, load_settings
+from chatbot import Attachment, Message, Settings, load_settings
+from chatbot.backends.engines import Engines
+from chatbot.policy.loop import Options, respond
 from chatbot.settings import ENDPOINT_SETTINGS, SETTINGS
+from pragmatics import Role
 from pragmatics.text.sentences import segment
 from tests.support.command import records
 from tests.support.reference import reference
@@ -69,6 +72,10 @@ def test_the_examples_of_adding_things_work(conversation, monkeypatch, tmp_path)
     monkeypatch.setattr("chatbot.policy.planner.LEADS", (added["answer_ping"],))
     assert ask(conversation, added["Echo"](), "Ping", Settings()).content == "Pong."
     assert ask(conversation, added["Echo"](), "Ping").content == "Ping"
+    monkeypatch.setattr("chatbot.policy.planner.LEADS", (added["tell_lines"],))
+    question = Message(Role.USER, "How many lines?", attachments=(Attachment("a", "1\n2\n"),))
+    events = respond([question], Options(Settings()), Engines(Settings(), backend=added["Echo"]()), [added["tool"]])
+    assert ("2 lines." in list(events), added["tool"].schema["required"]) == (True, ["name"])
     monkeypatch.setattr("training.evaluation.tasks.acts.run", added["run"])
     (tmp_path / "rows.csv").write_text("text,label\nWhy?,question\nwhy,question\n")
     assert records("eval", "acts", "--data", tmp_path / "rows.csv")[0]["metrics"] == {"accuracy": 0.5}

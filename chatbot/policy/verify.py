@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from chatbot.messages import Message, Move, MoveName
-from chatbot.policy.drafts import briefly
 from chatbot.policy.moves.amount import separate_questions
 from chatbot.policy.moves.computing import compute, start_from_today
 from chatbot.policy.reading import TurnReading
@@ -33,8 +32,6 @@ def plan_check(turn: TurnReading, reply: Message) -> Plan[tuple[Move, tuple[Find
         return Move(name, "This reply has no claims of the model's to check."), ()
     question = (reply.notes and reply.notes.asked) or turn.question.full_text
     step = Generate(question, rules=(Sentences(most=len(segment(text)) + 1),))
-    if reply.made(MoveName.BRIEF) and not reply.made(MoveName.EACH):
-        step = briefly(question)
     step, samples, marks = replace(step, is_draft=True, temperature=TEMPERATURE), [], []
     for done in range(SAMPLES):
         samples.append((yield replace(step, progress=Progress("Sampling", done, SAMPLES))).text)

@@ -23,17 +23,17 @@ def test_a_real_model_is_led_and_stopped(conversation, small_settings, engine):
 
 def test_a_server_that_carries_on_is_led(endpoint, monkeypatch):
     monkeypatch.delenv("GRICE_PLAIN")
-    endpoint.replies += [[", 5"], [" Lima", " it is.", " It is", " big."]]
-    (record,) = records("ask", "What is the capital of Peru?")
-    assert (record["reply"], [move["name"] for move in record["moves"]]) == ("Lima it is.", ["brief"])
+    endpoint.replies += [[", 5"], [" Lima", "\n- Cusco"]]
+    (record,) = records("ask", "Name two cities in bullet points.")
+    assert (record["reply"], [move["name"] for move in record["moves"]]) == ("- Lima\n- Cusco", ["form", "length"])
     assert endpoint.requests[1]["messages"][-1]["role"] == "assistant"
 
 
 def test_with_a_server_that_does_not_the_reply_is_only_cut_and_says_so(endpoint, monkeypatch):
     monkeypatch.delenv("GRICE_PLAIN")
-    endpoint.replies += [["1, 2"], ["Lima", " it is.", " It is", " big."]]
-    result = run("ask", "What is the capital of Peru?")
-    assert result.stdout == "Lima it is.\n"
+    endpoint.replies += [["1, 2"], ["- Lima", "\n- Cusco", "\n- Puno"]]
+    result = run("ask", "Name two cities in bullet points.")
+    assert result.stdout == "- Lima\n- Cusco\n"
     assert "does not carry on" in result.stderr
     assert endpoint.requests[1]["messages"][-1]["role"] == "user"
 

@@ -37,9 +37,24 @@ def test_a_simple_question_stops_with_its_answer(chat):
     assert reply.stats.completion_tokens < 7
 
 
+@pytest.mark.parametrize(
+    ("question", "whole"),
+    [
+        ("When was the canal opened?", "The canal links two rivers. It opened in 1816."),
+        ("When was the canal opened?", "It opened in 1816. However, boats came only in 1820."),
+        ("How many locks has the canal?", "The canal was dug by hand from 1790 to 1816. It has 91."),
+        ("Who wrote Emma?", "As an AI, I read no books. Jane Austen wrote it."),
+        ("Is a tomato a fruit?", "Cooks call it a vegetable. Botanists do not."),
+    ],
+)
+def test_a_reply_that_has_not_answered_yet_goes_on(chat, question, whole):
+    assert chat.ask(question, whole).content == whole
+
+
 @pytest.mark.parametrize("label", ["Long answer:", "**Explanation:**", "More detailed answer:"])
-def test_the_hidden_cue_is_not_answered_by_a_label(chat, label):
-    assert chat.ask("What is the capital of Peru?", f" Lima. {label} Lima is the capital.").content == "Lima."
+def test_a_hidden_prefill_is_not_answered_by_a_label(chat, label):
+    chat.earlier("What is the capital of Peru?", "Cusco.")
+    assert chat.ask("no, that's wrong", f" Lima. {label} Lima is the capital.").content.endswith("wrong. Lima.")
 
 
 @pytest.mark.parametrize(
@@ -49,7 +64,7 @@ def test_the_hidden_cue_is_not_answered_by_a_label(chat, label):
         ("In one word, what is the capital of Peru?", ["The capital of Peru is Lima."] * 4, "Lima"),
         ("Describe Lima in two sentences.", [RAMBLE], "Lima is the capital. It lies on the coast."),
         ("three bullets on sleep", [" Dark\n- Cool\n- Quiet\n- Early"], "- Dark\n- Cool\n- Quiet"),
-        ("Give me 3 tips for sleep.", [" Dark\n2. Cool", " Quiet"], "1. Dark\n2. Cool\n3. Quiet"),
+        ("Give me 3 tips for sleep.", ["1. Dark\n2. Cool", " Quiet"], "1. Dark\n2. Cool\n3. Quiet"),
         ("Is Lima in Peru? Answer yes or no.", [" Yes, it is."], "Yes."),
         ("Describe Lima in all lowercase.", ["Lima is Big."], "lima is big."),
         ("Describe Lima. Do not use commas.", ["Big, old."], "Big old."),

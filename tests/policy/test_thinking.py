@@ -16,7 +16,7 @@ THINKING = "The user asks. Let me see. Let me see. Let me see. " * 10
 def test_a_move_cuts_the_answer_and_not_the_thinking(endpoint, monkeypatch):
     monkeypatch.delenv("GRICE_PLAIN")
     thoughts = [{"reasoning": f"{word} "} for word in THINKING.split()]
-    endpoint.replies += [thoughts, [*thoughts, "Lima", " it is.", " It is", " big."]]
+    endpoint.replies += [[*thoughts, "Lima", " it is.", " It is", " big."]]
     (record,) = records("ask", "What is the capital of Peru?")
     assert (record["reply"], record["reasoning"]) == ("Lima it is.", THINKING)
 

@@ -4,20 +4,21 @@ import re
 from dataclasses import replace
 
 from chatbot.messages import MoveName
-from chatbot.policy.drafts import briefly
 from chatbot.policy.moves.computing import compute
 from chatbot.policy.phrases import has_substance
 from chatbot.policy.reading import SURE, TurnReading
+from chatbot.policy.rules.answers import FirstAnswer
 from chatbot.policy.rules.counts import Count, Words
 from chatbot.policy.steps import Answer, Generate, Plan, made
 from pragmatics import Intent
-from pragmatics.annotate.form import parts_of, sentence_form
+from pragmatics.annotate.form import is_polar, parts_of, sentence_form
 from pragmatics.constraints.lengths import stated_lengths
 from pragmatics.results import Form
 from pragmatics.text.sentences import count_words
 
 MOST_PARTS = 4
 SHORTEST_PART = 30  # words
+WHOLE_QUESTION = 5  # words. A shorter one may lean on the question before it
 LONGEST_SIMPLE = 18  # words
 UNRELATED = 0.25  # a cosine
 # The answer to such a question is one name, date, place or number. Asked who or what someone is, it is a description.
@@ -42,15 +43,17 @@ def is_simple(turn: TurnReading) -> bool:
     said = [sentence for sentence in turn.spoken if has_substance(sentence)]
     if len(said) != 1 or turn.has_paste or count_words(said[0]) > LONGEST_SIMPLE or NOT_SIMPLE.search(said[0]):
         return False
-    return bool(FACTOID.search(said[0])) and turn.wants(Intent.FACT) and turn.depth("brief") >= SURE
+    is_closed = FACTOID.search(said[0]) or is_polar(said[0])
+    return bool(is_closed) and turn.wants(Intent.FACT) and turn.depth("brief") >= SURE
 
 
 def answer_briefly(turn: TurnReading, step: Generate) -> Generate | None:
     is_shaped = step.rules or step.hidden_prefill or step.prefill or step.sources or turn.question.attachments
     if is_shaped or not is_simple(turn) or EXPANSIVE.search(turn.instructions):
         return None
-    why = "A simple question: the answer comes first, and ends with its sentence. Ask for more if you want it."
-    return replace(briefly(step.question), moves=step.moves + made(MoveName.BRIEF, why))
+    why = "A simple question: if the first sentence answers it, the reply ends there. Ask for more if you want it."
+    question = next(filter(has_substance, turn.spoken))
+    return replace(step, rules=(FirstAnswer(question),), moves=step.moves + made(MoveName.BRIEF, why))
 
 
 def separate_questions(turn: TurnReading) -> Plan[list[str]]:
@@ -68,7 +71,8 @@ def separate_questions(turn: TurnReading) -> Plan[list[str]]:
     computed = []
     for part in parts:
         computed.append((yield from compute(turn.about(part))))
-    if any(POINTS_BACK.search(part) and not done for part, done in zip(parts[1:], computed[1:], strict=True)):
+    later = (part for part, done in zip(parts[1:], computed[1:], strict=True) if not done)
+    if any(POINTS_BACK.search(part) or (count_words(part) < WHOLE_QUESTION and not computed[0]) for part in later):
         return []
     return parts if any(computed) or max(turn.similarity(parts[0], parts[1:])) < UNRELATED else []
 

@@ -94,8 +94,8 @@ def keep_length(turn: TurnReading, step: Generate) -> Plan[Answer | None]:
     rules: list[Rule] = [COUNTS[length.unit](length.least, length.most, connectives) for length in lengths]
     prefill = step.prefill
     if items := next((length for length in lengths if length.unit == "item"), None):
-        if not (prefill or LIST_COMES_SECOND.search(turn.text)):
-            prefill = "-" if "bullet" in items.phrase.lower() else "1."
+        if "bullet" in items.phrase.lower() and not LIST_COMES_SECOND.search(turn.text):
+            prefill = prefill or "-"
         rules.append(Repeats(distinct=True))
     kept = tuple(rule for rule in step.rules if not isinstance(rule, Count))
     return replace(

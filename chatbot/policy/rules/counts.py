@@ -123,12 +123,8 @@ class Items(Count):
             return Verdict.PASS
         if not piece.whole and piece.may_be_marker:
             return Verdict.HOLD
-        if self._items([*items, piece])[-1] is piece:
-            return Verdict.STOP if len(items) >= self.most else Verdict.PASS
-        # A paragraph of its own is a closing remark, unless it is what an item's heading stands over.
-        heading = not before[-1].punctuated and before[-1].text.endswith((":", "**"))
-        roomy = any(one.opens_block and not one.marker for one in before[before.index(items[0]) + 1 :])
-        return Verdict.STOP if piece.opens_block and not (heading or roomy or piece.marker) else Verdict.PASS
+        is_item = self._items([*items, piece])[-1] is piece
+        return Verdict.STOP if is_item and len(items) >= self.most else Verdict.PASS
 
     def more(self, pieces: Sequence[Piece]) -> str:
         items = self._items(pieces)
