@@ -85,7 +85,7 @@ def _main_clause(tokens: Tokens) -> tuple[Form, int]:
         ):
             form = Form.FRAGMENT
         found.setdefault(form, start)
-        end = clause_end(tokens, start + 2, whole=True) if form is not Form.FRAGMENT else _fragment_end(tokens, start)
+        end = clause_end(tokens, start + 2, whole=True) if form is not Form.FRAGMENT else clause_end(tokens, start + 1)
         if form in (Form.INTERROGATIVE, Form.IMPERATIVE) or (tokens[end].word == ":" and form is not Form.FRAGMENT):
             break
         place = max(end, place + 1)
@@ -93,24 +93,11 @@ def _main_clause(tokens: Tokens) -> tuple[Form, int]:
     return next(((form, found[form]) for form in order if form in found), (Form.FRAGMENT, 0))
 
 
-def _fragment_end(tokens: Tokens, start: int) -> int:
-    for place in range(start + 1, start + REACH):
-        if (
-            tokens[place].isa("wh")
-            and tokens[place + 1].isa("auxiliary")
-            and tokens[place].word not in ("who", "which")
-        ):
-            return place
-        if tokens[place].isa("mark"):
-            break
-    return clause_end(tokens, start + 1)
-
-
 def _after_openers(tokens: Tokens, place: int) -> int:
     start = tokens.skip(place, "opener", "interjection", "mark", most=8)
     if tokens.words(start, start + 2) in ("thank you", "excuse me", "see you"):
         return tokens.skip(start + 2, "opener", "mark")
-    return start + (tokens[start].word == "there" and tokens[start - 1].word in ("hi", "hey", "hello"))
+    return start
 
 
 def _form_at(tokens: Tokens, start: int) -> Form:
@@ -123,7 +110,7 @@ def _form_at(tokens: Tokens, start: int) -> Form:
         return Form.IMPERATIVE
     if statement_at(tokens, start + first.isa("subordinator")):
         return Form.DECLARATIVE
-    rest = tokens.between(start + 1, _fragment_end(tokens, start))
+    rest = tokens.between(start + 1, clause_end(tokens, start + 1))
     finite = any(token.isa("auxiliary") or (token.isa("third") and not token.isa("noun")) for token in rest)
     return Form.DECLARATIVE if finite or (first.isa("nominative") and rest) else Form.FRAGMENT
 
@@ -142,8 +129,6 @@ def _inverted(tokens: Tokens, start: int) -> bool:
         return person or question_at(tokens, start) is not None
     if auxiliary.word == "am":
         return tokens[place].word == "i"
-    if auxiliary.word in ("will", "may") and tokens[place].isa("name", "noun") and tokens[place + 1].isa("be"):
-        return False
     verb = tokens[place].isa("verbal", "gerund") and not question_at(tokens, start) and not auxiliary.isa("be")
     return bool(noun_phrases(tokens, place)) and not verb
 
@@ -160,6 +145,4 @@ def _wh_form(tokens: Tokens, start: int) -> Form:
         rest = tokens.between(clause.rest, clause.rest + REACH)
         if any(token.isa("auxiliary", "nominative", "third") or token.word in (",", "it") for token in rest):
             return Form.DECLARATIVE
-        if clause.past and tokens[start - 1].word in ("just", "exactly"):
-            return Form.FRAGMENT
     return Form.INTERROGATIVE

@@ -163,7 +163,8 @@ def test_importing_the_library_loads_no_model_and_no_other_package():
 
 
 def test_every_type_of_a_result_is_public():
-    types = {name for name, value in vars(results).items() if getattr(value, "__module__", "") == results.__name__}
+    own = {name: value for name, value in vars(results).items() if getattr(value, "__module__", "") == results.__name__}
+    types = {name for name, value in own.items() if isinstance(value, type)}
     assert set(pragmatics.__all__) == types | {"Analyzer", "Role", "Utterance"}
 
 

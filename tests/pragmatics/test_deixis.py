@@ -22,18 +22,58 @@ def pointed(text, *earlier, now=NOW, role=Role.USER, has_evidence=False):
 
 def test_speaker_and_hearer_follow_the_role():
     assert pointed("I'm sure you know") == {"I": "the user", "you": "the assistant"}
-    assert pointed("I told you", "my name is ana", role=Role.ASSISTANT) == {
-        "I": "the assistant",
-        "you": "the user (Ana)",
-    }
-    assert pointed("help me", "I'm Tired", "Oh.") == {"me": "the user"}
+    assert pointed("I told you", role=Role.ASSISTANT) == {"I": "the assistant", "you": "the user"}
 
 
 def test_third_persons_need_one_antecedent():
     assert pointed("when did she die", "who was Marie Curie", "Marie Curie was a physicist.") == {"she": "Marie Curie"}
-    assert pointed("where do they live", "tell me about pandas", "Pandas eat bamboo.") == {"they": "Pandas"}
-    assert pointed("I met Tom and Bill. He waved.")["He"] is None
-    assert pointed("when did she die") == {"she": None}
+    assert pointed("where do they live", "tell me about pandas", "Pandas eat bamboo.") == {"they": "pandas"}
+    assert "He" not in pointed("I met Tom and Bill. He waved.")
+    assert pointed("how tall is it", "where is the Eiffel Tower", "In Paris.") == {"it": "the Eiffel Tower"}
+    assert "it" not in pointed("the cup fell on the plate and it broke")
+
+
+@pytest.mark.parametrize(
+    ("text", "pointer"),
+    [
+        ("when did she die", "she"),
+        ("Did he win the election?", "he"),
+        ("which team does he play for", "he"),
+        ("Hi! Can you fix it?", "it"),
+        ("translate that", "that"),
+        ("Summarize this article.", "this article"),
+        ("Correct the following sentence.", "the following sentence"),
+    ],
+)
+def test_words_with_nothing_to_stand_for_are_unresolved(text, pointer):
+    assert pointed(text)[pointer] is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Is the following sentence correct? She don't like tea.",
+        "Is this sentence right? He go there.",
+        "fix the grammar: she dont like it",
+        "She don't like tea. Is that correct?",
+        "Is this correct? She don't like tea.",
+        "Is it right to say she don't like tea?",
+        "Which is right, he or him?",
+        "i finally finished it my thesis is done",
+        "What does the word they mean?",
+        "I finally finished it, my thesis is done!",
+        "It arrived! The parcel was early.",
+        "When she got home, Ana slept.",
+        "My advisor is turning 60, and I want a song for her birthday.",
+    ],
+)
+def test_mentioned_words_and_those_whose_referent_may_be_in_the_turn_are_not_unresolved(text):
+    assert None not in pointed(text).values()
+
+
+def test_a_mentioned_pronoun_takes_no_antecedent():
+    found = pointed("Is the following correct? She don't like tea.", "who was Marie Curie", "A physicist.")
+    assert found == {"the following": "the text that follows"}
 
 
 def test_places():
@@ -71,7 +111,7 @@ def test_a_weekday_in_a_story_is_not_the_coming_one():
 
 
 def test_it_is_no_person():
-    assert pointed("my sister Ana called. is it late or is it broken")["it"] != "my sister Ana"
+    assert pointed("my sister Ana called. is it late or is it broken").get("it") != "my sister Ana"
 
 
 def test_discourse():

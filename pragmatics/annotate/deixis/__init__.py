@@ -4,19 +4,24 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 
-from pragmatics.annotate.deixis.discourse import discourse
-from pragmatics.annotate.deixis.people import person
+from pragmatics.annotate.deixis.discourse import PLURALS, demonstrative, description, pronoun
+from pragmatics.annotate.deixis.expletives import is_expletive
+from pragmatics.annotate.deixis.people import participant, third_person
 from pragmatics.annotate.deixis.places import place
 from pragmatics.annotate.deixis.scene import Pointer, Scene
 from pragmatics.dialogue import Utterance
 from pragmatics.results import Deixis, DeixisKind, Span
 from pragmatics.text.dates import relative_times
-from pragmatics.text.grammar.tokens import tokenize
+from pragmatics.text.grammar.tokens import Tokens, tokenize
 
 __all__ = ["find_deixis"]
 
 REPEATS = 20  # uses of one word that are resolved in a turn: each costs a search of what came before
-RULES = ((DeixisKind.PERSON, person), (DeixisKind.PLACE, place), (DeixisKind.DISCOURSE, discourse))
+RULES = (
+    (DeixisKind.PERSON, third_person),
+    (DeixisKind.PLACE, place),
+    *((DeixisKind.DISCOURSE, rule) for rule in (pronoun, demonstrative, description)),
+)
 
 
 def find_deixis(
@@ -36,11 +41,10 @@ def find_deixis(
         at = 0
         while at < len(tokens):
             kind, pointer = DeixisKind.TIME, dated.get(at)
-            for other, rule in RULES:
-                if not pointer and not tokens[at].isa("name") and uses[tokens[at].word] < REPEATS:
-                    kind, pointer = other, rule(scene, number, tokens, at)
+            if not pointer and not tokens[at].isa("name") and uses[tokens[at].word] < REPEATS:
+                kind, pointer = _pointer(scene, number, tokens, at)
+            uses[tokens[at].word] += bool(pointer) or tokens[at].isa("pronoun", "object", "possessive")
             if pointer:
-                uses[tokens[at].word] += 1
                 start, end = tokens[at].start, tokens[pointer.end - 1].end
                 if sentence.text[start:end].lower().startswith(tokens.words(at, pointer.end)):
                     end = start + len(tokens.words(at, pointer.end))  # the "I" of "I'm"
@@ -49,3 +53,15 @@ def find_deixis(
                 found.setdefault((tokens.words(at, pointer.end), pointer.referent), deixis)
             at = pointer.end if pointer else at + 1
     return tuple(found.values())
+
+
+def _pointer(scene: Scene, number: int, tokens: Tokens, at: int) -> tuple[DeixisKind, Pointer | None]:
+    """Words are called unresolved only if nothing in their turn could be what they stand for."""
+    used = not (scene.is_mentioned(number, tokens, at) or is_expletive(tokens, at))
+    for kind, rule in RULES:
+        if used and (pointer := rule(scene, number, tokens, at)):
+            near_speaker = kind is DeixisKind.PLACE and tokens[at].word != "there"
+            if not (pointer.referent or near_speaker) and scene.may_hold_referent(number, tokens, at, pointer.end):
+                break
+            return DeixisKind.PERSON if tokens[at].word in PLURALS else kind, pointer
+    return DeixisKind.PERSON, participant(scene, tokens, at)

@@ -1,69 +1,39 @@
 """Where "here", "there" and "nearby" are."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 
-from pragmatics.annotate.deixis.expletives import is_existential
-from pragmatics.annotate.deixis.scene import PASTE, Pointer, Scene, name_at
-from pragmatics.text.grammar.tokens import Token, Tokens, tokenize
-from pragmatics.text.memo import memoized
+from pragmatics.annotate.deixis.scene import OPENING, SALIENT, Pointer, Scene, name_at
+from pragmatics.dialogue import Role
+from pragmatics.text.grammar.tokens import Tokens, tokenize
 
 WHEREABOUTS = re.compile(
     r"(?i)\b(?:(?:i|we)(?:['’]?m|['’]re| am| are|['’]?ve| have)? (?:(?:currently|now|just|here) )?"
     r"(?:(?:living |staying |based |live |arrived )?in|at|visiting|moved to)|here in) (?=\w)"
 )
-AREAS = ("city", "town", "area", "neighborhood", "neighbourhood", "country", "region")
-ADDRESSING = ("talk", "sp", "sa", "wr", "sen", "listen")  # how the verbs begin whose "to" leads to a person
+LOCATION = re.compile(r"(?i)(?:^to|\b(?:in|at|near|visit\w*|(?:go|went|trip|fl[iye]|mov|travel)\w* to)) (?=\w)")
 
 
 def place(scene: Scene, number: int, tokens: Tokens, at: int) -> Pointer | None:
     word, before, after = tokens[at].word, tokens[at - 1], tokens[at + 1]
-    pair = f"{word} {after.word}"
-    if pair in ("near me", "near us", "around here", "close by") or (word == "this" and after.word in AREAS):
-        return Pointer(at + 2, _whereabouts(scene))
-    if word == "nearby":
-        return Pointer(at + 1, _whereabouts(scene) or _mentioned(scene, number, tokens, at))
-    if word == "here":
-        presents = before.isa("mark", "opener", "interjection") or pair == "here to" or tokens[at + 2].word == "there"
-        if presents or (after.isa("be") and not before.isa("noun")):
-            return None
-        in_text = before.word in ("wrong", "mean", "happening", "on", "missing", "error", "bug", "problem", "help")
-        return Pointer(at + 1, PASTE if scene.has_paste else None if in_text else _whereabouts(scene))
-    if word == "there" and not is_existential(tokens, at):
-        return Pointer(at + 1, _mentioned(scene, number, tokens, at))
+    if word == "there":
+        own = scene.turn.content[: scene.sentences[number].start + tokens[at].start][-OPENING:]
+        return Pointer(at + 1, _last_named(LOCATION, [own, *(said.content for said in scene.history[:SALIENT])]))
+    presents = before.isa("mark", "opener", "interjection") or after.isa("be") or after.word == "to"
+    pair = tokens.words(at, at + 2) in ("near me", "near us", "around here", "this city", "this town", "this area")
+    if not (pair or word == "nearby" or (word == "here" and not presents and not scene.has_paste)):
+        return None
+    by_user = [said.content for said in (scene.turn, *scene.history) if said.role is Role.USER]
+    return Pointer(at + 1 + pair, _last_named(WHEREABOUTS, by_user))
+
+
+def _last_named(cue: re.Pattern[str], texts: Iterable[str]) -> str | None:
+    for text in texts:
+        for match in reversed(list(cue.finditer(text, 0, OPENING))):
+            # The cue is tokenized too, so that the name's capital does not look like a sentence's.
+            lead = len(tokenize(match[0]))
+            said = tokenize(text[match.start() : match.end() + 40]).between(lead, lead + 5)
+            prefix = {"the": "the ", "new": "New "}.get(said[0].word, "") if said else ""
+            if name := name_at(said, bool(prefix), unknown=prefix != "the "):
+                return prefix + name
     return None
-
-
-def _whereabouts(scene: Scene) -> str | None:
-    return next(filter(None, map(_stated, scene.said_by_user)), None)
-
-
-@memoized(256)
-def _stated(text: str) -> str:
-    for match in reversed(list(WHEREABOUTS.finditer(text))):
-        lead = len(tokenize(match[0]))
-        if name := _place_name(tokenize(text[match.start() : match.end() + 40]).between(lead, lead + 5), unknown=True):
-            return name
-    return ""
-
-
-def _mentioned(scene: Scene, number: int, tokens: Tokens, at: int) -> str | None:
-    for said in scene.before(number, tokens, at):
-        heard = Tokens(said)
-        names = {
-            _place_name(said[start + 1 : start + 6], unknown=token.word != "to" or heard[start - 1].isa("gerund"))
-            for start, token in enumerate(said)
-            if token.word in ("in", "at", "visit", "visiting", "visited", "near")
-            or (token.word == "to" and not heard[start - 1].word.startswith(ADDRESSING))
-        } - {""}
-        if names:
-            return names.pop() if len(names) == 1 else None
-    return None
-
-
-def _place_name(said: Sequence[Token], unknown: bool) -> str:
-    if said and said[0].word == "the":
-        return f"the {name}" if (name := name_at(said, 1)) else ""
-    if len(said) > 1 and said[0].word == "new" and said[1].isa("name", "unknown"):
-        return f"New {said[1].text.capitalize()}"
-    return name_at(said, 0, unknown)

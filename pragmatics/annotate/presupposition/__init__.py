@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from pragmatics.annotate.presupposition import change, facts, nouns, questions
+from pragmatics.annotate.presupposition import change, questions
+from pragmatics.annotate.presupposition.factives import factive
+from pragmatics.annotate.presupposition.possessives import possessive
 from pragmatics.annotate.presupposition.wording import Found, finished
 from pragmatics.results import Presupposition, Span
 from pragmatics.text.grammar.clauses import clauses
@@ -15,13 +17,11 @@ CLAUSE_RULES = (
     change.aspectual,
     change.persisting,
     change.iterative,
-    facts.implicative,
-    facts.temporal,
-    facts.cleft,
+    change.reversative,
     questions.adverbial,
     questions.missing_object,
 )
-WORD_RULES = (change.reversative, nouns.possessive, nouns.both, questions.missing_subject)
+WORD_RULES = (possessive, questions.missing_subject)
 
 
 def find_presuppositions(sentences: Sequence[Span]) -> tuple[Presupposition, ...]:
@@ -42,7 +42,7 @@ def find_presuppositions(sentences: Sequence[Span]) -> tuple[Presupposition, ...
 
 def _triggered(tokens: Tokens) -> Iterator[Found]:
     for clause in clauses(tokens):
-        if fact := facts.factive(clause):
+        if fact := factive(clause):
             yield fact
         if not runs_on(tokens, clause.rest):
             yield from filter(None, (rule(clause) for rule in CLAUSE_RULES))

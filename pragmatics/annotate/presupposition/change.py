@@ -10,11 +10,9 @@ from pragmatics.annotate.presupposition.wording import (
     triggers,
     was,
 )
-from pragmatics.text.data_files import table
 from pragmatics.text.grammar.clauses import Clause
 from pragmatics.text.grammar.lexicon import lemma, tags
-from pragmatics.text.grammar.phrases import NOUNS, bare_phrase, clause_end
-from pragmatics.text.grammar.tokens import Tokens
+from pragmatics.text.grammar.phrases import bare_phrase, clause_end
 
 CHANGE = "change of state"
 
@@ -71,10 +69,8 @@ def persisting(clause: Clause) -> Found | None:
             said = f"did not {verb.base}" if no else verb.past
         return Found(at, at, CHANGE, f"{who} {said} {rest} before")
     if (word == "anymore" and clause.negated) or (tokens.words(at - 1, at + 1) == "no longer" and at < clause.rest):
-        if copular:
-            said = verb.base if tokens[clause.verb].isa("gerund") else f"be {main}"
-        else:
-            said = f"be able to {verb.base}" if clause.finite == "can" else verb.base
+        stative = copular and not tokens[clause.verb].isa("gerund")
+        said = f"be {main}" if stative else f"be able to {verb.base}" if clause.finite == "can" else verb.base
         return Found(at - (word == "longer"), at, CHANGE, f"{who} used to {said} {rest}")
     return None
 
@@ -85,39 +81,24 @@ def iterative(clause: Clause) -> Found | None:
     if at is None or not verb or not is_particular(clause) or tokens[at + 1].word == "and":
         return None
     between = tokens.between(clause.rest, at)
-    # With a second verb in between, "again" may belong to either.
-    if any(token.isa("auxiliary", "gerund") or (token.isa("base") and not token.isa("noun")) for token in between):
-        return None
-    nested = any(tokens[place].word == "to" and tokens[place + 1].isa("base") for place in range(clause.rest, at))
-    reminder = clause.inverted and tokens[clause.subject.start - 2].isa("wh") and not clause.happened
-    idiom = tokens.words(clause.subject.start, at) == "you can say that"
-    if nested or reminder or idiom or clause.base in ("thank", "let") or tokens[at - 1].word in ("and", "then"):
-        return None
-    if clause.base == "be" and (not between or (clause.subject.head.isa("pronoun") and tokens[at - 2].word == "to")):
+    # With a second verb in between, "again" may belong to either. In a wh-question it only asks for a reminder.
+    nested = any(token.isa("auxiliary", "gerund", "verbal") or token.word in ("to", "and") for token in between)
+    reminder = clause.inverted and tokens[clause.subject.start - 2].isa("wh")
+    failing = clause.negated and clause.auxiliaries and "be" in tags(clause.finite)  # "it is not working again"
+    if nested or reminder or failing or clause.base in ("thank", "let") or (clause.base == "be" and not between):
         return None
     have = "had" if clause.past and not clause.infinitive else has(clause)
     rest = timeless(tokens, clause.rest).removesuffix("once").removesuffix("all over")
     done = f"been {verb.participle}" if clause.passive else verb.participle
-    failing = clause.negated and clause.auxiliaries and "be" in tags(clause.finite)
-    return None if failing else Found(at, at, "iterative", f"{subject(clause)} {have} {done} {rest} before")
+    return Found(at, at, "iterative", f"{subject(clause)} {have} {done} {rest} before")
 
 
-def reversative(tokens: Tokens, place: int) -> Found | None:
-    verb, first = tokens[place], tokens[place + 1]
-    state = table(__file__, "triggers")["reversatives"].get(lemma(verb.word))
-    if not state or verb.isa("third") or tokens[place - 1].isa("determiner", "possessive"):
+def reversative(clause: Clause) -> Found | None:
+    tokens, verb = clause.tokens, forms(clause.base.removeprefix("un"))
+    thing = bare_phrase(tokens, clause.rest)
+    if clause.base not in triggers("reversatives") or not verb or not thing or not thing.head.isa("noun"):
         return None
-    if first.word in ("it", "them"):
-        thing, plural = ("it", False) if first.word == "it" else ("they", True)
-    elif first.isa("possessive", "name", "unknown") or first.word in ("the", "this", "that", "these", "those"):
-        phrase = bare_phrase(tokens, place + 1)
-        if not phrase or tokens[phrase.end].word == "of" or phrase.head.word in ("potential", "power", "secrets"):
-            return None
-        if tokens[phrase.end].isa(*NOUNS) and not tokens[phrase.end].isa("adjective", "gerund"):
-            return None
-        thing, plural = tokens.text(phrase.start, phrase.end), phrase.plural
-    else:
-        return None
-    past = verb.isa("past") or any(token.word == "did" for token in tokens.between(place - 4, place))
-    copula = ("were" if plural else "was") if past else ("are" if plural else "is")
-    return Found(place, place, "reversative", f"{thing} {copula} {state}")
+    copula = ("were" if thing.plural else "was") if clause.happened else ("are" if thing.plural else "is")
+    said = f"{tokens.text(thing.start, thing.end)} {copula} {verb.participle}"
+    definite = tokens[thing.start].isa("possessive") or tokens[thing.start].word in ("the", "this", "these")
+    return Found(clause.verb, clause.verb, "reversative", said) if definite and tokens[thing.end].word != "of" else None

@@ -16,7 +16,10 @@ def adverbial(clause: Clause) -> Found | None:
         start = clause.subject.start
         if tokens.words(start - 2, start) == "how come" and not clause.infinitive:
             return Found(start - 2, start - 1, KIND, restated(clause))
-        asks = tokens[start - 1].word == "why" and not clause.infinitive and "modal" not in tags(clause.finite)
+        when = clause.past and tokens.words(start - 2, start) in ("me when", "know when")
+        asks = (
+            (when or tokens[start - 1].word == "why") and not clause.infinitive and "modal" not in tags(clause.finite)
+        )
         return Found(start - 1, start - 1, KIND, restated(clause)) if asks and not is_elliptical(clause) else None
     place = _wh_place(clause)
     word, person = tokens[place].word, clause.subject.head.word

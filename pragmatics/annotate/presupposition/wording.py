@@ -41,34 +41,24 @@ def was(clause: Clause) -> str:
 
 
 def is_particular(clause: Clause) -> bool:
-    """False of "nobody", "anyone" and the "you" of "how do you…", of whom nothing is taken for granted."""
-    first = clause.tokens[clause.subject.start]
-    if not clause.imperative and (first.isa("polarity") or first.word in ("no", "nobody", "nothing", "one", "a", "an")):
-        return False
-    asks_method = clause.inverted and clause.tokens[clause.subject.start - 2].word == "how" and not clause.past
-    return not asks_method or clause.subject.head.word in ("i", "we") or first.isa("possessive")
+    """False of "nobody" and of the "you" of "how do you…", of whom nothing is taken for granted."""
+    first, asks = clause.tokens[clause.subject.start], clause.tokens[clause.subject.start - 2]
+    generic = clause.inverted and asks.word == "how" and not clause.past and first.word not in ("i", "we", "my", "our")
+    return clause.imperative or not (generic or first.word in ("no", "nobody", "nothing", "anyone"))
 
 
 def is_elliptical(clause: Clause) -> bool:
     """As "I can't" is, whose verb is left to be understood."""
     tokens = clause.tokens
-    return tokens[clause.verb].isa("auxiliary") and tokens[tokens.skip(clause.rest, "adverb", "polarity")].isa("mark")
+    return tokens[clause.verb].isa("auxiliary") and tokens[tokens.skip(clause.rest, "adverb")].isa("mark")
 
 
 def timeless(tokens: Tokens, start: int) -> str:
     """What follows a verb, less the words that say when or why, which belong to the trigger."""
     end = clause_end(tokens, start)
     for place in range(start, end):
-        word = tokens[place].word
-        purpose = word == "to" and tokens[place + 1].isa("verbal") and place > start
-        if (
-            starts_time(tokens, place)
-            or purpose
-            or word in ("instead", "as")
-            or tokens.words(place, place + 2) == "due to"
-            or (word == "for" and place > start)
-        ):
-            return tokens.text(start, place - (place > start and tokens[place - 1].word in ("for", "by", "from", "of")))
+        if starts_time(tokens, place) or (place > start and tokens[place].word in ("for", "instead", "as", "due")):
+            return tokens.text(start, place)
     return tokens.text(start, end)
 
 
@@ -90,10 +80,7 @@ def restated(clause: Clause) -> str:
 def finished(statement: str) -> str | None:
     """With its capital and full stop, or None if it is plainly not a sentence."""
     words = f"{statement} ".replace(" can not ", " cannot ").split()
-    if not 2 <= len(words) <= LONGEST or words[-1] in triggers("dangling"):
-        return None
-    negative = any(word in ("not", "cannot", "never", "no", "without", "than") for word in words)
-    if not negative and any("polarity" in tags(word) for word in words):
+    if not 2 <= len(words) <= LONGEST:
         return None
     first = words[0] if words[0][1:] != words[0][1:].lower() else words[0][0].upper() + words[0][1:]
     return " ".join([first, *words[1:]]) + "."

@@ -113,8 +113,3 @@ def lemma(word: str) -> str:
 
 def conjugate(base: str) -> Verb:
     return Verb(*(spellings.split("/")[0] for spellings in dictionary().verbs[base]))
-
-
-def plurals(noun: str) -> list[str]:
-    """The noun is among its own plurals if it can be used as a mass noun."""
-    return dictionary().plurals.get(noun, "").split("/")

@@ -61,19 +61,12 @@ def bare_phrase(tokens: Tokens, start: int) -> NounPhrase | None:
 
 def starts_time(tokens: Tokens, place: int) -> bool:
     """Whether an adverbial of time begins here: "today", "last year", "in 2010", "a few days ago"."""
-    token = tokens[place]
-    if token.isa("time") or (token.word in ("right", "just") and tokens[place + 1].word == "now"):
-        return True
-    at = place + (token.word in ("in", "on", "at", "for", "about", "over", "around"))
-    if at > place and tokens[at].isa("number") and not tokens[at + 1].isa(*NOUNS):
-        return True
-    counted = at
-    while counted < at + 4 and (
-        tokens[counted].isa("determiner", "number") or tokens[counted].word in ("last", "next", "couple", "long")
-    ):
-        counted += 1 + (tokens.words(counted, counted + 2) == "couple of")
-    alone = tokens[counted + 1].word == "ago"
-    return tokens[counted].isa("period") and (at > place or alone or token.word in ("last", "next", "this"))
+    token, after = tokens[place], tokens[place + 1]
+    if token.isa("determiner", "number"):
+        at = tokens.skip(place, "determiner", "number")
+        return tokens[at].isa("period") and (token.word == "this" or tokens[at + 1].word == "ago")
+    dated = after.isa("period") or (after.isa("number") and not tokens[place + 2].isa(*NOUNS))
+    return token.isa("time") or (dated and token.word in ("in", "on", "at", "for", "last", "next"))
 
 
 def clause_end(tokens: Tokens, start: int, whole: bool = False) -> int:
@@ -98,15 +91,8 @@ def clause_end(tokens: Tokens, start: int, whole: bool = False) -> int:
 
 
 def runs_on(tokens: Tokens, start: int) -> bool:
-    """Whether the end of a clause is unsure: "I stopped smoking my doctor is glad", "I stopped doing what I love"."""
-    end = clause_end(tokens, start)
-    if (
-        tokens[end].word in ("what", "whatever")
-        and tokens[end - 1].isa("base", "gerund", "past", "preposition")
-        and tokens[end + 1].isa("pronoun")
-    ):
-        return True
-    for token in tokens.between(start - 1, end):
+    """Whether another clause follows with nothing to mark it: "I stopped smoking my doctor is glad"."""
+    for token in tokens.between(start - 1, clause_end(tokens, start)):
         if token.isa("reporting", "wh") or token.word == "that":
             return False
         if token.isa("be", "modal") and token is not tokens[start - 1]:

@@ -13,6 +13,7 @@ TOKEN = re.compile(
     r"|\w+(?:(?:['’./@&-]|(?<=\d)[,:](?=\d))\w+)*[%+#]*|[$€£]\d[\d.,]*(?<=\d)|\S"
 )
 NEGATED = re.compile(r"(do|does|did|is|are|was|were|has|have|had|could|would|should|must)n'?t")
+PREDICATES = ("determiner", "possessive", "adverb", "preposition", "adjective", "gerund", "participle")
 CLITICS = {"m": "am", "re": "are", "ve": "have", "ll": "will", "d": "would", "s": "is"}
 
 
@@ -64,7 +65,7 @@ class Tokens:
 @memoized(512)
 def tokenize(text: str) -> Tokens:
     matches = list(TOKEN.finditer(text))
-    typed = ["", *(match[0].lower().replace("’", "'") for match in matches), "", ""]
+    typed = ["", *(match[0].lower().replace("’", "'") for match in matches), ""]
     shouted = text.isupper()
     tokens: list[Token] = []
     for place, match in enumerate(matches):
@@ -74,7 +75,7 @@ def tokenize(text: str) -> Tokens:
         spelling = typed[place + 1]
         written = spelling if shouted else match[0]
         before = tokens[-1] if tokens else EDGE
-        opened = None if written in ("ID", "U") else _opened(spelling, before, typed[place + 2], typed[place + 3])
+        opened = None if written in ("ID", "U") else _opened(spelling, before, typed[place + 2])
         for word in opened or [spelling]:
             shown = written[: len(word)] if spelling.startswith(word) else word
             tokens.append(_token(match, word, shown, initial=before.isa("mark") and before.word != ","))
@@ -94,8 +95,7 @@ def _token(match: re.Match[str], word: str, shown: str, initial: bool) -> Token:
     return Token(*match.span(), word, shown, found)
 
 
-def _opened(word: str, before: Token, after: str, then: str) -> list[str] | None:
-    follows = tags(after or ".")
+def _opened(word: str, before: Token, after: str) -> list[str] | None:
     spelling: str | None = table(__file__, "words")["spellings"].get(word.replace("'", ""))
     stem, _, clitic = word.rpartition("'")
     if spelling:
@@ -106,31 +106,13 @@ def _opened(word: str, before: Token, after: str, then: str) -> list[str] | None
         opened = ["let", "us"]
     elif stem and clitic in CLITICS:
         opened = [stem, "'s" if clitic == "s" and "closed" not in tags(stem) else CLITICS[clitic]]
-    elif word == "its" and _is_predicate(before, follows, tags(then or ".")):
+    elif (
+        word == "its" and before.isa("mark", "opener", "interjection") and not tags(after or ".").isdisjoint(PREDICATES)
+    ):
         opened = ["it", "is"]
-    elif word in ("id", "ill") and follows & {"base", "adverb"} and before.isa("mark", "opener", "interjection"):
-        opened = ["i", "would" if word == "id" else "will"]
-    elif word == "well" and before.isa("mark") and after in ("be", "meet", "have", "need"):
-        opened = ["we", "will"]
-    elif word == "r" and (before.word == "you" or after in ("u", "you")):
-        opened = ["are"]
-    elif before.isa("possessive") and word.endswith("s") and "relation" in tags(word) and _is_thing(follows):
-        opened = [word[:-1], "'s"]
     else:
         return None
     perfect = after in ("been", "got", "stopped", "started", "quit", "had", "managed")
     if perfect and opened[-1] in ("is", "would"):
         opened[-1] = "has" if opened[-1] == "is" else "had"
     return opened
-
-
-def _is_predicate(before: Token, first: frozenset[str], second: frozenset[str]) -> bool:
-    if first & {"determiner", "possessive", "adverb", "preposition"}:
-        return True
-    starts = before.isa("mark", "opener", "interjection", "subordinator", "reporting")
-    modifies = "noun" in second and not ("gerund" in first and "adjective" in second)
-    return starts and bool(first & {"adjective", "gerund", "participle", "number"}) and not modifies
-
-
-def _is_thing(found: frozenset[str]) -> bool:
-    return "noun" in found and not found & {"past", "gerund", "verbal", "adjective", "period"}
