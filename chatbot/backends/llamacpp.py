@@ -26,6 +26,8 @@ ENDED_S, SETTLED_S = 0.25, 1.0
 
 
 class LlamaCppBackend:
+    takes_schema = True
+
     def __init__(
         self,
         name: str,

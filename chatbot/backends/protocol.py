@@ -20,7 +20,7 @@ LARGER_CONTEXT = "choose a larger --context if the model allows one"
 class Request:
     """`prefill` is the opening of the reply, for the model to carry on from.
 
-    A backend that can constrain its decoding keeps to the JSON `schema`. Others ignore it.
+    A backend with `takes_schema` constrains its decoding to the JSON `schema`. Others ignore it.
     """
 
     messages: Sequence[Utterance]

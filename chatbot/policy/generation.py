@@ -27,6 +27,8 @@ class Generation:
     def __init__(self, turn: TurnReading, step: Generate, cancel: Event) -> None:
         self._turn, self._backend, self._cancel = turn, turn.backend, cancel
         self._off: tuple[Move, ...] = ()
+        if step.schema and getattr(turn.backend, "takes_schema", False):
+            step = replace(step, hidden_prefill="", hint="")
         if (step.hint or step.prefill) and not self._takes_prefill():
             step = replace(step, question=f"{step.question}\n{step.hint}".rstrip("\n"), prefill="", hidden_prefill="")
         self._step = step

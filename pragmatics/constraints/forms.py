@@ -1,4 +1,4 @@
-"""Forms that a turn states for its reply: JSON, a table, a list, a letter case, or its first or last words."""
+"""Forms that a turn states for its reply: JSON, a list, a letter case, or its first or last words."""
 
 import re
 from collections.abc import Sequence
@@ -13,10 +13,6 @@ JSON = re.compile(
 )
 # This one reads the whole turn, so each line is tried from its first such word alone.
 JSON_ALONE = re.compile(r"(?im)^(?>.*?\bjson\b).*\b(?:nothing else|only)\b|^(?>.*?\b(?:only|just)\b).*\bjson\b")
-TABLE = re.compile(
-    r"(?i)\b(?:(?:as|in|into|it|that) an? (?:(?:markdown|simple|small|short|neat|comparison) )?table\b(?! of contents)"
-    r"|(?:make|give me|create) a (?:\w+ )?table (?:of|comp))"
-)
 BULLETS = re.compile(
     r"(?i)\b(?:as|in|using|use) (?:an? )?(?:bullet(?:ed)? ?(?:points?|list)|bullets)\b"
     r"|^bullet(?: points|s)\b(?! are| in)"
@@ -45,7 +41,6 @@ FORMS = {
     "json": JSON,
     "begins": BEGINS,
     "quotes": IN_QUOTES,
-    "table": TABLE,
     "bullets": BULLETS,
     "numbered": NUMBERED,
     "lower": LOWER,

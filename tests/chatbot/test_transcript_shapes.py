@@ -332,7 +332,7 @@ IN_ORDER = {
         }
     ),
     "Zoom": "WEBVTT\n\n00:01.000 --> 00:02.000\nAl Roy: Ripe?\n\n00:03.000 --> 00:04.000\nDi (she/her): Not yet.\n",
-    "a nickname": '13/04/2024, 09:15 - A: Ripe?\n13/04/2024, 09:16 - Di "D" O: Not yet. <Ce message a été modifié>\n',
+    "a nickname": '13/04/2024, 09:15 - Al: Ripe?\n13/04/2024, 09:16 - D "D" O: Not yet. <Ce message a été modifié>\n',
 }
 
 

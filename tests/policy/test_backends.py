@@ -1,12 +1,16 @@
 """Moves work on every backend, or say that they are off."""
 
+import json
 from contextlib import closing
 from dataclasses import replace
+from threading import Event
 
 import pytest
 
 from chatbot import GriceError, open_backend
 from chatbot.backends.annotator import Annotator
+from chatbot.backends.protocol import Request
+from pragmatics import Role, Utterance
 from tests.policy.conftest import moves
 from tests.support.command import records, run
 from tests.support.scripted import ask
@@ -19,6 +23,12 @@ def test_a_real_model_is_led_and_stopped(conversation, small_settings, engine):
         reply = ask(conversation, backend, "Name some fruits in two bullet points.", settings)
     assert [line[0] for line in reply.content.splitlines() if line] == ["-", "-"]
     assert (moves(reply), reply.finish_reason) == (["length"], "stop")
+
+
+def test_llama_cpp_can_write_nothing_but_json(small_settings):
+    request = Request([Utterance(Role.USER, "Say hello.")], 40, schema={"type": "array", "maxItems": 0})
+    with closing(open_backend(replace(small_settings, backend="llama.cpp"))) as backend:
+        assert json.loads("".join(one for one in backend.stream(request, Event()) if isinstance(one, str))) == []
 
 
 def test_a_server_that_carries_on_is_led(endpoint, monkeypatch):

@@ -26,6 +26,10 @@ WHOLE = "It is so. There is more to say. And more still.\n\nThat is all of it."
         "We count in dozens here. What is 7 + 8?",
         "What is 3 + 4 = -x?",
         "Write two short notes.",
+        "Write 20 jokes under ten words",
+        "Name 2 rivers for each continent.",
+        "Give me a table of tomorrow's tide times.",
+        "The due date is 4th of May.",
     ],
 )
 def test_the_model_gives_its_whole_answer(chat, turn):
@@ -132,3 +136,8 @@ def test_so_does_a_later_sentence_and_a_paraphrase_stands(chat):
     script = (" the hall is open from nine. Adults pay 5 euros. It", "")
     reply = chat.ask("Tell me about the hall in two sentences.", *script, attachments=notes)
     assert reply.content == f"The hall is open from nine. {SWAPS[1][0]}\n\nSource: n.txt, lines 1, 2"
+
+
+def test_a_count_in_the_past_is_not_corrected_by_todays(chat):
+    chat.ask("when did the league get 20 clubs", "In 1995.")
+    assert chat.asked == ["when did the league get 20 clubs"]

@@ -8,7 +8,9 @@ from chatbot.policy.reading import TurnReading
 from chatbot.policy.rules.counts import Sentences
 from chatbot.policy.rules.style import NoLecture
 from chatbot.policy.steps import Generate, Plan, Say, call, made
+from pragmatics.annotate.form import sentence_form
 from pragmatics.grounding.arithmetic import in_digits
+from pragmatics.results import Form
 from pragmatics.text.dates import days_in, spelt
 
 LONGEST = 300  # characters
@@ -28,7 +30,7 @@ def compute(turn: TurnReading) -> Plan[Say | None]:
         statement, result = solved
         text = result if BARE.search(turn.text) else f"{statement} is {result}."
         return Say(text[0].upper() + text[1:], made(MoveName.SUM, "Computed exactly, without the model."))
-    if turn.has_paste or len(turn.asks) > 1 or len(turn.spoken) > 3 or ELSEWHERE.search(turn.text):
+    if turn.has_paste or len(turn.asks) > 1 or len(turn.spoken) > 3 or ELSEWHERE.search(turn.text) or _tells(turn):
         return None
     ask = next(iter(turn.asks), turn.text)
     told = yield call("calendar", question=ask, given=turn.text.replace(ask, ""))
@@ -39,7 +41,7 @@ def compute(turn: TurnReading) -> Plan[Say | None]:
 
 def start_from_today(turn: TurnReading) -> Generate | None:
     """For what the calendar alone does not answer. The model ignores a date in the prompt, but not one it has said."""
-    if ELSEWHERE.search(turn.text) or not turn.needs("clock") or _asks_of_an_event(turn):
+    if ELSEWHERE.search(turn.text) or _tells(turn) or not turn.needs("clock") or _asks_of_an_event(turn):
         return None
     if re.match(r"(?i)(?:when|what (?:date|day))\b", turn.text) and not OF_THE_PRESENT.search(turn.text):
         return None  # today's date is no help with that of a feast
@@ -47,6 +49,10 @@ def start_from_today(turn: TurnReading) -> Generate | None:
     prefill = reply(kind, time=f"{turn.now:%H:%M}", today=spelt(turn.now.date()))
     why = "The answer depends on the clock, so the reply starts from it. What follows is the model's."
     return Generate(turn.text, prefill, rules=(Sentences(most=3), NoLecture()), moves=made(MoveName.DATE, why))
+
+
+def _tells(turn: TurnReading) -> bool:
+    return not turn.asks and sentence_form(turn.text) is Form.DECLARATIVE
 
 
 def _asks_of_an_event(turn: TurnReading) -> bool:

@@ -1,4 +1,4 @@
-"""Meet a form that the turn states: JSON, a table, a list, a letter case, or its first or last words."""
+"""Meet a form that the turn states: JSON, a list, a letter case, or its first or last words."""
 
 from dataclasses import replace
 
@@ -10,9 +10,9 @@ from chatbot.policy.steps import Generate, made
 from pragmatics.constraints.forms import JSON_ALONE, StatedForm, stated_forms
 from pragmatics.text.sentences import count_words
 
-FOLLOW_UP_WORDS = 5  # "as a table, please" needs no verb
+FOLLOW_UP_WORDS = 5  # "as bullets, please" needs no verb
 ANY_JSON = {"anyOf": [{"type": "object"}, {"type": "array"}]}
-MARKS = {"quotes": '"', "table": "|", "bullets": "-", "numbered": "1."}
+MARKS = {"quotes": '"', "bullets": "-", "numbered": "1."}
 CASES = {"lower": str.lower, "upper": str.upper}
 
 

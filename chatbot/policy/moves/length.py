@@ -14,7 +14,7 @@ from chatbot.policy.rules.repeats import Repeats
 from chatbot.policy.rules.style import NoPreamble
 from chatbot.policy.steps import Answer, Generate, Plan, Say, made
 from pragmatics import Intent, Role
-from pragmatics.constraints.lengths import StatedLength, stated_lengths
+from pragmatics.constraints.lengths import COUNT, StatedLength, stated_lengths
 from pragmatics.text.sentences import count_words
 from pragmatics.text.vocabulary import content_words, stem, stems
 
@@ -33,6 +33,8 @@ DESCRIBES = re.compile(
     r"(?i)(?:what|which|who)[^,:;(]* (?:with|has|have|of) (?:only |just |exactly )?$"
     r"|.*\b(?:for|on|about|between) (?:\w+ing )?an? $"
 )
+DISTRIBUTES = re.compile(r"(?i)\b(?:each|every|per|apiece)\b")
+OF_MANY = re.compile(rf"(?i)^if\b|\b(?:{COUNT}) (?:[\w-]+ ){{0,2}}\w+s\b")  # "20 jokes under ten words"
 BRIEFLY = re.compile(
     r"(?i)\b(?:keep it (?:short|brief)|be (?:brief|concise)|briefly|in (?:brief|short)|short answer)\b"
 )
@@ -48,6 +50,8 @@ YES_OR_NO = re.compile(
 
 def lengths_of(turn: TurnReading) -> list[StatedLength]:
     """None of them, where one is for a part of the reply or two cannot both be for the whole."""
+    if any(map(DISTRIBUTES.search, turn.spoken)):
+        return []
     found = []
     ordered = turn.asks or turn.wants(Intent.SHORTEN, Intent.WRITE) or ORDER.match(turn.text)
     for sentence in turn.spoken if ordered else []:
@@ -57,9 +61,7 @@ def lengths_of(turn: TurnReading) -> list[StatedLength]:
             before = sentence[: max(0, sentence.lower().find(length.phrase.lower()))]
             if length.unit == "item" and not before and sentence[len(length.phrase) :].startswith(":"):
                 continue  # "Two things: …"
-            if length.unit != "item" and re.search(r"(?i)\b(?:each|every|per|apiece)\b", sentence):
-                continue
-            if DESCRIBES.match(before):
+            if DESCRIBES.match(before) or (length.unit != "item" and OF_MANY.search(before)):
                 continue
             if not (ASKS_ABOUT.match(sentence) and before and not re.search(r"(?:\bin|[,:(-]) ?$", before)):
                 found.append(_strictly(length))

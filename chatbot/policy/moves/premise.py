@@ -66,8 +66,8 @@ def _premises(turn: TurnReading) -> Iterator[str]:
 
 
 def _is_doubtful(turn: TurnReading, doubt: Challenge) -> Plan[bool]:
-    if doubt.open:
-        return True
+    if doubt.open:  # a count in the past may have changed since, and the model gives today's
+        return not re.match(r"How many .*\bdid\b", doubt.open)
     bare_verb = doubt.closed.startswith("Do") and " " not in doubt.predicate
     if bare_verb or not (GENERAL.match(doubt.closed) and ASKS_REASON.search(turn.text)):
         return False

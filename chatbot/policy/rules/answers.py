@@ -11,7 +11,7 @@ from pragmatics.grounding.claims import ADMISSION
 from pragmatics.text.sentences import count_words
 from pragmatics.text.vocabulary import content_words, share_in, stem, stems
 
-RESTATED = 0.75  # of the question's words. Set on the train and validation parts of real-prompts
+RESTATED = 2 / 3  # of the question's words. Set on the train and validation parts of real-prompts
 TERSE_WORDS = 6
 ASKS_DATE, ASKS_NUMBER = re.compile(r"(?i)\b(?:when|what (?:year|date))\b"), re.compile(r"(?i)\bhow\b")
 NAME = re.compile(r"\b[A-Z]\w+")
@@ -29,7 +29,7 @@ class FirstAnswer(Rule):
     question: str
 
     def review(self, before: Sequence[Piece], piece: Piece) -> Verdict:
-        if len(before) != 1 + is_polar(self.question) or not self._answers(before[0].body):
+        if len(before) != 1 + is_polar(self.question) or not before[0].punctuated or not self._answers(before[0].body):
             return Verdict.PASS
         opening = piece.body.lower()
         if opening.startswith(TURNS) or piece.marker or piece.code:
@@ -42,8 +42,10 @@ class FirstAnswer(Rule):
             return False
         if is_polar(self.question):
             return bool(re.match(r"(?:Yes|No)\b", sentence))
-        asked = {stem(word) for word in content_words(self.question) if word not in FILLER}
-        if share_in(asked, stems(sentence)) < RESTATED and count_words(sentence) > TERSE_WORDS:
+        asked = [stem(word) for word in content_words(self.question) if word not in FILLER]
+        has_focus = set(asked[:1]) <= stems(sentence)  # "what is the height of…"
+        restated = has_focus * share_in(set(asked), stems(sentence))
+        if restated < RESTATED and count_words(sentence) > TERSE_WORDS:
             return False  # it only sets the scene
         new = stems(sentence) - stems(self.question)
         has_number = any(word[0].isdigit() for word in new)
@@ -51,4 +53,4 @@ class FirstAnswer(Rule):
             return any(len(word) in (3, 4) and word.isdigit() for word in new)
         if ASKS_NUMBER.search(self.question):
             return has_number
-        return has_number or bool(new & stems(" ".join(NAME.findall(sentence))))
+        return has_number or bool(new if restated == 1 else new & stems(" ".join(NAME.findall(sentence))))
