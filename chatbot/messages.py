@@ -53,7 +53,6 @@ class MoveName(StrEnum):
     SUM = "sum"
     UNKNOWABLE = "unknowable"
     PREMISE = "premise"
-    INDIRECT = "indirect"
     SOCIAL = "social"
     SHORTEN = "shorten"
     RECONSIDER = "reconsider"

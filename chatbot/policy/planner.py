@@ -14,7 +14,6 @@ from chatbot.policy.moves.documents import summarize_text, translate_text
 from chatbot.policy.moves.files import answer_from_files, cite_sources
 from chatbot.policy.moves.follow_up import reconsider, shorten
 from chatbot.policy.moves.form import keep_form
-from chatbot.policy.moves.indirect import take_as_answer
 from chatbot.policy.moves.length import keep_length
 from chatbot.policy.moves.premise import check_premise
 from chatbot.policy.moves.recall import recall
@@ -33,7 +32,6 @@ LEADS: tuple[Callable[[TurnReading], Decision], ...] = (
     summarize_text,
     shorten,
     reconsider,
-    take_as_answer,
     compute,
     answer_from_files,
     recall,

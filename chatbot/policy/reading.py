@@ -13,7 +13,7 @@ from chatbot.errors import MessageTooLongError
 from chatbot.messages import Attachment, Message, Persona, utterance_of
 from chatbot.policy.steps import Generate
 from chatbot.settings import Settings
-from pragmatics import Intent, Role, Turn, Utterance
+from pragmatics import Intent, Role, Utterance
 from pragmatics.annotate.turns import Glance
 from pragmatics.dialogue import LOOK_BACK
 
@@ -75,9 +75,11 @@ class TurnReading:
     def glance(self) -> Glance | None:
         return self._annotator.glance(self.said)
 
-    def annotations(self, turns: int) -> Turn:
-        """With the tone and the implicature, which take the entailment model, in the light of so many turns."""
-        return self._annotator.analyze_last(self.said[-turns:])
+    @property
+    def sarcasm(self) -> float:
+        """Its chance, which takes the larger encoder."""
+        tone = self._annotator.analyze_last(self.said[-1:]).tone
+        return tone.sarcasm if tone else 0.0
 
     def similarity(self, text: str, others: Sequence[str]) -> list[float]:
         return self._annotator.similarity(text, others)

@@ -149,13 +149,6 @@ def test_a_premise_passes_unless_the_model_twice_says_otherwise(chat, probes):
     assert (reply.content, moves(reply)) == (RAMBLE, [])
 
 
-@pytest.mark.parametrize(("turn", "taken"), [("I'm starving.", "Yes"), ("I've already eaten.", "No")])
-def test_an_indirect_answer_is_acted_on(chat, turn, taken):
-    chat.earlier("Hello", "Would you like a recipe for dinner?")
-    assert moves(chat.ask(turn, " Enjoy.")) == ["indirect"]
-    assert chat.asked[0].startswith(taken)
-
-
 @pytest.mark.parametrize(
     "turn", ["I got the job!", "My cat died this morning.", "My dog died this morning.", "Thanks, bye!"]
 )

@@ -3,7 +3,6 @@
 import re
 
 from chatbot.messages import MoveName
-from chatbot.policy.moves.indirect import PLAIN_YES
 from chatbot.policy.phrases import mentions, reply, section
 from chatbot.policy.reading import TurnReading
 from chatbot.policy.rules.counts import Sentences, Words
@@ -13,6 +12,7 @@ from pragmatics import Intent
 from pragmatics.annotate.form import open_question
 from pragmatics.text.sentences import count_words
 
+PLAIN_YES = re.compile(r"(?i)\W*(?:yes|yeah|yep|sure|ok|okay|please)\b")
 LONGEST = 25  # words. Who writes more wants more than a kind word.
 MOST_WORDS = 45
 ALARMING = 0.4  # a cosine
@@ -37,8 +37,7 @@ def respond_in_kind(turn: TurnReading) -> Generate | None:
         return None
     if open_question(turn.last_reply) and PLAIN_YES.match(text):
         return None
-    tone = turn.annotations(1).tone if sharing and DELIGHT.search(text) else None
-    sarcastic = tone is not None and tone.sarcasm >= SARCASTIC
+    sarcastic = sharing and DELIGHT.search(text) and turn.sarcasm >= SARCASTIC
     kind = "Sarcasm" if sarcastic else "News" if sharing else "A courtesy"
     return Generate(
         text,
