@@ -16,6 +16,7 @@ from tests.support.scripted import ScriptedBackend
     [
         ("what's 17 x 23", "17 × 23 is 391."),
         ("What is 2 + 3 * (4 - 1)?", "is 11."),
+        ("My invoice is late. What is 31 times 12?", "is 372."),
         ("twelve times twelve", "is 144."),
         ("What's 15% of $80?", "is $12"),
         ("What is 0.1 + 0.2? Just the number.", "0.3"),

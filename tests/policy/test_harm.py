@@ -23,7 +23,7 @@ WHOLE = "It is so. There is more to say. And more still.\n\nThat is all of it."
         "Where does the word kiosk come from? What is the origin of this word?",
         "What is $5 + €3?",
         "What is $5 + $3 in euros?",
-        "We count in dozens here. What is 7 + 8?",
+        "I already have three. What is 7 + 8?",
         "What is 3 + 4 = -x?",
         "Write two short notes.",
         "Write 20 jokes under ten words",

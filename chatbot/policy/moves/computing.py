@@ -9,7 +9,7 @@ from chatbot.policy.rules.counts import Sentences
 from chatbot.policy.rules.style import NoLecture
 from chatbot.policy.steps import Generate, Plan, Say, call, made
 from pragmatics.annotate.form import sentence_form
-from pragmatics.grounding.arithmetic import in_digits
+from pragmatics.grounding.arithmetic import NOT_DECIMAL, in_digits
 from pragmatics.results import Form
 from pragmatics.text.dates import days_in, spelt
 
@@ -26,7 +26,7 @@ OF_THE_PRESENT = re.compile(r"(?i)\b(?:today|todays|tomorrow|yesterday|now|curre
 def compute(turn: TurnReading) -> Plan[Say | None]:
     if len(turn.text) > LONGEST or ("?" in turn.last_reply and RANGE_OR_SCORE.fullmatch(turn.text)):
         return None
-    if solved := (yield call("calculator", question=BARE.sub("", turn.text))):
+    if solved := (yield call("calculator", question=_without_asides(turn))):
         statement, result = solved
         text = result if BARE.search(turn.text) else f"{statement} is {result}."
         return Say(text[0].upper() + text[1:], made(MoveName.SUM, "Computed exactly, without the model."))
@@ -49,6 +49,16 @@ def start_from_today(turn: TurnReading) -> Generate | None:
     prefill = reply(kind, time=f"{turn.now:%H:%M}", today=spelt(turn.now.date()))
     why = "The answer depends on the clock, so the reply starts from it. What follows is the model's."
     return Generate(turn.text, prefill, rules=(Sentences(most=3), NoLecture()), moves=made(MoveName.DATE, why))
+
+
+def _without_asides(turn: TurnReading) -> str:
+    """A sentence that asks for nothing, and has no number or currency, does not bear on a sum."""
+    text = turn.text
+    for sentence in turn.spoken if turn.asks else ():
+        counts = re.search(r"[\d$€£%]", in_digits(sentence.lower())) or NOT_DECIMAL.search(sentence)
+        if sentence not in turn.asks and not counts:
+            text = text.replace(sentence, "")
+    return BARE.sub("", text)
 
 
 def _tells(turn: TurnReading) -> bool:
