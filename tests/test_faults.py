@@ -124,6 +124,7 @@ def test_converting(faults, model, tmp_path, monkeypatch):
         assert (contents(cache, "*.gguf"), contents(cache, "*.partial")) == ([converted], [])
 
 
+@pytest.mark.slow
 def test_training(faults, model, tmp_path):
     finished = [tmp_path / "whole"]
 

@@ -92,6 +92,7 @@ def warm():
     measure(2, 2)
 
 
+@pytest.mark.slow
 def test_many_chats():
     constant = ("list latest", "open", "send", "search rare")
     assert too_fast(measure(SIZE, 2), measure(GROWTH * SIZE, 2), constant) == {}

@@ -68,6 +68,7 @@ def test_fetch_then_work_offline_then_remove(hub, tmp_path):
     assert size_of(tmp_path / "cache") + size_of(tmp_path / "hf") < 5000
 
 
+@pytest.mark.slow
 def test_another_programs_download_serves_with_no_network(hub, tmp_path):
     grice("models", "fetch", "test/tiny")
     grice("models", "remove", "test/tiny", "--keep-download")
@@ -90,6 +91,7 @@ def test_an_unknown_model_and_no_network_each_get_one_line(hub):
     assert "Connect to the network" in line
 
 
+@pytest.mark.slow
 def test_a_doubled_first_run_does_no_harm(hub, settings):
     runs = [start("ask", "Hello", "--model", "test/tiny") for _ in range(3)]
     assert [finish(run)[0] for run in runs] == [0, 0, 0]

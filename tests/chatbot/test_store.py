@@ -34,6 +34,7 @@ def test_files_are_in_wal_mode_and_the_owners_alone(settings, store):
     assert stat.S_IMODE(settings.home.stat().st_mode) == 0o700
 
 
+@pytest.mark.slow
 def test_sixteen_processes_write_to_a_new_database(settings, endpoint):
     processes = [start("ask", f"question {number}") for number in range(16)]
     assert [finish(process)[::2] for process in processes] == [(0, "")] * 16

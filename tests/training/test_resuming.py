@@ -68,6 +68,7 @@ def test_a_run_stopped_while_measuring_is_finished_without_training(smoke, tmp_p
     assert records(*command(smoke, "sft", tmp_path, 3, "--resume")) == [first]
 
 
+@pytest.mark.slow
 def test_two_processes_learn_what_one_does(smoke, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]

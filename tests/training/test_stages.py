@@ -97,6 +97,7 @@ def test_a_stage_carries_on_the_adapter_before_it(smoke, tmp_path):
     assert metrics["held_out"]["accuracy"]["after"] == metrics["held_out"]["accuracy"]["before"]
 
 
+@pytest.mark.slow
 def test_a_reward_model_gives_the_same_score_in_a_new_process(rows, tmp_path, monkeypatch):
     pair = {"prompt": "Name a fruit", "chosen": "Pear", "rejected": "A long leek"}
     scores, save = [], Reward.save

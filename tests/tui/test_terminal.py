@@ -3,6 +3,7 @@
 import base64
 
 import psutil
+import pytest
 
 from chatbot import Conversation, Store, load_settings
 from tests.support.scripted import ESCAPES, said
@@ -46,6 +47,7 @@ def test_kill_9_in_mid_reply_loses_neither_question_nor_reply_nor_draft(endpoint
         terminal.wait_until(lambda: said(latest(store)) == ["a story", "Re: a story"], 60)
 
 
+@pytest.mark.slow
 def test_a_real_model_answers_and_does_not_outlive_the_app(small_settings):
     with Terminal(small_settings) as terminal:
         terminal.wait_for("ctrl+j", 60)
