@@ -135,6 +135,7 @@ class Finding:
     start: int
     end: int
     reason: str
+    omission: bool = False  # the fault is in what the reply leaves out
 
 
 @dataclass(frozen=True)

@@ -127,8 +127,7 @@ class Gate:
     def end(self) -> str:
         """The model has ended its reply."""
         self.mended = False
-        if self._pending.strip() in ("", self._primed.strip()):
-            self._pending = self._pending[: self._shown]
+        self._unprime()
         if self.stopped or not self._pending.strip():
             return ""
         self._pending = self._pending.rstrip()
@@ -138,8 +137,13 @@ class Gate:
 
     def flush(self) -> str:
         """The reply was cut off: what was held is given up as it is."""
+        self._unprime()
         shown, self._shown = self._pending[self._shown :], len(self._pending)
         return shown
+
+    def _unprime(self) -> None:
+        if self._pending.strip() in ("", self._primed.strip()):
+            self._pending = self._pending[: self._shown]
 
     def _restyled(self, text: str) -> str:
         for rule in () if self._fenced else self._rules:

@@ -53,9 +53,10 @@ class Generation:
 
     def filtered(self) -> Chunks:
         prefill, rules = self._step.prefill, self._step.rules
-        self._gate.prime(prefill)
-        if prefill.endswith(".") and not prefill[0].isdigit():  # a sentence, unlike "1.", stands by itself
-            yield from self._show(self._gate.push(""))
+        if prefill.endswith((".", "!", '."')) and not prefill[0].isdigit():  # a sentence, unlike "1.", stands by itself
+            yield from self._show(self._gate.push(prefill))
+        else:
+            self._gate.prime(prefill)
         try:
             for _ in range(MOST_STARTS):
                 before, self._gate.mended = len(self._gate.pieces), False
@@ -70,10 +71,12 @@ class Generation:
                 if more:
                     self._gate.prime(more)
         except (CancelledError, GriceError):
-            yield from self._show(self._gate.flush())
+            yield from self._show("" if self._step.sources else self._gate.flush())  # what is held is still unchecked
             raise
         is_cut = self._done.finish_reason is FinishReason.LENGTH
-        yield from self._show(self._gate.flush() if is_cut or self._gate.mended else self._gate.end())
+        if not self._gate.mended and (self._step.sources or not is_cut):
+            yield from self._show(self._gate.end())
+        yield from self._show(self._gate.flush())
         for rule in rules if self.shown.strip() and not is_cut else ():
             yield from self._show(rule.closing(self.shown))
 

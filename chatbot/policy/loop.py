@@ -80,7 +80,7 @@ class Reply:
         self._turn, self._options, self._tools = turn, options, {tool.name: tool for tool in tools}
         self._context = ToolContext(turn.history, turn.files, turn.now, models)
         self._notes = ReplyNotes()
-        self.completion = Completion(FinishReason.STOP, 0, 0)
+        self.completion = self._drafted = Completion(FinishReason.STOP, 0, 0)
         self.has_answer = False
 
     def follow(self, plan: Plan[T]) -> Generator[Event, None, T]:
@@ -108,6 +108,7 @@ class Reply:
         yield from self._note(step)
         output = yield from (self._say(step) if isinstance(step, Say) else self._generate(step))
         self._count(output)
+        self._drafted = Output("").completion
         yield from self._change(moves=self._notes.moves + output.moves)
         if isinstance(step, Say) and step.footnote:
             yield from self._change(footnotes=(*self._notes.footnotes, f"\n\n{step.footnote}"))
@@ -132,6 +133,7 @@ class Reply:
             yield from (chunk for chunk in chunks if isinstance(chunk, Progress))
         if generation.output.completion.reasoning_tokens and not generation.shown.strip() and not step.progress:
             raise EmptyReplyError(self._turn.backend.name, generation.output.completion)
+        self._drafted = replace(generation.output.completion, finish_reason=FinishReason.STOP)
         return generation.output
 
     def _generate(self, step: Generate, may_retry: bool = True) -> Generator[Event, None, Output]:
@@ -150,7 +152,8 @@ class Reply:
         return generation.output
 
     def _say(self, step: Say) -> Generator[Event, None, Output]:
-        output = replace(step.draft or Output(""), text=step.text)
+        """A text that was made from drafts has the token counts of the last."""
+        output = replace(step.draft or Output("", self._drafted), text=step.text)
         if step.text and not self.has_answer:  # a turn that the model does not read need not fit its context
             yield self._turn.window(step.question if step.draft else "")
         yield from [Reasoning(output.reasoning)] if output.reasoning else []

@@ -4,9 +4,8 @@ import re
 from functools import cache
 from typing import Any
 
-from chatbot.tools.calendar import FILLER
 from pragmatics.text.data_files import table
-from pragmatics.text.vocabulary import content_words
+from pragmatics.text.vocabulary import FILLER, content_words
 
 
 def section(name: str) -> Any:

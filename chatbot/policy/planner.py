@@ -48,18 +48,20 @@ SHAPERS: tuple[Callable[[TurnReading, Generate], Decision], ...] = (
     answer_briefly,
     watch_for_slips,
 )
-REWORKS = re.compile(r"(?i)\b(?:rewrite|translate|proofread|classify|paraphrase)\b")
-NOT_ALWAYS = re.compile(r"(?i)\b(?:never|not|no|avoid|unless|if|when asked|can|may|able)\b|n['’]t")
+ORDERS_REWORK = re.compile(
+    r"(?i)(?:^|[.;!\n]|\bbut\b)\W*(?:(?:please|always|only|just|you (?:will|must|should)|your \w+ is to|you|and) )*"
+    r"(?:rewrite|translate|proofread|classify|paraphrase)\b(?![^.;!\n]*\b(?:if|unless|when asked|on request)\b)"
+)
 
 
 def plan_reply(turn: TurnReading) -> Plan[None]:
     """If the pragmatics layer fails, the model answers as usual, and a note says why."""
-    if _is_material(turn):
+    if ORDERS_REWORK.search(turn.instructions) and not turn.question.commanded:  # whatever is typed is then material
         yield turn.as_usual
         return
     try:
         parts = yield from separate_questions(turn)
-        each = Say("", made(MoveName.EACH, f"{len(parts)} questions, each put on its own."))
+        each = Say("", made(MoveName.EACH, "Each question is put on its own."))
         step = each if parts else (yield from choose(turn))
     except LayerError as error:
         parts, step = [], replace(turn.as_usual, moves=made(MoveName.OFF, f"The reply was not steered. {error}"))
@@ -75,13 +77,6 @@ def plan_reply(turn: TurnReading) -> Plan[None]:
             yield Say("", made(MoveName.OFF, f"The model gave no answer to “{part}”"))
         if output.completion.finish_reason is not FinishReason.STOP:
             break
-
-
-def _is_material(turn: TurnReading) -> bool:
-    """Whether the system prompt has the model rework whatever is typed, as against forbidding or allowing that."""
-    clauses = re.split(r"[.;!\n]|\bbut\b", turn.instructions)
-    orders = (clause[: verb.start()] for clause in clauses if (verb := REWORKS.search(clause)))
-    return not turn.question.commanded and any(not NOT_ALWAYS.search(lead) for lead in orders)
 
 
 def choose(turn: TurnReading) -> Plan[Answer]:

@@ -18,7 +18,6 @@ from chatbot.policy.steps import Answer, Generate, Plan, Say, made
 from pragmatics import Maxim, Maxims
 from pragmatics.text.sentences import count_words
 
-TOO_LITTLE = ("Only ", "It does not answer")  # how Quantity's findings begin when it wants more
 MOST_FAULTS = 3
 
 
@@ -46,7 +45,7 @@ def _repair(turn: TurnReading, original: Message) -> Plan[Answer]:
         return replace(afresh, moves=moves + afresh.moves)
     question = Message(turn.question.role, afresh.question or turn.text)
     after = turn.about("Shorter, please.", [*turn.history, question, replace(original, content=scored.content)])
-    if name == "quantity" and not any(reason.startswith(TOO_LITTLE) for reason in reasons) and (step := shorter(after)):
+    if name == "quantity" and not any(finding.omission for finding in maxim.findings) and (step := shorter(after)):
         return replace(step, sources=afresh.sources, history=after.history, moves=moves)
     spans = [scored.content[finding.start : finding.end] for finding in maxim.findings[:MOST_FAULTS]]
     faults = "\n".join(f'"{span[:200]}": {reason}' for span, reason in zip(spans, reasons, strict=True))

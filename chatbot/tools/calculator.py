@@ -2,21 +2,26 @@
 
 import math
 import re
-from collections.abc import Callable
 from fractions import Fraction
 
 from chatbot.tools.tool import ToolContext
 from pragmatics.grounding.arithmetic import NOT_DECIMAL, NUMBER, SUM, in_digits, work_out, written
 from pragmatics.text.data_files import word_list
 from pragmatics.text.sentences import words
+from pragmatics.text.vocabulary import FILLER
 
-FILLER = word_list(__file__, "words", "filler") | word_list(__file__, "words", "calculating")
+ASIDES = FILLER | word_list(__file__, "words", "calculating")
 IDIOMS = word_list(__file__, "words", "idioms")
 CURRENCIES = {"dollar": "$", "euro": "€"}  # a pound may be a weight
 LONGEST = 300  # characters
 N = rf"[-−]?[$€£]?{NUMBER}"
 PERCENT = rf"({N}) ?(?:%|percent|per cent)"
 UNREAD_SIGN = re.compile(r"[^\w\s.,?!:;'\"“”()=#–—-]|[\d²³π]|#!|#\)?\(|\)\(?#|-\(?#")
+# Digits in groups or in hexadecimal, a ratio of prices, a divisor or a power with no clear end, or a total with a tip.
+UNCLEAR = re.compile(
+    rf"\d \d{{3}}\b|\b0x|(?:/|÷|by) ?(?:[$€£]|{PERCENT} of)|power of {N}/"
+    r"|\btotal\b.*\b(?:tip|tax|vat|interest)"
+)
 ROOTS = {"square": 2, "cube": 3}
 # Ways to put a sum in words, each with its formula.
 SPELT = {
@@ -49,24 +54,24 @@ def calculator(context: ToolContext, question: str) -> tuple[str, str] | None:
         return None
     text = in_digits(question.lower().replace("’", "'"))
     text = re.sub(rf"({NUMBER}) (dollar|euro)s?\b", lambda amount: CURRENCIES[amount[2]] + amount[1], text)
-    return _solve(text) if len(set(re.findall("[$€£]", text))) <= 1 else None
+    return _solve(text) if len(set(re.findall("[$€£]", text))) <= 1 and not UNCLEAR.search(text) else None
 
 
 def _solve(text: str) -> tuple[str, str] | None:
     text = re.sub(r"(?<=[\d)]) squared", "^2", re.sub(r"(?<=[\d)]) cubed", "^3", text))
     text = re.sub(r"\b(?:add(?: up| together)?|sum|total(?: up| of)?):? (?=[-\d$€£][^a-z]*, )", "sum of ", text)
     for pattern, formula in SPELT.items():
-        text = re.sub(pattern, _filled(formula), text)
+        if spelt := re.search(pattern, text):
+            if re.search(r"\d", text.replace(spelt[0], "", 1)):
+                return None  # words have no brackets: "half of 10 + 4" is 7 or 9
+            text = text.replace(spelt[0], formula.format(*filter(None, spelt.groups())), 1)
+            break
     for solver in (_root, _mean, _share, _expression):
         found = solver(text)
         rest = text.replace(found[0], "#", 1) if found else ""
-        if found and set(words(rest)) <= FILLER and not UNREAD_SIGN.search(rest):
+        if found and set(words(rest)) <= ASIDES and not UNREAD_SIGN.search(rest):
             return found[1:]
     return None
-
-
-def _filled(formula: str) -> Callable[[re.Match[str]], str]:
-    return lambda found: formula.format(*filter(None, found.groups()))
 
 
 def _value(number: str) -> Fraction:

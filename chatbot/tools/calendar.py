@@ -9,11 +9,13 @@ from pragmatics.grounding.arithmetic import in_digits
 from pragmatics.text.data_files import word_list
 from pragmatics.text.dates import FEASTS, MONTHS, PAST, WEEKDAYS, Day, counted, days_in, spelt, without_weekday
 from pragmatics.text.sentences import words
+from pragmatics.text.vocabulary import FILLER
 
-FILLER = word_list(__file__, "words", "filler")
 CALENDAR = FILLER | word_list(__file__, "words", "calendar")
 TIME_AHEAD = re.compile(r"what time (?:will it be|is it) in (?P<count>\d{1,4}|an?) (?P<unit>hour|minute)s?\W*")
 TIME_THERE = re.compile(r"\btime (?:is it |it is )?(?:right now |now )?in ([a-z ]+?)(?: right now| now)?\W*$")
+# Beside the question, these may change what it means: "don't count weekends", "I'm in Tokyo".
+QUALIFIES = re.compile(r"\d|\b(?:day|week|month|year|count|includ|inclus|exclu|after|before|zone|(?:in|from) \w+\W*$)")
 POINTS_BACK = re.compile(r"\b(?:that|was it|will it be|when(?: is|'s|s) it|been)\b")
 
 
@@ -28,7 +30,7 @@ def calendar(context: ToolContext, question: str, given: str = "") -> str | None
         days, others = days_in(text, now), days_in(given, now, bool(PAST.search(text)))
         rest = _without(days, text)
         points = not days and bool(POINTS_BACK.search(rest))
-        if len(others) != points or re.search(r"\d", _without(others, given)):
+        if len(others) != points or QUALIFIES.search(_without(others, given)):
             return None
         if (clock := _clock(text, now)) or not set(words(rest)) <= CALENDAR:
             return clock
@@ -55,18 +57,20 @@ def _clock(text: str, now: datetime) -> str | None:
         city = found[1].title()
         if zones := [zone for zone in available_timezones() if zone.endswith(f"/{city.replace(' ', '_')}")]:
             there = now.astimezone(ZoneInfo(min(zones)))
-            return f"In {city} it is {there:%H:%M} on {spelt(there.date())}."
+            return f"In {city} it is {there:%H:%M} on {spelt(there.date())} ({min(zones)})."
     return None
 
 
 def _answer(asked: str, days: list[Day], now: datetime) -> str | None:
     today = now.date()
-    if unit := re.search(r"\bhow (?:many (?:more )?(days|sleeps|weeks)|long|far)\b", asked):
+    if re.search(r"\b(?:months|years|of (?:the )?year)\b|\bsince\b.*\b(?:until|till)\b", asked):
+        return None
+    if re.search(r"\bhow (?:many (?:more )?(?:days|sleeps|weeks)|long|far)\b", asked):
         counts = re.search(r"\b(?:until|till?|untill|to|since|between|ago|been|away|off|left|from)\b", asked)
-        return _distance(days, today, unit[1] == "weeks") if counts else None
+        return _distance(days, today, "weeks" in asked) if counts else None
     if re.search(r"\b(?:days|weeks) (?:between|until|till?|since|left)\b", asked):
         return _distance(days, today, "weeks" in asked)
-    if re.search(r"\b(?:many|much|days|weeks|months|years)\b", asked):
+    if re.search(r"\b(?:many|much|days|weeks)\b", asked):
         return None
     if re.match(r"is it\b", asked) and len(days) == 2 and days[0].name in WEEKDAYS:
         days = days[::-1]
@@ -103,7 +107,7 @@ def _told(day: Day, today: date) -> str:
 
 def _distance(days: list[Day], today: date, in_weeks: bool) -> str | None:
     dates = [day.date for day in days if day.name != "today"]
-    if not 1 <= len(dates) <= 2:
+    if not 1 <= len(dates) <= 2 or dates == [today]:
         return None
     first, last = sorted(dates if len(dates) == 2 else [today, *dates])
     count = (last - first).days

@@ -82,9 +82,10 @@ class Fault:
     span: Span
     cost: float
     reason: str = ""
+    omission: bool = False
 
 
 def verdict(faults: Iterable[Fault], base: float = 1.0) -> Maxim:
     found = sorted(faults, key=lambda fault: fault.span.start)
-    findings = tuple(Finding(fault.span.start, fault.span.end, fault.reason) for fault in found if fault.reason)
+    findings = tuple(Finding(one.span.start, one.span.end, one.reason, one.omission) for one in found if one.reason)
     return Maxim(base * math.prod(1 - min(1.0, fault.cost) for fault in found), findings)

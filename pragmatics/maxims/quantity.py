@@ -70,7 +70,7 @@ def _misfit(exchange: Exchange, asked: Reading) -> Iterator[Fault]:
         if named or asked.act not in ASKING or exchange.reply.strip().count("\n") >= LISTED:
             too_short = min(too_short, MISFIT)
         reason = f"Only {counted}, where the turn called for more."
-        yield Fault(exchange.whole, too_short, reason * (too_short > MISFIT))
+        yield Fault(exchange.whole, too_short, reason * (too_short > MISFIT), omission=True)
         yield Fault(exchange.whole, FULLNESS * (1 - asked.depth["brief"]) * math.exp(-length / FULL_WORDS))
     last = exchange.last_reply
     if (
@@ -108,4 +108,4 @@ def _unanswered(exchange: Exchange, asked: Reading) -> Iterator[Fault]:
     for part, chance, words in zip(parts, chances, own, strict=True):
         passed_over = words and not words & said and all(other & said for other in own if other is not words)
         if chance < UNANSWERED < max(chances) or (passed_over and chance < min(max(chances), SURELY_ANSWERED)):
-            yield Fault(exchange.segments[-1], 1.2 / len(parts), f"It does not answer {quote(part)}.")
+            yield Fault(exchange.segments[-1], 1.2 / len(parts), f"It does not answer {quote(part)}.", omission=True)

@@ -42,7 +42,8 @@ WRITTEN = [
     rf"\b{MONTH} (?:the )?{DAY}{YEAR}",
     r"\b(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)\b",
 ]
-OFFSET = re.compile(rf"(?:add )?\b{SPAN} (?P<way>after|from|to|before|on)(?: the| on)? $")
+OFFSET = re.compile(rf"(?P<add>add )?\b{SPAN} (?P<way>after|from|before|on|(?(add)to|(?!)))(?: the| on)? $")
+SWAPPED_DAYS = 60
 PAST = re.compile(r"\b(?:since|ago|was|been|did|passed)\b")
 
 
@@ -154,7 +155,7 @@ def days_in(text: str, now: datetime, past: bool = False) -> list[Day]:
             found.append(day)
     found.sort(key=lambda day: day.start)
     if len(found) == 2:
-        found = _as_range(*found)
+        found = _as_range(found[0], found[1], bool(re.search(r"\b(?:from|between) $", text[: found[0].start])))
     elif len(found) == 1 and found[0].is_yearless and OFFSET.search(text[: found[0].start]):
         # A day that is counted from is the nearest of its name, be it past or to come.
         years = (found[0].date + _step("year", step) for step in (0, -1, 1))
@@ -162,12 +163,14 @@ def days_in(text: str, now: datetime, past: bool = False) -> list[Day]:
     return [_offset(day, text) for day in found]
 
 
-def _as_range(first: Day, last: Day) -> list[Day]:
-    """An end with no year is the nearest such day on its own side of the other."""
-    if first.is_yearless and (not last.name or last.is_yearless):
+def _as_range(first: Day, last: Day, opens: bool) -> list[Day]:
+    """An end with no year is the nearest such day on its own side of the other. "From" or "between" `opens` a range."""
+    if first.is_yearless and (opens or not last.name or last.is_yearless):
         day = first.date.replace(year=last.date.year)
+        if 0 < (day - last.date).days < SWAPPED_DAYS:
+            raise ValueError("the ends may be in either order")
         first = replace(first, date=day - _step("year", day > last.date))
-    elif last.is_yearless and not first.name:
+    elif last.is_yearless:
         day = last.date.replace(year=first.date.year)
         last = replace(last, date=day + _step("year", day < first.date))
     elif last.name in WEEKDAYS and last.date < first.date:

@@ -14,6 +14,7 @@ _LISTS = table(__file__, "vocabulary")
 FUNCTION_WORDS = frozenset(_LISTS["function_words"].split())
 SOURCE_WORDS = frozenset(_LISTS["source_words"].split())
 STANCE_WORDS = frozenset(_LISTS["stance_words"].split())
+FILLER = frozenset(_LISTS["filler"].split())
 LEADS_ON = frozenset(_LISTS["leads_on"].split())
 NUMBERS: dict[str, int] = _LISTS["numbers"]
 UNITS, TENS = (str(_LISTS[key]).split() for key in ("units", "tens"))

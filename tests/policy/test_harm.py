@@ -30,6 +30,20 @@ WHOLE = "It is so. There is more to say. And more still.\n\nThat is all of it."
         "Name 2 rivers for each continent.",
         "Give me a table of tomorrow's tide times.",
         "The due date is 4th of May.",
+        "How many wheels do four bicycles have?",
+        "When were the Brontës born?",
+        "How old is Rome compared to Athens?",
+        "Is she have two cats correct English?",
+        "hello i want to learn chess",
+        "$40 + $25 + 20%",
+        "what's 10% off $30 times 2",
+        "what is 12 divided by half of 6",
+        "what is 60 divided by 10% of 30",
+        "what is 16 to the power of 1/2",
+        "what is the total for a 15% tip on a $60 bill",
+        "average of 2 000 and 4 000",
+        "what is 0x20 + 1",
+        "$90 / $30",
     ],
 )
 def test_the_model_gives_its_whole_answer(chat, turn):
@@ -48,6 +62,10 @@ def test_news_is_not_asked_to_explain_its_pronouns(chat, turn):
         ("Never translate product names.", True),
         ("You sell bikes. Don't paraphrase the warranty.", True),
         ("You can translate if asked.", True),
+        ("You are a tutor who helps students proofread essays.", True),
+        ("It is forbidden to translate product names.", True),
+        ("Rewrite code only on request.", True),
+        ("You are an editor. Your job is to proofread what I send.", False),
         ("Translate all that I type into French.", False),
         ("Do not answer, but rewrite my message.", False),
     ],
@@ -69,6 +87,13 @@ def test_only_an_order_to_rework_every_turn_turns_the_moves_off(chat, system, co
             "How many days between Christmas and 1 January 2021?",
             "7 days, from Friday, 25 December 2020 to Friday, 1 January 2021.",
         ),
+        ("how many days from march 1 to today", "10 days, from Sunday, 1 March 2026 to today."),
+        (
+            "how many days between christmas 2024 and new year",
+            "7 days, from Wednesday, 25 December 2024 to Wednesday, 1 January 2025.",
+        ),
+        ("how long until april 1 in weeks", "3 weeks, from today to Wednesday, 1 April 2026."),
+        ("What is 12*12? What's 12 x 12?", "12 × 12 is 144."),
         ("What is 15% of 80 euros?", "15% of €80 is €12."),
     ],
 )
@@ -77,7 +102,18 @@ def test_a_computed_answer_shows_how_the_question_was_read(chat, question, answe
 
 
 @pytest.mark.parametrize(
-    "turn", ["We are in 1999. How many days until Christmas?", "How many working days until May 1?"]
+    "turn",
+    [
+        "We are in 1999. How many days until Christmas?",
+        "How many working days until May 1?",
+        "How many days until June 10? Don't count weekends.",
+        "What time is it? I'm in Lima.",
+        "My exam is the week after june 5. When is it?",
+        "how many days between june 23 and june 9, 2021",
+        "how many days since jan 1 until christmas",
+        "what date is 2 weeks to christmas",
+        "what day of the year is march 15",
+    ],
 )
 def test_what_the_calendar_would_ignore_is_left_to_the_model(chat, turn):
     assert chat.ask(turn, " Hm.").content.endswith("Hm.")
@@ -99,6 +135,7 @@ def test_what_is_no_slip_is_not_dropped_as_a_repeat(chat, text):
     ("script", "given"),
     [
         ([WHOLE, f"I am sorry. {WHOLE}"], "I have no other answer"),
+        ([f"Let me try again. {WHOLE}", "Try 2."], "Try 2."),
         ([WHOLE, "Try 2."], "Try 2."),
         (["Try 1."], "Try 1."),
     ],
@@ -141,3 +178,23 @@ def test_so_does_a_later_sentence_and_a_paraphrase_stands(chat):
 def test_a_count_in_the_past_is_not_corrected_by_todays(chat):
     chat.ask("when did the league get 20 clubs", "In 1995.")
     assert chat.asked == ["when did the league get 20 clubs"]
+
+
+GATES = (Attachment("n.txt", "The north gate opens at 9 and the south gate opens at 11.\nChildren pay $7 to get in."),)
+
+
+@pytest.mark.parametrize("answer", [" it opens at 9.", " at 9.", " 9"])
+def test_an_answer_that_does_not_name_its_subject_gives_way_to_the_file(chat, answer):
+    reply = chat.ask("When does the south gate open?", answer, attachments=GATES)
+    assert "the south gate opens at 11" in reply.content
+    assert reply.stats.prompt_tokens
+
+
+def test_an_answer_stands_though_the_model_adds_nothing_to_it(chat):
+    reply = chat.ask("What do children pay?", " children pay $7.", "", attachments=GATES)
+    assert reply.content == "Children pay $7.\n\nSource: n.txt, line 2"
+
+
+def test_a_question_about_all_of_a_short_file_is_checked_too(chat):
+    reply = chat.ask("What do all children pay?", " children pay $12 to get in.", "", attachments=GATES)
+    assert reply.content.startswith("Children pay $7 to get in.")

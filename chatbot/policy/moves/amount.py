@@ -29,6 +29,7 @@ FACTOID = re.compile(
 # Many things, a comparison, a reason or a supposition.
 NOT_SIMPLE = re.compile(
     r"(?i)\b(?:each|every|all|and|or|than|versus|vs|between|difference|why|if|about|explain|describe|list)\b"
+    r"|\b(?:compar\w+|two|three|four|five|six|seven|eight|nine|ten|dozen|(?:when|how \w+) (?:are|were) the)\b"
     r"|\d[,.]?[^\d,.:]\D*\d|\d%"
 )
 EXPANSIVE = re.compile(r"(?i)\b(?:explain|detail\w*|step|thorough\w*|example)")  # of a system prompt
@@ -53,7 +54,9 @@ def answer_briefly(turn: TurnReading, step: Generate) -> Generate | None:
         return None
     why = "A simple question: if the first sentence answers it, the reply ends there. Ask for more if you want it."
     question = next(filter(has_substance, turn.spoken))
-    return replace(step, rules=(FirstAnswer(question),), moves=step.moves + made(MoveName.BRIEF, why))
+    return replace(
+        step, rules=(FirstAnswer(question, is_polar(question)),), moves=step.moves + made(MoveName.BRIEF, why)
+    )
 
 
 def separate_questions(turn: TurnReading) -> Plan[list[str]]:
@@ -74,7 +77,9 @@ def separate_questions(turn: TurnReading) -> Plan[list[str]]:
     later = (part for part, done in zip(parts[1:], computed[1:], strict=True) if not done)
     if any(POINTS_BACK.search(part) or (count_words(part) < WHOLE_QUESTION and not computed[0]) for part in later):
         return []
-    return parts if any(computed) or max(turn.similarity(parts[0], parts[1:])) < UNRELATED else []
+    if any(computed):  # of two with the same answer, one will do
+        return list({done or part: part for part, done in zip(parts, computed, strict=True)}.values())
+    return parts if max(turn.similarity(parts[0], parts[1:])) < UNRELATED else []
 
 
 def leave_room(step: Answer, tokens: int) -> Answer:

@@ -15,7 +15,7 @@ SMALL_TALK_TURNS, SMALL_TALK_CHARACTERS = 2, 200
 LONGEST = 12  # words
 PERSONS = ("he", "she", "him", "her", "his")
 THIS_CHAT = re.compile(r"(?i)\bthis (?:conversation|chat|app|model|bot|chatbot)\b")
-HOLDS_TEXT = re.compile(r":\s*\S|\n|[\"“`]")
+HOLDS_TEXT = re.compile(r"(?i):\s*\S|\n|[\"“`]|\bgramma|\b(?:correct|good|proper) English")
 
 
 def ask_back(turn: TurnReading) -> Say | None:

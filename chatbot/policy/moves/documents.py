@@ -23,13 +23,12 @@ from chatbot.policy.requests import (
 from chatbot.policy.steps import Plan, Say, call, made
 from chatbot.summarization.methods import Method
 from chatbot.summarization.summarizer import SHORTEST_ARTICLE, NoRoomError, Wanted
-from chatbot.tools.calendar import FILLER
 from chatbot.translation.languages import NAMES
 from chatbot.translation.routes import NoRouteError, chat_pairs
 from pragmatics import Intent
 from pragmatics.text.prose import sentences
 from pragmatics.text.sentences import count_words
-from pragmatics.text.vocabulary import content_words
+from pragmatics.text.vocabulary import FILLER, content_words
 
 FOCUS = re.compile(r"(?i)\b(?:focus(?:s?ing|ed)? on|regarding|says? about|said about) (.+)")
 SOURCE_FILE = re.compile(r"(?i)\.(?:py|js|ts|c|h|cpp|rs|go|java|rb|sh|sql|css|json|ya?ml|toml|xml|log|diff|patch)$")

@@ -15,20 +15,23 @@ from chatbot.policy.rules.counts import Brief
 from chatbot.policy.steps import Answer, Generate, Plan, Say, call, made
 from chatbot.retrieval.citations import cite
 from chatbot.retrieval.passages import Passage, in_order, within
-from chatbot.tools.calendar import FILLER
 from chatbot.tools.checking import Checked
 from chatbot.tools.search import Found
 from pragmatics import Intent, Role
 from pragmatics.grounding.claims import ADMISSION, claims_in
-from pragmatics.text.vocabulary import content_words
+from pragmatics.text.sentences import count_words
+from pragmatics.text.vocabulary import FILLER, content_words
 
 # Cosines: for a later turn to be about the files, and for a sentence to be quoted.
 RELATED, CLOSE = 0.3, 0.45
+FRAGMENT_WORDS = 2
 LOOKS_UP = re.compile(r"(?i)(?:what|who|when|where|which|why|how)")
-OF_THE_WHOLE = re.compile(
-    r"(?i)\b(?:all|every|list|overall|main|key|gist|about\W*$|bugs?|errors?|typos?|mistakes?|wrong|review|tone"
+OF_THE_WHOLE = re.compile(r"(?i)\b(?:all|every|list|main|key)")
+OF_THE_TEXT = re.compile(
+    r"(?i)\b(?:overall|gist|about\W*$|bugs?|errors?|typos?|mistakes?|wrong|review|tone"
     r"|how many (?:lines|rows|times|words))"
 )
+PRONOUN = re.compile(r"(?i)(?:it|they|he|she)\b")
 
 
 def answer_from_files(turn: TurnReading) -> Plan[Answer | None]:
@@ -39,7 +42,8 @@ def answer_from_files(turn: TurnReading) -> Plan[Answer | None]:
     keywords = sorted(set(content_words(ask)) - general)
     named = bool(turn.question.attachments or mentions("files", ask) or any(file.name in ask for file in files))
     reworks = turn.wants(Intent.SUMMARIZE, Intent.TRANSLATE, Intent.SHORTEN, sure=0)
-    if reworks or not keywords or turn.wants(Intent.WRITE) or OF_THE_WHOLE.search(ask):
+    needs_more = OF_THE_TEXT.search(ask) or (OF_THE_WHOLE.search(ask) and not _reads_all(turn))
+    if reworks or not keywords or turn.wants(Intent.WRITE) or needs_more:
         pointed = named or re.search(r"(?i)\b(?:it|this|whole)\b", ask)
         needs_all = not keywords or (reworks and not LOOKS_UP.match(ask))
         if pointed and ((whole := _whole(turn)) or needs_all):
@@ -71,9 +75,13 @@ def _whole(turn: TurnReading) -> Generate | None:
     return whole.as_usual if whole.fits else None
 
 
+def _reads_all(turn: TurnReading) -> bool:
+    return sum(len(file.text) for file in turn.files) <= turn.room
+
+
 def _to_read(turn: TurnReading, found: Found) -> list[Passage]:
     """With the header of each table, without which its rows mean little."""
-    passages = found.hits if sum(len(file.text) for file in turn.files) <= turn.room else within(found.hits, turn.room)
+    passages = found.hits if _reads_all(turn) else within(found.hits, turn.room)
     chosen = {(one.source, one.start): one for one in passages}
     for one in passages:
         if (file := turn.files[one.source]).name.lower().endswith((".csv", ".tsv", *SUFFIXES)):
@@ -95,12 +103,14 @@ def _answer(turn: TurnReading, found: Found) -> Plan[Answer]:
         sources=tuple(passages),
         moves=made(MoveName.FILES, f"A question about {names}: the model read {read}."),
     )
-    if lengths_of(turn) or turn.wants(Intent.WRITE, Intent.ADVISE):
+    if lengths_of(turn) or turn.wants(Intent.WRITE, Intent.ADVISE) or OF_THE_WHOLE.search(turn.text):
         return step
     first = yield from draft(replace(step, rules=(Brief(),)))
-    if "\n" in first or not first.endswith((".", "!", '"')):  # it leads on, or says nothing of the files
-        return step
-    if not ADMISSION.search(first):
+    if "\n" in first or not (first.endswith((".", "!", '"')) or _is_fragment(first)):
+        return step  # it leads on, or says nothing of the files
+    # "At 9" and "It opens at 9" may be true of something other than what was asked, so entailment proves nothing.
+    is_elliptical = not ADMISSION.search(first) and (PRONOUN.match(first) or _is_fragment(first))
+    if not (is_elliptical or ADMISSION.search(first)):
         checked: Checked = yield call("check", claim=first, passages=passages)
         if checked.is_supported:
             return answered(step, first) if turn.depth("brief") >= 1 - SURE else replace(step, prefill=first)
@@ -108,9 +118,15 @@ def _answer(turn: TurnReading, found: Found) -> Plan[Answer]:
             return _quoted(turn, step, "own_words", checked.nearest)
     sentences = [sentence for hit in found.hits[:2] for sentence in hit.sentences()]
     cosines = turn.similarity(turn.text, [sentence.text for sentence in sentences])
-    if max(cosines, default=0) < CLOSE:
+    if max(cosines, default=0) < (RELATED if is_elliptical else CLOSE):
         return Say(reply("silent"), step.moves)
-    return _quoted(turn, step, "nearly_silent", sentences[cosines.index(max(cosines))])
+    return _quoted(
+        turn, step, "own_words" if is_elliptical else "nearly_silent", sentences[cosines.index(max(cosines))]
+    )
+
+
+def _is_fragment(answer: str) -> bool:
+    return 0 < count_words(answer) <= FRAGMENT_WORDS and not answer.endswith(":")
 
 
 def _quoted(turn: TurnReading, step: Generate, wording: str, sentence: Passage) -> Say:

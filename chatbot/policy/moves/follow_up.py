@@ -63,7 +63,7 @@ def reconsider(turn: TurnReading) -> Plan[Say | None]:
     if not _follows(turn, Intent.CORRECT) or len(history) < 2 or history[-2].role is not Role.USER:
         return None
     if REWORDS.search(turn.text):
-        return None
+        return (yield from compute(turn)) or (yield from _try_again(turn))
     before = turn.about(history[-2].content, history[:-2])
     offered = {stem(word) for word in content_words(turn.text) if word not in listed("objecting")} - stems(old)
     computed = yield from compute(before)
@@ -86,7 +86,8 @@ def _try_again(turn: TurnReading) -> Plan[Say]:
     for temperature in (None, max(RETRY_TEMPERATURE, turn.settings.temperature)):
         output: Output = yield replace(turn.as_usual, is_draft=True, temperature=temperature)
         said = [" ".join(part.text.split()) for part in segment(output.text)]
-        if not old.intersection(said) or any(one not in old and not APOLOGY.search(one) for one in said):
+        added = count_words(" ".join(one for one in said if one not in old and not APOLOGY.search(one)))
+        if not old.intersection(said) or added > SHORT_ALREADY * old.issubset(said):
             why = "The first try only repeated the reply that was said to be wrong, so this is the second."
             return Say(output.text, made(MoveName.RECONSIDER, why) if temperature else (), draft=output)
     return Say(reply("no_other"), made(MoveName.RECONSIDER, "Asked twice, the model only repeated its last reply."))

@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from chatbot.policy.gate import Piece, Rule, Verdict
-from chatbot.tools.calendar import FILLER
-from pragmatics.annotate.form import is_polar
 from pragmatics.grounding.claims import ADMISSION
 from pragmatics.text.sentences import count_words
-from pragmatics.text.vocabulary import content_words, share_in, stem, stems
+from pragmatics.text.vocabulary import FILLER, content_words, share_in, stem, stems
 
 RESTATED = 2 / 3  # of the question's words. Set on the train and validation parts of real-prompts
 TERSE_WORDS = 6
@@ -27,9 +25,10 @@ class FirstAnswer(Rule):
     """
 
     question: str
+    is_polar: bool
 
     def review(self, before: Sequence[Piece], piece: Piece) -> Verdict:
-        if len(before) != 1 + is_polar(self.question) or not before[0].punctuated or not self._answers(before[0].body):
+        if len(before) != 1 + self.is_polar or not before[0].punctuated or not self._answers(before[0].body):
             return Verdict.PASS
         opening = piece.body.lower()
         if opening.startswith(TURNS) or piece.marker or piece.code:
@@ -40,7 +39,7 @@ class FirstAnswer(Rule):
     def _answers(self, sentence: str) -> bool:
         if WAVERS.search(sentence) or ADMISSION.search(sentence):
             return False
-        if is_polar(self.question):
+        if self.is_polar:
             return bool(re.match(r"(?:Yes|No)\b", sentence))
         asked = [stem(word) for word in content_words(self.question) if word not in FILLER]
         has_focus = set(asked[:1]) <= stems(sentence)  # "what is the height of…"
