@@ -35,6 +35,8 @@ WHOLE = "It is so. There is more to say. And more still.\n\nThat is all of it."
         "How old is Rome compared to Athens?",
         "Is she have two cats correct English?",
         "hello i want to learn chess",
+        "I can't get my toddler to sleep",
+        "Why are cars getting heavier?",
         "$40 + $25 + 20%",
         "what's 10% off $30 times 2",
         "what is 12 divided by half of 6",

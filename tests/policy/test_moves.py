@@ -136,13 +136,6 @@ def test_a_false_premise_is_corrected_from_an_open_question(chat):
     assert chat.asked[0] == "How many legs do ants have?"
 
 
-@pytest.mark.parametrize(("probes", "corrected"), [(["No", "No, frogs do not have feathers."], True), (["Yes"], False)])
-def test_a_premise_with_no_open_part_is_put_as_a_closed_question(chat, probes, corrected):
-    reply = chat.ask("Why do frogs have feathers?", *probes, RAMBLE)
-    assert reply.content.endswith("frogs do not have feathers." if corrected else RAMBLE)
-    assert chat.backend.requests[0].max_tokens == 1
-
-
 @pytest.mark.parametrize("probes", [["Ants have six legs."], ["Ants have four legs.", "Ants have six legs."]])
 def test_a_premise_passes_unless_the_model_twice_says_otherwise(chat, probes):
     reply = chat.ask("Why do ants have six legs?", *probes, RAMBLE)

@@ -79,7 +79,8 @@ def separate_questions(turn: TurnReading) -> Plan[list[str]]:
         return []
     if any(computed):  # of two with the same answer, one will do
         return list({done or part: part for part, done in zip(parts, computed, strict=True)}.values())
-    return parts if max(turn.similarity(parts[0], parts[1:])) < UNRELATED else []
+    are_short = max(map(count_words, parts)) <= LONGEST_SIMPLE
+    return parts if are_short and max(turn.similarity(parts[0], parts[1:])) < UNRELATED else []
 
 
 def leave_room(step: Answer, tokens: int) -> Answer:

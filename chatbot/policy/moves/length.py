@@ -28,6 +28,7 @@ COUNTS: dict[str, type[Count]] = {
 FEW_WORDS = 25  # so short a reply is written whole and counted before it is shown
 BARE_WORDS = 12  # up to here the model is asked for a phrase, not a sentence
 RETRY_TEMPERATURE = 0.8
+MOST_ASKS = 3  # among more, a length is likely to be for one of them
 ASKS_ABOUT = re.compile(r"(?i)^(?:is|are|was|does|do|how (?:long|many|much)|why)\b")
 DESCRIBES = re.compile(
     r"(?i)(?:what|which|who)[^,:;(]* (?:with|has|have|of) (?:only |just |exactly )?$"
@@ -50,7 +51,7 @@ YES_OR_NO = re.compile(
 
 def lengths_of(turn: TurnReading) -> list[StatedLength]:
     """None of them, where one is for a part of the reply or two cannot both be for the whole."""
-    if any(map(DISTRIBUTES.search, turn.spoken)):
+    if len(turn.asks) > MOST_ASKS or any(map(DISTRIBUTES.search, turn.spoken)):
         return []
     found = []
     ordered = turn.asks or turn.wants(Intent.SHORTEN, Intent.WRITE) or ORDER.match(turn.text)

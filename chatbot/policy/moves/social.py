@@ -30,7 +30,9 @@ def respond_in_kind(turn: TurnReading) -> Generate | None:
         return None
     sharing = turn.wants(Intent.SHARE)
     answering = sharing and turn.last_reply.rstrip().endswith("?") and len(turn.history) > 2
-    may_ask = turn.asks or re.search(r"(?i)[?\n]|\b(?:want|need|like) to\b", text)
+    may_ask = turn.asks or re.search(
+        r"(?i)[?\n]|\b(?:(?:want|need|like) to|can['’]?t(?! wait| believe)|struggl\w+)\b", text
+    )
     if may_ask or count_words(text) > LONGEST or turn.instructions or answering:
         return None
     if mentions("crisis", text) or (sharing and _is_alarming(turn)):

@@ -37,7 +37,7 @@ def admit_ignorance(turn: TurnReading) -> Say | None:
         return Say(text, made(MoveName.UNKNOWABLE, f"The turn speaks of {when} as past."))
     # The classifier cannot know which years have gone by.
     dated = any(int(year) < turn.now.year for year in re.findall(r"\b(?:19|20)\d\d\b", turn.text))
-    if turn.needs("future") and not dated:
+    if turn.needs("future") and not (dated or turn.history):  # in a chat, the model has what led up to it
         return Say(reply("unforeseeable"), made(MoveName.UNKNOWABLE, "The turn asks how something will turn out."))
     just_now = re.search(rf"(?i)\bwho won\b.*\b{turn.now.year}\b", turn.text)
     if (just_now or (_is_of_now(turn) and turn.needs("live", "future"))) and not (dated or _was_told(turn)):

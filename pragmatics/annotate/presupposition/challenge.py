@@ -1,7 +1,7 @@
-"""Turn a premise into the questions that would test it."""
+"""Turn a premise into an open question that would test it."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from pragmatics.annotate.presupposition.wording import forms, subject, triggers
 from pragmatics.text.grammar.clauses import Clause, statement_at
@@ -10,18 +10,11 @@ from pragmatics.text.grammar.tokens import tokenize
 
 @dataclass(frozen=True)
 class Challenge:
-    """`closed` asks whether it holds, without its "not" if it is `negated`.
+    """`question` asks for the part of a premise that can have only one `value`. `frame` has a gap for the answer."""
 
-    Where one part of it can have only one `value`, `open` asks for that part, and `frame` has a gap for the answer.
-    """
-
-    subject: str
-    predicate: str
-    closed: str
-    negated: bool
-    open: str = ""
-    value: str = ""
-    frame: str = ""
+    question: str
+    value: str
+    frame: str
 
 
 def challenge(premise: str) -> Challenge | None:
@@ -30,25 +23,21 @@ def challenge(premise: str) -> Challenge | None:
     clause = statement_at(tokens, 0)
     if (
         clause is None
+        or clause.negated
         or tokens[len(tokens) - 1].word in ("somewhere", "something")
         or clause.subject.head.isa("pronoun")
     ):
         return None
     who = subject(clause)
     who = who if tokens[0].isa("name", "unknown") else who[0].lower() + who[1:]
-    said = [
-        token.text for token in tokens.between(clause.subject.end, len(tokens)) if token.word not in ("not", "never")
-    ]
+    said = [token.text for token in tokens.between(clause.subject.end, len(tokens))]
     if clause.auxiliaries or clause.base == "be":
         helper, rest = said[0], " ".join(said[1:])
     else:
         helper = "did" if clause.past else "do" if tokens[clause.verb].word == clause.base else "does"
         rest = " ".join(clause.base if word == tokens[clause.verb].text else word for word in said)
-    rest = rest.replace(" 's", "'s")
-    closed = Challenge(who, rest, f"{helper.capitalize()} {who} {rest}?", clause.negated)
-    found = None if clause.negated else _open(clause, who, helper, rest)
-    if found is None:
-        return closed if clause.rest < len(tokens) or clause.base != "be" else None
+    if not (found := _open(clause, who, helper, rest.replace(" 's", "'s"))):
+        return None
     question, value = found
     frame = premise.replace("{", "{{").replace("}", "}}")
     # No pattern is made of the user's words, since `re` would keep it.
@@ -56,7 +45,7 @@ def challenge(premise: str) -> Challenge | None:
         if frame[start : start + len(value)].lower() == value.lower():
             frame = frame[:start] + "{}" + frame[start + len(value) :]
             break
-    return replace(closed, open=question, value=value, frame=frame)
+    return Challenge(question, value, frame)
 
 
 def _open(clause: Clause, who: str, helper: str, rest: str) -> tuple[str, str] | None:
