@@ -18,6 +18,10 @@ from chatbot.messages import Persona
 from pragmatics.text.data_files import table
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+STRONG_MODEL = "HuggingFaceTB/SmolLM3-3B"
+ALIASES = {"quick": DEFAULT_MODEL, "strong": STRONG_MODEL}
+# Below these, the strong model is too slow or too large to be the default. docs/models.md has the figures.
+STRONG_BYTES, STRONG_CORES = 12 * 10**9, 6
 BackendName = Literal["auto", "llama.cpp", "transformers"]
 WeightsName = Literal["balanced", "fast", "precise", "full"]
 
@@ -73,6 +77,7 @@ class Settings:
     home: Path = field(default_factory=_home)
     cache: Path = field(default_factory=_cache)
     best_of: Annotated[int, Interval(ge=1, le=16)] = 1
+    think: bool = False
 
     @property
     def file(self) -> Path:
@@ -137,11 +142,33 @@ def load_settings(**flags: object) -> Settings:
     servers = {name: _endpoint(entry, f"[endpoints.{name}] in {file}") for name, entry in endpoints.items()}
     if "context" in given:
         servers = {name: replace(server, context=given["context"]) for name, server in servers.items()}
+    if not (values | given).keys() & {"model", "adapter"}:
+        given["model"] = default_model(_cache())
     return Settings(
         **values | given,
         personas={name: text for name, text in _built_in_personas().items() if name not in replaced} | own,
         endpoints=servers,
     )
+
+
+def default_threads() -> int:
+    """One for each physical core that this process may use. More only wait for each other."""
+    import psutil
+
+    cores: int = psutil.cpu_count(logical=False) or 1
+    process = psutil.Process()
+    return min(cores, len(process.cpu_affinity())) if hasattr(process, "cpu_affinity") else cores
+
+
+def default_model(cache: Path) -> str:
+    """The one that has been fetched, if only one has. Otherwise the strong one, on a machine that suits it."""
+    fetched = [name for name in ALIASES.values() if any(cache.glob(f"models/{name.split('/')[1]}-*/*.gguf"))]
+    if len(fetched) == 1:
+        return fetched[0]
+    import psutil
+
+    suits = psutil.virtual_memory().total >= STRONG_BYTES and default_threads() >= STRONG_CORES
+    return STRONG_MODEL if suits else DEFAULT_MODEL
 
 
 def save_setting(settings: Settings, key: str, value: str) -> None:

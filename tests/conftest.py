@@ -40,6 +40,7 @@ def own_folders(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
     monkeypatch.setenv("GRICE_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("GRICE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("chatbot.settings.STRONG_CORES", 10**6)  # the default model must not depend on the machine
     monkeypatch.setenv("GRICE_THREADS", "1")  # threads that share a core with another test slow it many times over
     monkeypatch.setenv("GRICE_PLAIN", "1")  # the layer takes seconds to load, so the tests of it turn it on
 

@@ -21,7 +21,7 @@ from tui.render.cells import count_spacing_marks, pin_columns
 from tui.render.themes import THEMES
 from tui.screens.chat import ChatScreen
 
-REAL_MODELS = partial(prepare_backend, in_helper=True)
+REAL_MODELS = partial(prepare_backend, in_helper=True, hurry=True)
 
 
 def _palette_commands() -> type:

@@ -5,6 +5,8 @@ the app would freeze, so the app uses the helper. Either way the port is on loop
 """
 
 import json
+import os
+import platform
 import secrets
 import subprocess
 import sys
@@ -12,9 +14,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from chatbot.errors import GriceError
+from chatbot.settings import default_threads
 
-# Reading can be stopped only between batches. On a CPU this is under a second, and larger is no faster.
-CPU_BATCH = 32
+# Prompt processing can be stopped only between batches. The tiled kernels gain little from a larger one.
+CPU_BATCH = 64
+# How long OpenMP's threads spin at a barrier before they sleep. With libgomp's 300,000, a thread that waits for one
+# which another process has displaced keeps the core that would let it run.
+SPIN_COUNT = 1000
 # When the last few tokens have occurred before, what followed them then is checked in one batch.
 # With the last token the guesses make 4, as the CPU kernels like; more makes a miss too dear.
 MATCHED, GUESSED = 3, 3
@@ -27,26 +33,20 @@ class Lora(NamedTuple):
     template: str
 
 
-def has_gpu() -> bool:
+def _binding() -> Any:
+    os.environ.setdefault("GOMP_SPINCOUNT", str(SPIN_COUNT))  # read once, when libgomp loads
     import xllamacpp
 
-    return any("GPU" in device["type"].name for device in xllamacpp.get_device_info())
+    return xllamacpp
 
 
-def default_threads() -> int:
-    """One for each physical core that this process may use. More only wait for each other."""
-    import psutil
-
-    cores: int = psutil.cpu_count(logical=False) or 1
-    process = psutil.Process()
-    return min(cores, len(process.cpu_affinity())) if hasattr(process, "cpu_affinity") else cores
+def has_gpu() -> bool:
+    return any("GPU" in device["type"].name for device in _binding().get_device_info())
 
 
 def plain_parameters(path: str, context: int, threads: int, key: str) -> Any:
     """llama.cpp's own defaults, but silent, and closed to other programs."""
-    import xllamacpp
-
-    parameters = xllamacpp.CommonParams()
+    parameters = _binding().CommonParams()
     parameters.model.path = path
     parameters.n_ctx = context
     parameters.cpuparams.n_threads = parameters.cpuparams_batch.n_threads = threads or default_threads()
@@ -56,10 +56,8 @@ def plain_parameters(path: str, context: int, threads: int, key: str) -> Any:
     return parameters
 
 
-def _serve(path: str, context: int, threads: int, key: str, lora: Lora | None) -> Any:
-    import xllamacpp
-
-    parameters = plain_parameters(path, context, threads, key)
+def _serve(path: str, context: int, threads: int, key: str, lora: Lora | None, k_quants: bool) -> Any:
+    xllamacpp, parameters = _binding(), plain_parameters(path, context, threads, key)
     if lora:
         file, parameters.chat_template = lora
         parameters.lora_adapters = [xllamacpp.CommonAdapterLoraInfo(file)]
@@ -73,11 +71,15 @@ def _serve(path: str, context: int, threads: int, key: str, lora: Lora | None) -
         # On a CPU, flash attention slows replies more and more as a chat grows.
         parameters.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
         parameters.n_batch = parameters.n_ubatch = CPU_BATCH
+        # On x86, K-quants that are not repacked get the tiled kernels, which read a prompt faster. Q4_0 has none.
+        parameters.no_extra_bufts = k_quants and platform.machine().lower() in ("x86_64", "amd64")
     return xllamacpp.Server(parameters)
 
 
 class Engine:
-    def __init__(self, path: Path, context: int, threads: int, in_helper: bool, lora: Lora | None = None) -> None:
+    def __init__(
+        self, path: Path, context: int, threads: int, in_helper: bool, lora: Lora | None, k_quants: bool
+    ) -> None:
         self.key = secrets.token_hex(24)
         options: dict[str, Any] = {
             "path": str(path),
@@ -85,6 +87,7 @@ class Engine:
             "threads": threads,
             "key": self.key,
             "lora": lora,
+            "k_quants": k_quants,
         }
         self._server: Any = None
         self._helper: subprocess.Popen[str] | None = None

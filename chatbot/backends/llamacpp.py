@@ -10,8 +10,9 @@ from typing import Any
 import httpx2
 
 from chatbot.backends.engine import Engine, Lora
-from chatbot.backends.prompt import PromptEncoder, TemplateError, as_dicts
+from chatbot.backends.prompt import PromptEncoder, TemplateError, Tools, as_dicts
 from chatbot.backends.protocol import TOP_K, TOP_P, Chunk, Completion, Request
+from chatbot.backends.rate import PromptRate
 from chatbot.backends.thinking import ALL_TAGS
 from chatbot.errors import GriceError
 from chatbot.messages import FinishReason
@@ -26,7 +27,7 @@ ENDED_S, SETTLED_S = 0.25, 1.0
 
 
 class LlamaCppBackend:
-    takes_schema = True
+    takes_schema = takes_tools = gives_logprobs = True
 
     def __init__(
         self,
@@ -37,9 +38,12 @@ class LlamaCppBackend:
         in_helper: bool = False,
         lora: Lora | None = None,
         ends: Sequence[int] = (),
+        k_quants: bool = False,
+        think: bool = False,
     ) -> None:
-        self.name, self.engine = name, "llama.cpp"
-        self._start = partial(Engine, path, context, threads, in_helper, lora)
+        self.name, self.engine, self._think = name, "llama.cpp", think
+        self.prompt_rate = PromptRate(self._probe)
+        self._start = partial(Engine, path, context, threads, in_helper, lora, k_quants)
         self._connect()
         with self._connection() as client:
             facts = client.get("/v1/models").json()["data"][0]["meta"]
@@ -79,8 +83,12 @@ class LlamaCppBackend:
             raise TemplateError(f"{self.name} cannot read this chat: {answer['error']['message']}. Try another model.")
         return answer
 
-    def _render(self, messages: Sequence[Utterance]) -> str:
-        return str(self._ask("/apply-template", messages=as_dicts(messages))["prompt"])
+    def _render(self, messages: Sequence[Utterance], tools: Tools = ()) -> str:
+        options = {"chat_template_kwargs": {"enable_thinking": self._think}} | ({"tools": tools} if tools else {})
+        return str(self._ask("/apply-template", messages=as_dicts(messages), **options)["prompt"])
+
+    def _probe(self, tokens: list[int]) -> None:
+        list(self._complete(tokens, Request([], max_tokens=1), Event()))
 
     def tokenize(self, text: str, controls: bool = True) -> list[int]:
         return list(self._ask("/tokenize", content=text, parse_special=controls)["tokens"])
@@ -91,7 +99,8 @@ class LlamaCppBackend:
     def stream(self, request: Request, cancel: Event) -> Generator[Chunk, None, None]:
         if tag := self.encoder.open_tag(request.messages, request.prefill):
             yield tag
-        yield from self._complete(self.encoder.encode(request.messages, request.prefill), request, cancel)
+        prompt = self.encoder.encode(request.messages, request.prefill, request.tools)
+        yield from self._complete(prompt, request, cancel)
 
     def _complete(self, prompt: list[int], request: Request, cancel: Event) -> Iterator[Chunk]:
         body = {
@@ -105,9 +114,11 @@ class LlamaCppBackend:
             # Other control tokens have no text, and one with none goes unreported after part of a character.
             "preserved_tokens": [*ALL_TAGS, *self._ends.values()],
             "timings_per_token": True,
+            "n_probs": int(request.logprobs),
             "stream": True,
             "return_progress": True,
         } | ({"json_schema": request.schema} if request.schema else {})
+        written: list[dict[str, Any]] = []
         # Closing the connection is what stops the computing.
         with (
             self._connection() as client,
@@ -123,9 +134,29 @@ class LlamaCppBackend:
                 # llama.cpp stops only at the few end tokens that a GGUF file can name.
                 if "prompt_progress" not in answer and self._ends.keys() & answer["tokens"]:
                     answer |= {"content": "", "stop": True, "stop_type": "eos"}
-                yield from _chunks(answer)
+                if progress := answer.get("prompt_progress"):
+                    self.prompt_rate.note(read := progress["processed"] - progress["cache"], progress["time_ms"] / 1000)
+                    yield Progress("Reading", read, progress["total"] - progress["cache"])
+                if answer["content"]:
+                    written.append(answer)
+                    yield answer["content"]
                 if answer["stop"]:
-                    return
+                    break
+            else:
+                return
+        reason = FinishReason.LENGTH if answer["stop_type"] == "limit" else FinishReason.STOP
+        counts = answer["tokens_evaluated"], answer["tokens_predicted"], answer["timings"]["cache_n"]
+        yield Completion(reason, *counts, logprobs=tuple(self._logprobs(prompt, written)) if request.logprobs else ())
+
+    def _logprobs(self, prompt: list[int], events: Sequence[dict[str, Any]]) -> Iterator[tuple[str, float]]:
+        """llama.cpp gives none for a token that was speculated, so those are scored afterwards."""
+        before = ""
+        for event in events:
+            if given := event.get("completion_probabilities"):
+                yield event["content"], given[-1]["logprob"]
+            else:
+                yield event["content"], self.log_probability(prompt + self.tokenize(before, False), event["tokens"][-1])
+            before += event["content"]
 
     def _drops_old_turns(self, messages: Sequence[Utterance]) -> bool:
         """Whether this prompt is the last one without its oldest turns.
@@ -163,13 +194,3 @@ def _check(answer: Any) -> Any:
     if "error" in answer:
         raise GriceError(f"llama.cpp failed: {answer['error']['message']}. Retry, or try a smaller context.")
     return answer
-
-
-def _chunks(event: dict[str, Any]) -> Iterator[Chunk]:
-    if progress := event.get("prompt_progress"):
-        yield Progress("Reading", progress["processed"] - progress["cache"], progress["total"] - progress["cache"])
-    if event["content"]:
-        yield event["content"]
-    if event["stop"]:
-        reason = FinishReason.LENGTH if event["stop_type"] == "limit" else FinishReason.STOP
-        yield Completion(reason, event["tokens_evaluated"], event["tokens_predicted"], event["timings"]["cache_n"])

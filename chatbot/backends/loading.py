@@ -11,6 +11,7 @@ from chatbot.backends.protocol import Backend
 from chatbot.errors import GriceError, UnconvertibleError
 from chatbot.models.cache import CachedModel
 from chatbot.models.fetching import fetch_adapter, fetch_gguf, fetch_source
+from chatbot.models.interim import fetch_soonest
 from chatbot.models.names import BASELINE, chosen_model, is_reward_model, model_type, template_of
 from chatbot.progress import Progress, Reporter, unreported
 from chatbot.settings import Settings
@@ -22,9 +23,12 @@ def open_backend(settings: Settings, report: Reporter = unreported) -> Backend:
 
 
 def prepare_backend(
-    settings: Settings, report: Reporter = unreported, *, in_helper: bool = False
+    settings: Settings, report: Reporter = unreported, *, in_helper: bool = False, hurry: bool = False
 ) -> Callable[[], Backend]:
-    """Do all but take the memory, so that a model in use can be kept until the next is sure to exist."""
+    """Do all but take the memory, so that a model in use can be kept until the next is sure to exist.
+
+    In a `hurry`, interim weights stand in while the chosen ones are made in the background.
+    """
     named = chosen_model(settings)
     adapter = named.adapter
     if named.endpoint:
@@ -38,7 +42,7 @@ def prepare_backend(
         raise GriceError(f"{adapter} is a reward model, which only scores replies. Give a chat model.")
     if model_type(Path(named.name)) == BASELINE:
         raise GriceError(f"{named.name} cannot chat. Give it to the command grice summarize, translate or eval.")
-    return _LocalLoader(CachedModel(settings.cache, named.name), adapter, settings, report, in_helper).prepare()
+    return _LocalLoader(CachedModel(settings.cache, named.name), adapter, settings, report, in_helper, hurry).prepare()
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,7 @@ class _LocalLoader:
     settings: Settings
     report: Reporter
     in_helper: bool
+    hurry: bool
 
     @property
     def name(self) -> str:
@@ -58,7 +63,8 @@ class _LocalLoader:
         if backend == "llama.cpp" or (backend == "auto" and not (cuda and only_torch_has_gpu())):
             try:
                 lora = Lora(str(fetch_adapter(adapter, model, self.report)), template_of(adapter)) if adapter else None
-                return partial(self._on_llamacpp, fetch_gguf(model, self.settings.weights, self.report), lora)
+                file = (fetch_soonest if self.hurry else fetch_gguf)(model, self.settings.weights, self.report)
+                return partial(self._on_llamacpp, file, lora)
             except UnconvertibleError as error:
                 if backend == "llama.cpp":
                     raise GriceError(
@@ -87,7 +93,9 @@ class _LocalLoader:
         from chatbot.backends.llamacpp import LlamaCppBackend
 
         context, threads = self.settings.context, self.settings.threads
-        return LlamaCppBackend(self.name, file, context, threads, self.in_helper, lora, self.model.end_tokens())
+        k_quants = file.parent == self.model.folder and self.settings.weights == "balanced"
+        ends, think = self.model.end_tokens(), self.settings.think
+        return LlamaCppBackend(self.name, file, context, threads, self.in_helper, lora, ends, k_quants, think)
 
     def _on_transformers(self, folder: Path, cuda: bool) -> Backend:
         self.report(Progress("Loading"))
@@ -95,7 +103,7 @@ class _LocalLoader:
 
         context, threads = self.settings.context, self.settings.threads
         try:
-            return TransformersBackend(self.name, folder, context, threads, self.adapter, cuda)
+            return TransformersBackend(self.name, folder, context, threads, self.adapter, cuda, self.settings.think)
         except GpuError as error:
             self.report(cpu_instead(self.name, error))
         release_gpu()  # only here, since the error's traceback held on to the weights

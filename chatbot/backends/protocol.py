@@ -20,7 +20,8 @@ LARGER_CONTEXT = "choose a larger --context if the model allows one"
 class Request:
     """`prefill` is the opening of the reply, for the model to carry on from.
 
-    A backend with `takes_schema` constrains its decoding to the JSON `schema`. Others ignore it.
+    A backend with `takes_schema` constrains its decoding to the JSON `schema`. Others ignore it, as they do `tools`
+    (in OpenAI's shape) without `takes_tools`, and `logprobs` without `gives_logprobs`.
     """
 
     messages: Sequence[Utterance]
@@ -28,15 +29,27 @@ class Request:
     temperature: float = 0.0
     prefill: str = ""
     schema: Mapping[str, Any] | None = None
+    tools: Sequence[Mapping[str, Any]] = ()
+    logprobs: bool = False
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    name: str
+    arguments: Mapping[str, Any]
 
 
 @dataclass(frozen=True)
 class Completion:
+    """`logprobs` has each token that was written, with the model's own log-probability, from before any temperature."""
+
     finish_reason: FinishReason
     prompt_tokens: int
     completion_tokens: int
     cached_tokens: int = 0
     reasoning_tokens: int = 0  # which are among the completion's
+    tool_calls: tuple[ToolCall, ...] = ()
+    logprobs: tuple[tuple[str, float], ...] = ()
 
 
 @dataclass(frozen=True)

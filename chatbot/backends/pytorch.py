@@ -3,6 +3,7 @@
 import gc
 import inspect
 import textwrap
+import time
 from collections.abc import Generator, Sequence
 from pathlib import Path
 from threading import Event
@@ -14,6 +15,7 @@ import transformers
 from chatbot.backends.gpu import GpuError
 from chatbot.backends.prompt import PromptEncoder
 from chatbot.backends.protocol import TOP_K, TOP_P, Chunk, Completion, Request
+from chatbot.backends.rate import PromptRate
 from chatbot.backends.relay import Relay
 from chatbot.backends.thinking import ALL_TAGS
 from chatbot.backends.tokenizing import ChatTokenizer
@@ -67,8 +69,17 @@ def _can_rewind(model: Any) -> bool:
 class TransformersBackend:
     """Making one raises GpuError where CUDA fails, so that it can be made again without `cuda`."""
 
+    takes_tools = gives_logprobs = True
+
     def __init__(
-        self, name: str, folder: Path, context: int, threads: int = 0, adapter: Path | None = None, cuda: bool = True
+        self,
+        name: str,
+        folder: Path,
+        context: int,
+        threads: int = 0,
+        adapter: Path | None = None,
+        cuda: bool = True,
+        think: bool = False,
     ) -> None:
         device, dtype = best_device(cuda)
         self.name, self.engine = name, f"transformers on {device}"
@@ -91,7 +102,9 @@ class TransformersBackend:
         if adapter is not None:
             self._attach(adapter)
         self._ends = end_tokens(self._model, self._tokenizer)
-        chat = ChatTokenizer(name, self._tokenizer)
+        self.takes_schema: bool = self._tokenizer.is_fast  # llguidance reads no other kind
+        self.prompt_rate = PromptRate(lambda tokens: self._read(tokens, Relay(Event())))
+        chat = ChatTokenizer(name, self._tokenizer, think)
         self.encoder = PromptEncoder(chat.render, chat.tokenize, chat.opening)
         self._forget()
 
@@ -116,7 +129,7 @@ class TransformersBackend:
         return len(self.encoder.encode(messages, prefill))
 
     def stream(self, request: Request, cancel: Event) -> Generator[Chunk, None, None]:
-        prompt = self.encoder.encode(request.messages, request.prefill)
+        prompt = self.encoder.encode(request.messages, request.prefill, request.tools)
         relay: Relay[Chunk] = Relay(cancel)
         return relay.run(lambda: self._reply(prompt, request, relay))
 
@@ -137,7 +150,7 @@ class TransformersBackend:
         elif surplus := self._cache.get_seq_length() - shared:
             self._cache.crop(-surplus)
         self._cached = []  # a failure half-way must not leave a cache that is trusted
-        end = shared
+        end, began = shared, time.perf_counter()
         while end < len(tokens) and not relay.emit(Progress("Reading", end - shared, len(tokens) - shared)):
             batch = tokens[end : end + self._batch]
             self._model(
@@ -147,6 +160,9 @@ class TransformersBackend:
                 logits_to_keep=1,
             )
             end += len(batch)
+        if self._model.device.type != "cpu":
+            torch.accelerator.synchronize()
+        self.prompt_rate.note(end - shared, time.perf_counter() - began)
         self._cached = tokens[:end]
         return shared
 
@@ -162,20 +178,32 @@ class TransformersBackend:
             options |= {"temperature": request.temperature, "top_k": TOP_K, "top_p": TOP_P}
         if self._keeps_cache:
             options |= {"cache": self._cache, "cache_implementation": None, "use_cache": True}
+        if request.schema and self.takes_schema:
+            from chatbot.backends.constrained import SchemaMask
+
+            options["logits_processor"] = [SchemaMask(request.schema, self._tokenizer, self._ends)]
         inputs = torch.tensor([prompt], device=self._model.device)
         self._cached = []
-        tokens = self._model.generate(
+        output = self._model.generate(
             input_ids=inputs,
             attention_mask=torch.ones_like(inputs),
             max_new_tokens=request.max_tokens,
             eos_token_id=self._ends or None,
             stopping_criteria=[_Streamer(self._tokenizer, self._ends, len(prompt), relay)],
+            return_dict_in_generate=True,
+            output_logits=request.logprobs,
             **options,
-        )[0].tolist()
+        )
+        tokens = output.sequences[0].tolist()
+        logprobs = tuple(
+            (self._tokenizer.decode([token]), float(logits[0].log_softmax(-1)[token]))
+            for token, logits in zip(tokens[len(prompt) :], output.logits or (), strict=False)
+            if token not in self._ends
+        )
         self._cached = tokens[: self._cache.get_seq_length()]
         if not relay.stopped():
             reason = FinishReason.STOP if tokens[-1] in self._ends else FinishReason.LENGTH
-            relay.emit(Completion(reason, len(prompt), len(tokens) - len(prompt), cached))
+            relay.emit(Completion(reason, len(prompt), len(tokens) - len(prompt), cached, logprobs=logprobs))
 
     def close(self) -> None:
         self._model = None

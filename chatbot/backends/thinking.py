@@ -7,6 +7,7 @@ from dataclasses import replace
 from threading import Event
 
 from chatbot.backends.protocol import Backend, Chunk, Completion, Reasoning, Request
+from chatbot.backends.tool_calls import split_calls
 from chatbot.errors import GriceError
 from chatbot.messages import FinishReason
 
@@ -48,7 +49,8 @@ def generate(backend: Backend, request: Request, cancel: Event, budget: int = 0)
         sent = replace(request, max_tokens=max(request.max_tokens, min(budget, room)))
     thought = answered = 0  # in pieces, each taken for a token
     with closing(backend.stream(sent, cancel)) as stream:
-        for chunk in _Splitter(request).split(stream):
+        chunks = _Splitter(request).split(stream)
+        for chunk in split_calls(chunks) if request.tools else chunks:
             if isinstance(chunk, Reasoning) and chunk.retracts:
                 thought, answered = thought + answered, 0
             elif isinstance(chunk, Reasoning):

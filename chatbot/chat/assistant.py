@@ -114,10 +114,9 @@ class Assistant:
         reason, error, empty = FinishReason.CANCELLED, None, False
         try:
             cancel, reply = cancel or Event(), conversation.tree[reply_id]
-            if reply.parent_id and not conversation.tree[reply.parent_id].translation:
-                yield from self._translate(conversation, reply.parent_id, reply, cancel)
+            language = yield from self._translate_question(conversation, reply, cancel)
             reason = yield from self._record(conversation, reply_id, cancel)
-            yield from self._translate_reply(conversation, conversation.tree[reply_id], cancel)
+            yield from self._translate_reply(conversation, conversation.tree[reply_id], language, cancel)
         except CancelledError:
             pass
         except Exception as failure:
@@ -130,21 +129,40 @@ class Assistant:
             self._models.rest()
         yield replace(finished, empty=empty)
 
-    def _translate_reply(
+    def _translate_question(
         self, conversation: Conversation, reply: Message, cancel: Event
+    ) -> Generator[Reading, None, str]:
+        """Returns the language that the reply is to be put into: the chat's, or that of a detour through English."""
+        from chatbot.chat.bilingual import detour_for
+
+        chat, question = conversation.chat, conversation.tree[str(reply.parent_id)]
+        language = chat.language
+        if not (language or self.settings.plain):
+            language = detour_for(question, chat.persona.prompt, self.backend.name)
+        try:
+            if not question.translation:
+                yield from self._translate(conversation, question.id, reply, language, cancel)
+        except GriceError:
+            if chat.language:
+                raise
+            return ""  # nobody asked for the detour, so the model answers as well as it can
+        return language
+
+    def _translate_reply(
+        self, conversation: Conversation, reply: Message, language: str, cancel: Event
     ) -> Generator[Reading, None, None]:
         """If that fails, the reply is still whole, and says why it is in English."""
         try:
-            yield from self._translate(conversation, reply.id, reply, cancel)
+            yield from self._translate(conversation, reply.id, reply, language, cancel)
         except (CancelledError, GriceError) as error:
             notes, why = reply.notes or ReplyNotes(by_model=True), f"The reply was not translated. {error}".strip()
             conversation.update(reply.id, notes=replace(notes, moves=(*notes.moves, Move(MoveName.OFF.value, why))))
 
     def _translate(
-        self, conversation: Conversation, message_id: str, reply: Message, cancel: Event
+        self, conversation: Conversation, message_id: str, reply: Message, language: str, cancel: Event
     ) -> Generator[Reading, None, None]:
         """In a chat in another language, give the question or the reply its other side."""
-        if not (language := conversation.chat.language):
+        if not language:
             return
         from chatbot.chat.bilingual import other_side
 

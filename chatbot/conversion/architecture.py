@@ -1,4 +1,4 @@
-"""Describe a Llama, Qwen2 or Qwen3 network in GGUF's terms: its shape and its tensors' names."""
+"""Describe a Llama, SmolLM3, Qwen2 or Qwen3 network in GGUF's terms: its shape and its tensors' names."""
 
 import math
 from dataclasses import dataclass
@@ -11,7 +11,13 @@ from numpy.typing import NDArray
 from chatbot.conversion.checkpoint import FLOAT_FORMATS, Checkpoint
 from chatbot.errors import UnconvertibleError
 
-FAMILIES = {"llama": gguf.MODEL_ARCH.LLAMA, "qwen2": gguf.MODEL_ARCH.QWEN2, "qwen3": gguf.MODEL_ARCH.QWEN3}
+FAMILIES = {
+    "llama": gguf.MODEL_ARCH.LLAMA,
+    "smollm3": gguf.MODEL_ARCH.SMOLLM3,
+    "qwen2": gguf.MODEL_ARCH.QWEN2,
+    "qwen3": gguf.MODEL_ARCH.QWEN3,
+}
+NO_ROPE_STEP = 4  # llama.cpp leaves the positions out of every fourth layer of SmolLM3, whatever the file says
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,8 @@ class Architecture:
             raise UnconvertibleError(f"its architecture is {self.family}")
         if config.get("hidden_act", "silu") != "silu" or config.get("use_sliding_window"):
             raise UnconvertibleError("it changes its family's activation or attention")
+        if any(bool(one) == (at % NO_ROPE_STEP == 0) for at, one in enumerate(config.get("no_rope_layers") or (), 1)):
+            raise UnconvertibleError("it changes which layers see positions")
         self._rope: dict[str, Any] = config.get("rope_parameters") or config.get("rope_scaling") or {}
         self._rope_type = self._rope.get("rope_type") or self._rope.get("type") or "default"
         if self._rope_type not in ("default", "linear", "llama3"):
@@ -47,7 +55,7 @@ class Architecture:
             name = names.get_name(source, try_suffixes=(".weight", ".bias"))
             if name is None or stored.dtype not in FLOAT_FORMATS:
                 raise UnconvertibleError(f"it has an unusual tensor, {source} ({stored.dtype})")
-            interleaved = self.family == "llama" and name.split(".")[-2] in ("attn_q", "attn_k")
+            interleaved = self.family in ("llama", "smollm3") and name.split(".")[-2] in ("attn_q", "attn_k")
             tensors.append(Tensor(source, name, stored.shape, interleaved))
         return tensors
 

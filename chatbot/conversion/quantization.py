@@ -16,6 +16,7 @@ RECIPES = {
     "balanced": {"other": Format.Q6_K},
     "fast": {"other": Format.Q4_K, "output": Format.Q6_K},
     "precise": {"other": Format.Q8_0},
+    "interim": {"other": Format.Q8_0},  # the quickest to make
     "full": {"other": Format.F16},
 }
 # Guided by importance, mostly 4 bits come close enough to be the balanced choice.

@@ -18,6 +18,7 @@ from pragmatics.models.downloads import looks_whole
 # Raise this when the converter's output changes, and cached files are made again.
 CONVERTER_VERSION = 1
 LOCK_POLL_S = 0.2
+WAITING = Progress("Waiting for another Grice to fetch it")
 GGUF_PART = re.compile(r"(?P<stem>.+)-\d{5}-of-(?P<count>\d{5})\.gguf")
 
 
@@ -148,7 +149,7 @@ class CachedModel:
             try:
                 lock.acquire(LOCK_POLL_S)
             except Timeout:
-                report(Progress("Waiting for another Grice to fetch it"))
+                report(WAITING)
         try:
             self.folder.mkdir(exist_ok=True)
             for scratch in self.folder.glob("*" + SCRATCH_SUFFIX):

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from chatbot.errors import GriceError
 from chatbot.models.cache import cached_models
-from chatbot.settings import DEFAULT_MODEL, Endpoint, Settings
+from chatbot.settings import ALIASES, DEFAULT_MODEL, Endpoint, Settings
 from pragmatics.models.downloads import ENCODERS, MULTILINGUAL_ENCODER
 
-SUGGESTED = (DEFAULT_MODEL, "HuggingFaceTB/SmolLM2-360M-Instruct", "HuggingFaceTB/SmolLM2-135M-Instruct")
+SUGGESTED = (*ALIASES.values(), "HuggingFaceTB/SmolLM2-360M-Instruct", "HuggingFaceTB/SmolLM2-135M-Instruct")
 BASELINE = "grice-baseline"  # the model type of a classic network
 # owner/repository, then a GGUF file in it as /path.gguf or :Q4_K_M.
 HUB_NAME = re.compile(r"(?P<repository>\w[\w.-]*(/\w[\w.-]*)?+)(?<!\.gguf)([:/](?P<file>.+))?", re.ASCII)
@@ -59,6 +59,8 @@ def resolve(name: str, settings: Settings) -> ModelName:
     path = Path(os.path.expanduser(name))
     if os.path.exists(path):
         return _local(_last_stage(path.resolve()), settings)
+    if name.casefold() in ALIASES:
+        return ModelName(ALIASES[name.casefold()])
     for known in known_models(settings):
         if name.casefold() in (known.casefold(), short_name(known).casefold()) and known != name:
             return resolve(known, settings)

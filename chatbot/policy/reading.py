@@ -21,8 +21,9 @@ SURE = 0.7  # the least probability of a label on which a move is made
 SURE_OF_NEED = 0.75  # higher, since the model is then not asked at all
 NEED_CHARACTERS = 250  # the classifier of needs learnt from short turns
 ENDS = 500  # characters read at each end of a long message. What is wanted of a pasted text is said before or after it.
-# Characters of passages. A CPU reads about a hundred a second, and other engines are limited only by the context.
-SLOW_ROOM, SLOW_ENGINES = 900, ("llama.cpp", "transformers on cpu")
+# Passages may take this long to read, but are never fewer characters than LEAST_ROOM.
+READING_S, LEAST_ROOM = 15, 900
+PROSE_CHARACTERS = 4  # in a token
 CHARACTERS_A_TOKEN = 1.2  # of the context, which leaves most of it for the chat and the reply
 
 
@@ -59,11 +60,13 @@ class TurnReading:
         except MessageTooLongError:
             return False
 
-    @property
+    @cached_property
     def room(self) -> int:
-        """For passages, in characters."""
-        room = int(self.backend.context_size * CHARACTERS_A_TOKEN)
-        return min(room, SLOW_ROOM) if self.backend.engine in SLOW_ENGINES else room
+        """For passages, in characters. A server has no measured rate, and is limited only by its context."""
+        most, rate = int(self.backend.context_size * CHARACTERS_A_TOKEN), getattr(self.backend, "prompt_rate", None)
+        if rate is None or sum(len(file.text) for file in self.files) <= LEAST_ROOM:
+            return most
+        return min(most, max(LEAST_ROOM, int(rate() * READING_S * PROSE_CHARACTERS)))
 
     @cached_property
     def said(self) -> list[Utterance]:

@@ -11,6 +11,7 @@ from chatbot.errors import GriceError
 from chatbot.models.cache import CachedModel
 from chatbot.models.fetching import fetch_source
 from chatbot.models.names import short_name
+from chatbot.settings import ALIASES
 from chatbot.translation.languages import ENGLISH, TABLE, language_name
 
 UNAVAILABLE = "unavailable"  # a file among a model's own, left by a download that failed
@@ -42,6 +43,7 @@ def listed_legs(source: str, target: str) -> Iterator[Leg]:
 
 def chat_pairs(model: str) -> list[str] | None:
     """None for a model that the table does not know."""
+    model = ALIASES.get(model.casefold(), model)
     return next((pairs.split() for name, pairs in TABLE["chat"].items() if re.search(name, model, re.I)), None)
 
 

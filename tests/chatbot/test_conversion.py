@@ -12,7 +12,7 @@ from chatbot.conversion import quantization, writer
 from chatbot.conversion.importance import shipped_importance
 from chatbot.conversion.writer import Conversion
 from chatbot.errors import GriceError, UnconvertibleError
-from chatbot.settings import DEFAULT_MODEL
+from chatbot.settings import DEFAULT_MODEL, STRONG_MODEL
 from tests.support.models import make_model
 
 TEXTS = [
@@ -36,7 +36,7 @@ def assert_same_as_transformers(folder, path, tolerance):
     assert np.abs(ours - theirs).mean() < min(tolerance, theirs.std() / 2)
 
 
-@pytest.mark.parametrize("family", ["llama2", "llama3", "qwen2", "qwen3"])
+@pytest.mark.parametrize("family", ["llama2", "llama3", "smollm3", "qwen2", "qwen3"])
 def test_a_converted_model_tokenizes_and_predicts_as_transformers_does(tmp_path, monkeypatch, family):
     monkeypatch.setattr(writer, "SLICE_VALUES", 1000)  # so that even these tensors are cut into slices
     folder = make_model(tmp_path / family, family)
@@ -75,13 +75,20 @@ def test_importance_moves_the_rounding_error_to_where_it_matters_less():
     assert error(importance) < 0.7 * error(None)
 
 
-def test_importance_ships_for_the_default_model_alone():
+def test_importance_ships_for_the_two_default_models_alone():
+    assert shipped_importance(STRONG_MODEL)["model.layers.35.mlp.down_proj.weight"].shape == (11008,)
     assert shipped_importance(DEFAULT_MODEL)["model.layers.23.mlp.down_proj.weight"].shape == (8192,)
     assert shipped_importance("/some/folder") == shipped_importance("other/model") == {}
 
 
 @pytest.mark.parametrize(
-    "change", [{"model_type": "gpt2"}, {"rope_parameters": {"rope_type": "yarn"}}, {"hidden_act": "gelu"}]
+    "change",
+    [
+        {"model_type": "gpt2"},
+        {"rope_parameters": {"rope_type": "yarn"}},
+        {"hidden_act": "gelu"},
+        {"no_rope_layers": [1, 0]},
+    ],
 )
 def test_what_would_convert_wrongly_is_refused(tmp_path, change):
     config = make_model(tmp_path, "qwen2") / "config.json"

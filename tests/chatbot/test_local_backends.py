@@ -1,5 +1,6 @@
 """The two local engines on a real small model, and on tiny ones for other architectures."""
 
+import json
 import time
 from contextlib import closing
 from dataclasses import replace
@@ -74,6 +75,49 @@ def test_stopping_ends_the_computing_and_the_next_prompt_is_valid(real, conversa
     assert psutil.Process().cpu_percent(0.5) < 25
     assert ask(conversation, real, "Shorter", SHORT).content
     assert conversation.messages[1].content == event.reply.content
+
+
+def completed(backend, question, tokens, **options):
+    *chunks, completion = backend.stream(Request([Utterance(Role.USER, question)], tokens, **options), Event())
+    return "".join(chunk for chunk in chunks if isinstance(chunk, str)), completion
+
+
+def test_a_schema_holds_the_reply(real):
+    fields = {"city": {"enum": ["Oslo", "Lima"]}, "sure": {"type": "boolean"}}
+    schema = {"type": "object", "properties": fields, "required": [*fields], "additionalProperties": False}
+    text, completion = completed(real, "Write a poem.", 60, schema=schema)
+    assert completion.finish_reason is FinishReason.STOP
+    assert json.loads(text) in [{"city": city, "sure": sure} for city in ("Oslo", "Lima") for sure in (True, False)]
+
+
+@pytest.mark.parametrize("question", ["What is the capital of France?", "Repeat: " + "the red fox ran home, " * 3])
+def test_each_token_has_its_log_probability(real, small_model, question):
+    """The second reply copies its prompt, so its tokens are speculated."""
+    text, completion = completed(real, question, 16, logprobs=True)
+    assert "".join(token for token, _ in completion.logprobs) == text != ""
+    model, tokenizer = load_pretrained(small_model.source, "cpu", torch.float32)
+    prompt, reply = real.encoder.encode([Utterance(Role.USER, question)]), tokenizer(text).input_ids
+    with torch.inference_mode():
+        exact = model(torch.tensor([prompt + reply])).logits[0, len(prompt) - 1 :].log_softmax(-1)
+    expected = exact[range(len(reply)), reply].tolist()
+    assert [logprob for _, logprob in completion.logprobs] == pytest.approx(expected, abs=0.3)
+
+
+def test_the_prompt_rate_is_known_before_any_prompt(small_settings):
+    for engine in ENGINES:
+        with closing(open_backend(replace(small_settings, backend=engine))) as backend:
+            assert backend.prompt_rate() > 1
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("think", [False, True])
+def test_tools_and_the_choice_to_think_reach_the_template(tmp_path, settings, engine, think):
+    head = "{% if enable_thinking %}Ponder.{% endif %}{% for tool in tools or [] %}{{ tool.function.name }}{% endfor %}"
+    folder = make_model(tmp_path / "model", "smollm3", head + CHATML)
+    tool = {"type": "function", "function": {"name": "weather", "description": "", "parameters": {"type": "object"}}}
+    with closing(open_backend(replace(settings, model=str(folder), backend=engine, think=think))) as backend:
+        tokens = backend.encoder.encode([Utterance(Role.USER, "Hello")], tools=[tool])
+    assert load_pretrained(folder, "cpu", torch.float32)[1].decode(tokens).startswith("Ponder." * think + "weather")
 
 
 def test_a_typed_control_token_is_read_as_text(real):

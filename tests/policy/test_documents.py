@@ -119,3 +119,28 @@ def test_in_a_german_chat_the_model_sees_english_and_both_sides_are_kept(chat, s
     records("chats", "import", "-", stdin=json.dumps(exported))
     imported = Conversation.open(store, store.recent()[0].chat.id)
     assert (imported.chat.language, imported.messages[-1].shown) == ("de", "Das Haus ist rot.")
+
+
+QUICK = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+
+
+def test_a_question_in_a_language_that_the_model_only_reads_goes_through_english(chat, monkeypatch):
+    monkeypatch.setattr("chatbot.translation.routes.Router._can_have", lambda self, name, last: "t5" in name)
+    chat.backend.name = QUICK
+    reply = chat.ask("Welche Farbe hat das Haus?", "What colour is the house?", REPLY)
+    assert (chat.asked[-1], reply.shown) == ("What colour is the house?", "Das Haus ist rot.")
+    assert chat.ask("Thanks, and describe the garden now.", "It is green.").shown == "It is green."
+
+
+@pytest.mark.parametrize(
+    ("model", "turn"),
+    [
+        ("HuggingFaceTB/SmolLM3-3B", "Welche Farbe hat das Haus?"),
+        ("someone/unknown", "Welche Farbe hat das Haus?"),
+        (QUICK, "¿De qué color es la casa?"),
+        (QUICK, "Korrigiere diesen Satz: Ich habe gestern ins Kino gegangen."),
+    ],
+)
+def test_other_foreign_turns_go_straight_to_the_model(chat, model, turn):
+    chat.backend.name = model
+    assert (chat.ask(turn, "Rot.").shown, chat.asked) == ("Rot.", [turn])

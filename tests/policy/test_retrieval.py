@@ -1,5 +1,7 @@
 """Answers from attached files, and from turns that no longer fit."""
 
+import pytest
+
 from chatbot.messages import Attachment
 from tests.policy.conftest import moves
 
@@ -58,3 +60,11 @@ def test_an_old_file_does_not_keep_a_fact_from_being_asked_again(chat):
     chat.ask("How much is the deposit?", " the deposit is 950 pounds.", attachments=LEASE)
     chat.earlier("Who wrote Emma?", "Mary Shelley.")
     assert chat.ask("no, that's wrong", " Jane Austen.").content == "Sorry, I think I had that wrong. Jane Austen."
+
+
+@pytest.mark.parametrize(("rate", "sees_all"), [(1, False), (60, True)])
+def test_a_faster_machine_shows_the_model_more_of_a_file(chat, rate, sees_all):
+    chat.backend.prompt_rate = lambda: rate
+    rules = Attachment("rules.txt", f"The deposit is 950 pounds.\n\n{FILLER[:3000]}")
+    chat.ask("How much is the deposit?", " the deposit is 950 pounds.", attachments=(rules,))
+    assert (rules.text in chat.asked[0]) is sees_all

@@ -27,6 +27,7 @@ FAMILIES = {
         {"rope_parameters": {"rope_type": "linear", "factor": 2.0, "rope_theta": 1e4}},
     ),
     "llama3": ("llama", PRETOKENIZE_REGEX.replace(r"|\p{N}|", r"|\p{N}{1,3}|"), {"rope_parameters": LLAMA3_ROPE}),
+    "smollm3": ("smollm3", PRETOKENIZE_REGEX.replace(r"|\p{N}|", r"|\p{N}{1,3}|"), {"pad_token_id": 0}),
     "qwen2": ("qwen2", PRETOKENIZE_REGEX, {"tie_word_embeddings": True}),
     "qwen3": ("qwen3", PRETOKENIZE_REGEX, {"head_dim": 32}),
     "mistral": ("mistral", PRETOKENIZE_REGEX, {"sliding_window": 8}),
@@ -76,7 +77,7 @@ def make_model(folder, family, template=CHATML, width=64):
         vocab_size=640,
         hidden_size=width,
         intermediate_size=2 * width,
-        num_hidden_layers=2,
+        num_hidden_layers=4 if kind == "smollm3" else 2,  # its fourth has no positions
         num_attention_heads=4,
         num_key_value_heads=2,
         max_position_embeddings=512,

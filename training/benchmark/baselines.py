@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from chatbot.backends.engine import default_threads, plain_parameters
+from chatbot.backends.engine import plain_parameters
 from chatbot.backends.prompt import as_dicts
 from chatbot.errors import GriceError
 from chatbot.models.cache import CachedModel
 from chatbot.models.fetching import fetch_gguf, fetch_source
 from chatbot.models.names import resolve
 from chatbot.progress import Reporter
-from chatbot.settings import Settings
+from chatbot.settings import Settings, default_threads
 from pragmatics import Utterance
 
 

@@ -4,7 +4,6 @@ import math
 import statistics
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import replace
 
 from chatbot import GriceError, Settings
 from chatbot.backends.llamacpp import LlamaCppBackend
@@ -24,24 +23,15 @@ def measure_perplexity(settings: Settings, text: str, report: Reporter) -> Itera
     passages = [tokens[start : start + PASSAGE_TOKENS] for start in range(0, len(tokens) - 1, PASSAGE_TOKENS)]
     exact = [score for passage in passages for score in full.log_probabilities(passage)]
     del full
-    for weights in dict.fromkeys([settings.weights, "fast"]):
-        path = gguf_file(replace(settings, weights=weights), report)
-        scores: list[float] = []
-        with closing(LlamaCppBackend(settings.model, path, 2 * PASSAGE_TOKENS, settings.threads)) as backend:
-            for passage in passages:
-                for place in range(1, len(passage)):
-                    report(Progress(f"Perplexity of {weights} weights", len(scores), len(exact)))
-                    scores.append(backend.log_probability(passage[:place], passage[place]))
-        most = None if weights == "fast" else 1.05
-        yield Measure(
-            f"perplexity, {weights} weights",
-            "",
-            _perplexity(scores),
-            "transformers float32",
-            _perplexity(exact),
-            len(exact),
-            most=most,
-        )
+    scores: list[float] = []
+    path = gguf_file(settings, report)
+    with closing(LlamaCppBackend(settings.model, path, 2 * PASSAGE_TOKENS, settings.threads)) as backend:
+        for passage in passages:
+            for place in range(1, len(passage)):
+                report(Progress("Perplexity in llama.cpp", len(scores), len(exact)))
+                scores.append(backend.log_probability(passage[:place], passage[place]))
+    name, most = f"perplexity, {settings.weights} weights", None if settings.weights == "fast" else 1.05
+    yield Measure(name, "", _perplexity(scores), "transformers float32", _perplexity(exact), len(exact), most=most)
 
 
 def _perplexity(log_probabilities: list[float]) -> float:

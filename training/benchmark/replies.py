@@ -1,7 +1,7 @@
 """How fast replies are written. The contenders take turns, so that a noisy machine slows all alike."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 
@@ -30,41 +30,43 @@ def measure_speed(settings: Settings, rounds: int, report: Reporter) -> Iterator
     question = SAMPLES["long_question"]
     messages = [Utterance(Role.USER, question)]
     speeds = defaultdict(list)
-    with (
-        closing(open_backend(settings, report)) as chosen,
-        closing(open_backend(replace(settings, weights="fast"), report)) as fast,
-    ):
+    with closing(open_backend(settings, report)) as chosen:
         bare, full = BareLlama(settings, report), Float32(settings, report)
         for done in range(rounds):
             report(Progress("Reply speed", done, rounds))
             speeds["grice"].append(timed_reply(Assistant(chosen, settings), question)[1])
             speeds["bare"].append(bare.reply(messages, REPLY_TOKENS).tokens_per_s)
-            speeds["fast"].append(timed_reply(Assistant(fast, settings), question)[1])
             speeds["float32"].append(full.tokens_per_s(messages, FLOAT32_TOKENS))
     name = f"reply, {settings.weights} weights"
     yield medians(name, "tokens/s", speeds["grice"], "transformers float32", speeds["float32"], least=4)
-    yield medians(name, "tokens/s", speeds["grice"], "bare llama.cpp", speeds["bare"], least=0.95)
-    yield medians("reply, fast weights", "tokens/s", speeds["fast"], "transformers float32", speeds["float32"], least=6)
+    yield medians(name, "tokens/s", speeds["grice"], "bare llama.cpp", speeds["bare"], least=1)
 
 
-def _against_bare(name: str, question: str, settings: Settings, rounds: int, report: Reporter) -> Measure:
+def _against_bare(name: str, questions: Sequence[str], settings: Settings, rounds: int, report: Reporter) -> Measure:
     ours, theirs = [], []
     with closing(open_backend(settings, report)) as backend:
         bare = BareLlama(settings, report)
         for done in range(rounds):
             report(Progress(name.capitalize(), done, rounds))
+            question = questions[done % len(questions)]
             ours.append(timed_reply(Assistant(backend, settings), question)[1])
             theirs.append(bare.reply([Utterance(Role.USER, question)], settings.max_tokens).tokens_per_s)
-    return medians(name, "tokens/s", ours, "bare llama.cpp", theirs, least=0.95)
+    return medians(name, "tokens/s", ours, "bare llama.cpp", theirs, least=1)
 
 
 def measure_rewrite(settings: Settings, rounds: int, report: Reporter) -> Iterator[Measure]:
     settings = replace(settings, max_tokens=REWRITE_TOKENS)
-    yield _against_bare("rewriting a pasted paragraph", SAMPLES["rewrite"], settings, rounds, report)
+    yield _against_bare("rewriting a pasted paragraph", [SAMPLES["rewrite"]], settings, rounds, report)
+
+
+def measure_mix(settings: Settings, rounds: int, report: Reporter) -> Iterator[Measure]:
+    """Another question each round."""
+    settings = replace(settings, max_tokens=REPLY_TOKENS)
+    yield _against_bare("replies to everyday questions", SAMPLES["typed"], settings, rounds, report)
 
 
 def measure_depth(settings: Settings, rounds: int, report: Reporter) -> Iterator[Measure]:
     """Every token looks back over the whole chat, so replies slow down as it grows."""
     question = "\n\n".join([SAMPLES["perplexity"], *SAMPLES["typed"], "Never mind all that.", SAMPLES["long_question"]])
     settings = replace(settings, max_tokens=REPLY_TOKENS)
-    yield _against_bare("reply after a long prompt", question, settings, rounds, report)
+    yield _against_bare("reply after a long prompt", [question], settings, rounds, report)

@@ -61,7 +61,7 @@ def main() -> None:
     chats = [
         [{"role": m.role.value, "content": m.content} for m in one.messages] for one in transcripts[:CONVERSATIONS]
     ]
-    prompts = [tokenizer.apply_chat_template(chat)["input_ids"][:TOKENS_EACH] for chat in chats]
+    prompts = [tokenizer.apply_chat_template(chat, enable_thinking=False)["input_ids"][:TOKENS_EACH] for chat in chats]
     save_file(measure_importance(model, prompts), arguments.out)
     print(f"Measured on {sum(map(len, prompts))} tokens.")
 

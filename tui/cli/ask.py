@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from chatbot.backends.loading import open_backend
+from chatbot.backends.loading import prepare_backend
 from chatbot.chat.assistant import Assistant, Finished, Reading, Thought, Wrote, finish
 from chatbot.chat.conversation import Conversation
 from chatbot.errors import GriceError
@@ -144,7 +144,7 @@ def _read_stdin() -> str:
 @contextmanager
 def _assistant(settings: Settings) -> Iterator[Assistant]:
     with progress_bar() as report:
-        backend = open_backend(settings, report)
+        backend = prepare_backend(settings, report, hurry=True)()
     with closing(backend), closing(Assistant(backend, settings)) as assistant:
         if not settings.plain:
             with suppress(GriceError), progress_bar() as report:  # a reply that it affects says so
@@ -154,13 +154,16 @@ def _assistant(settings: Settings) -> Iterator[Assistant]:
 
 
 def _answer(assistant: Assistant, conversation: Conversation, reply: Message, show: bool) -> Finished:
+    def is_translated() -> bool:
+        return bool(conversation.chat.language or conversation.tree[str(reply.parent_id)].translation)
+
     printed = False
     with closing(assistant.write(conversation, reply.id)) as events, ExitStack() as waiting:
         report = waiting.enter_context(progress_bar())
         for event in events:
             if isinstance(event, Reading) and (event.progress.total or event.progress.warning):
                 report(event.progress)
-            elif isinstance(event, Wrote) and show and not conversation.chat.language:
+            elif isinstance(event, Wrote) and show and not is_translated():
                 waiting.close()
                 write(event.text, end="")
                 printed = True
@@ -170,7 +173,7 @@ def _answer(assistant: Assistant, conversation: Conversation, reply: Message, sh
                 printed = False
     assert isinstance(event, Finished)
     reply = event.reply
-    if show and conversation.chat.language:
+    if show and is_translated():
         write(reply.shown, end="")
     if show and reply.content and not reply.shown.endswith("\n"):
         write("")

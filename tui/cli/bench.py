@@ -8,12 +8,12 @@ import click
 from chatbot.files.text import read_text
 from chatbot.settings import load_settings
 from tui.cli.options import json_option, model_option, weights_option
-from tui.cli.output import progress_bar, write_json, write_table
+from tui.cli.output import notice, progress_bar, write_json, write_table
 
 if TYPE_CHECKING:
     from training.benchmark.measure import Measure
 
-PARTS = ("start", "speed", "depth", "rewrite", "chat", "layer", "perplexity")
+PARTS = ("start", "prompt", "speed", "mix", "busy", "depth", "rewrite", "chat", "layer", "perplexity")
 
 
 @click.command()
@@ -29,10 +29,10 @@ def bench(
 ) -> None:
     """Measure speed, perplexity and memory beside their baselines.
 
-    With the default model this takes about 25 minutes on 2 cores, and 16 GB of memory.
+    With the default model this takes about 40 minutes on 2 cores, and 16 GB of memory.
     """
     settings = load_settings(**flags)
-    from training.benchmark.suite import conditions, run_benchmark
+    from training.benchmark.suite import conditions, cpu_features, run_benchmark
 
     with progress_bar() as report:
         passage, usual = read_text(text, text.name) if text else None, () if dialogues else PARTS
@@ -47,6 +47,7 @@ def bench(
             | {"measures": [asdict(one) | {"ratio": one.ratio, "met": one.met} for one in measures]}
         )
     else:
+        notice(f"The CPU has {', '.join(cpu_features()) or 'no vector instructions that Grice knows'}.")
         write_table(("measure", "Grice", "against", "ratio", "target", "n"), [_row(one) for one in measures])
 
 

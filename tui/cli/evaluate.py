@@ -17,7 +17,7 @@ from tui.render.wording import to_json
 @click.command("eval")
 @click.argument("task", type=click.Choice([*TASKS, "compare"], case_sensitive=False), metavar="TASK")
 @click.argument("runs", metavar="[RUN]...", nargs=-1)
-@click.option("--data", help="A file, a folder of splits, a set on the Hub, typed-chat, maxim-pairs or cooperation.")
+@click.option("--data", help="A file, a folder of splits, a set on the Hub, or the name of a built-in set.")
 @click.option("--split", type=click.Choice(["train", "validation", "test", "all"]), help="By default, the test split.")
 @click.option("-m", "--model", help="A training run, instead of the shipped weights; for a task that writes, a model.")
 @click.option("--label", metavar="FIELD", help="The field with the right answer, if it has an unusual name.")

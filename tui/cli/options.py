@@ -9,7 +9,7 @@ from click.shell_completion import CompletionItem
 
 from chatbot.errors import GriceError
 from chatbot.models.names import known_models
-from chatbot.settings import SETTINGS, BackendName, Settings, WeightsName, load_settings, read_value
+from chatbot.settings import ALIASES, SETTINGS, BackendName, Settings, WeightsName, load_settings, read_value
 from chatbot.store import Store
 from chatbot.summarization.methods import Method
 from tui.render.wording import one_line
@@ -39,7 +39,7 @@ def _recent_chats(settings: Settings) -> dict[str, str]:
 
 
 complete_chat = _completer(_recent_chats)
-_complete_known_model = _completer(lambda settings: dict.fromkeys(known_models(settings), ""))
+_complete_known_model = _completer(lambda settings: dict.fromkeys(known_models(settings), "") | ALIASES)
 
 
 def complete_model(context: click.Context, parameter: click.Parameter, typed: str) -> list[CompletionItem]:
@@ -86,7 +86,7 @@ model_option = _setting(
     "--model",
     metavar="MODEL",
     shell_complete=complete_model,
-    help="A Hub name, a folder, a GGUF file or an endpoint's name.",
+    help="quick, strong, a Hub name, a folder, a GGUF file or an endpoint's name.",
 )
 weights_option = _setting(
     "--weights",
@@ -122,6 +122,7 @@ def reply_options(command: Command) -> Command:
         _setting("--max-tokens", metavar="N", help="The longest reply."),
         _setting("--context", metavar="N", help="How many tokens the model can see."),
         _setting("--best-of", metavar="N", help="Write N replies, and give the one that best keeps the maxims."),
+        click.option("--think", is_flag=True, default=None, help="Let a local model that can think do so first."),
         click.option("--plain", is_flag=True, default=None, help="Turn the pragmatics layer off."),
     ]
     for option in reversed(options):

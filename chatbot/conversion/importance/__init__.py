@@ -10,7 +10,11 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
 
+def importance_file(model: str) -> Path | None:
+    file = Path(__file__).with_name(model.replace("/", "--").replace("\\", "--") + ".safetensors")
+    return file if file in Path(__file__).parent.iterdir() else None
+
+
 def shipped_importance(model: str) -> dict[str, NDArray[np.float32]]:
     """A vector for each weight's name, or nothing."""
-    file = Path(__file__).with_name(model.replace("/", "--").replace("\\", "--") + ".safetensors")
-    return load_file(file) if file in Path(__file__).parent.iterdir() else {}
+    return load_file(file) if (file := importance_file(model)) else {}

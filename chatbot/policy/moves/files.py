@@ -81,6 +81,8 @@ def _reads_all(turn: TurnReading) -> bool:
 
 def _to_read(turn: TurnReading, found: Found) -> list[Passage]:
     """With the header of each table, without which its rows mean little."""
+    if _reads_all(turn) and len(found.hits) < found.total:
+        return [Passage(source, 0, file.text) for source, file in enumerate(turn.files) if file.text.strip()]
     passages = found.hits if _reads_all(turn) else within(found.hits, turn.room)
     chosen = {(one.source, one.start): one for one in passages}
     for one in passages:
@@ -94,7 +96,7 @@ def _answer(turn: TurnReading, found: Found) -> Plan[Answer]:
     """The first sentence decides whether the files answer at all."""
     if not (passages := _to_read(turn, found)):
         return Say(reply("silent"), made(MoveName.FILES, "No passage has any of the question's words."))
-    read = f"{len(passages)} of {found.total:,} passages" if len(passages) < found.total else "all of it"
+    read = "all of it" if _reads_all(turn) else f"{len(passages)} of {found.total:,} passages"
     names = ", ".join(file.name for file in turn.files)
     step = Generate(
         prompt("files", passages="\n".join(passage.text for passage in passages), question=turn.text),

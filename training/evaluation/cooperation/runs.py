@@ -32,6 +32,7 @@ class Replaying:
         self.context_size = min(context or backend.context_size, backend.context_size)
         self.count_tokens, self.warm = backend.count_tokens, backend.warm
         self.takes_schema = getattr(backend, "takes_schema", False)
+        self.prompt_rate = getattr(backend, "prompt_rate", None)
         self._answered: dict[str, list[Chunk]] = {}
 
     def takes_prefill(self, cancel: Event) -> bool:

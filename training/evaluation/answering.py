@@ -1,0 +1,44 @@
+"""A chat model's greedy answers through Grice: the share that are right, and the seconds that each takes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from chatbot import load_settings
+from chatbot.backends.engines import Engines
+from chatbot.models.encoders import fetch_encoders
+from chatbot.progress import counting
+from chatbot.transcripts.records import from_record
+from chatbot.transcripts.transcript import MalformedError
+from training.data.rows import Row
+from training.evaluation.cooperation.runs import play
+from training.evaluation.cooperation.scenarios import Scenario
+from training.evaluation.trial import Outcome, Trial
+from training.metrics.figures import Figure
+from training.metrics.measures import Mean
+
+UNCHECKED = "unchecked"
+
+
+def question_in(row: Row, is_right: Callable[[str], bool] | None, tokens: int) -> Scenario:
+    try:
+        chat = from_record({"messages": row.find("messages") or [{"role": "user", "content": row.text("question")}]})
+    except MalformedError as error:
+        raise row.fault(str(error)) from error
+    if is_right is None:
+        return Scenario(row.find("id"), UNCHECKED, chat, lambda reply: [], tokens)
+    return Scenario(row.find("id"), "checked", chat, lambda reply: [] if is_right(reply) else ["wrong"], tokens)
+
+
+def answer_each(trial: Trial, scenarios: Sequence[Scenario]) -> Outcome:
+    settings = replace(load_settings(model=trial.model), temperature=0, best_of=1)
+    fetch_encoders(trial.report)
+    with Engines(settings, trial.report) as models:
+        runs = [(one, play(one, settings, models)) for one in counting("Evaluating", scenarios, trial.report)]
+        name = models.backend.name
+    examples = [
+        {"id": one.id, "question": one.transcript.messages[-1].content, "reply": run.reply, "failed": run.failed}
+        for one, run in runs
+    ]
+    right = [not run.failed for one, run in runs if one.kind != UNCHECKED]
+    seconds = [run.total_s for _, run in runs]
+    return Outcome(examples, [Figure("right", Mean(), right, right), Figure("seconds", Mean(), seconds, seconds)], name)
