@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from chatbot.backends.engines import Engines
 from chatbot.backends.seq2seq import Rewriter, Search
@@ -101,9 +101,11 @@ class Interpreter:
 
     def _by_chat(self, text: str) -> str:
         source, target = language_name(self._leg.source), language_name(self._leg.target)
-        prompt = TABLE["prompts"]["chat"].format(source=source, target=target, text=text)
+        ask = partial(TABLE["prompts"]["chat"].format, source=source, target=target)
+        example, translated = (TABLE["examples"].get(code) for code in (self._leg.source, self._leg.target))
+        turns = [*([ask(text=example), translated] if example and translated else []), ask(text=text)]
         most = max(len(text), 4 * count_words(text)) + 16
-        said, ended = self._engines.complete(self._engines.chat(self._leg.model), [prompt], most, self.step)
+        said, ended = self._engines.complete(self._engines.chat(self._leg.model), turns, most, self.step)
         said = said.removeprefix(f"{target}:").strip().partition("\n")[0]
         return (said if '"' in text else said.strip('"')) if ended else ""
 
