@@ -3,8 +3,8 @@
 import re
 import secrets
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, fields
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, Self
@@ -24,8 +24,11 @@ class FinishReason(StrEnum):
 
 @dataclass(frozen=True)
 class Attachment:
+    """`pages` has the offset in `text` at which each page of a PDF starts."""
+
     name: str
     text: str
+    pages: tuple[int, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,11 @@ class MoveName(StrEnum):
     CLARIFY = "clarify"
     DATE = "date"
     SUM = "sum"
+    UNITS = "units"
+    COUNT = "count"
+    DOUBT = "doubt"
+    MEMORY = "memory"
+    KNOWLEDGE = "knowledge"
     UNKNOWABLE = "unknowable"
     PREMISE = "premise"
     SOCIAL = "social"
@@ -75,6 +83,72 @@ class Move:
     why: str
 
 
+class Basis(StrEnum):
+    """How a reply knows. One of several parts has the first of these that any part has."""
+
+    MODEL = "model"
+    SOURCE = "source"
+    COMPUTED = "computed"
+    NONE = "none"
+
+
+MEMORY = "memory"
+PLAIN = 0.45  # the least confidence of an answer that is stated as fact. docs/confidence.md says how it was set
+
+
+@dataclass(frozen=True)
+class Source:
+    """`origin` is empty for what the chat itself holds. Otherwise it is a file's path, or MEMORY."""
+
+    name: str
+    place: str
+    text: str
+    origin: str = ""
+
+
+@dataclass(frozen=True)
+class Grounds:
+    """`basis` is None for a reply that claims nothing. `confidence` is a probability only if it is `calibrated`."""
+
+    basis: Basis | None = None
+    confidence: float | None = None
+    calibrated: bool = False
+    sources: tuple[Source, ...] = ()
+
+    @property
+    def is_guess(self) -> bool:
+        return self.confidence is not None and self.confidence < PLAIN
+
+    def __or__(self, other: "Grounds") -> "Grounds":
+        """Of two parts together, which are as sure as the less sure."""
+        rated = [one for one in (self, other) if one.confidence is not None]
+        return Grounds(
+            next((basis for basis in Basis if basis in (self.basis, other.basis)), None),
+            min((one.confidence for one in rated if one.confidence is not None), default=None),
+            bool(rated) and all(one.calibrated for one in rated),
+            tuple(dict.fromkeys(self.sources + other.sources)),
+        )
+
+    @classmethod
+    def read(cls, saved: Mapping[str, Any]) -> Self:
+        confidence, names = saved.get("confidence"), [one.name for one in fields(Source)]
+        return cls(
+            Basis(saved["basis"]) if saved.get("basis") else None,
+            None if confidence is None else max(0.0, min(1.0, float(confidence))),
+            bool(saved.get("calibrated")),
+            tuple(Source(*(str(one.get(name, "")) for name in names)) for one in saved.get("sources", ())),
+        )
+
+
+COMPUTED = Grounds(Basis.COMPUTED, 1.0, calibrated=True)
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    name: str
+    arguments: Mapping[str, Any]
+
+
 @dataclass(frozen=True)
 class ReplyNotes:
     moves: tuple[Move, ...] = ()
@@ -82,6 +156,9 @@ class ReplyNotes:
     by_model: bool = False  # false if the reply was ready before any of it was shown
     footnotes: tuple[str, ...] = ()  # the parts of the content that cite sources, which are not the model's
     marks: tuple[Finding, ...] = ()  # the claims that did not hold steady
+    grounds: Grounds = Grounds()
+    doubts: tuple[str, ...] = ()  # the words of doubt in the content, which are Grice's and which a model would imitate
+    tool_calls: tuple[ToolCall, ...] = ()
 
     @classmethod
     def read(cls, saved: Mapping[str, Any]) -> Self:
@@ -91,6 +168,9 @@ class ReplyNotes:
             bool(saved.get("by_model")),
             tuple(map(str, saved.get("footnotes", ()))),
             tuple(Finding(int(one["start"]), int(one["end"]), str(one["reason"])) for one in saved.get("marks", ())),
+            Grounds.read(saved.get("grounds") or {}),
+            tuple(map(str, saved.get("doubts", ()))),
+            tuple(ToolCall(str(one["name"]), dict(one["arguments"])) for one in saved.get("tool_calls", ())),
         )
 
 
@@ -135,10 +215,7 @@ class Message:
         """The content without Grice's footnotes, and in English if it was translated."""
         if self.translation and self.role is Role.USER:
             return self.translation.text
-        text = self.content
-        for footnote in self.notes.footnotes if self.notes else ():
-            text = text.replace(footnote, "", 1)
-        return text
+        return without(self.notes.footnotes if self.notes else (), self.content)
 
     @property
     def shown(self) -> str:
@@ -164,7 +241,17 @@ class Message:
         """Whether Grice wrote all of it without the model."""
         names = {move.name for move in self.notes.moves} if self.notes and not self.notes.by_model else set()
         ruled = {MoveName.SUM, MoveName.DATE, MoveName.UNKNOWABLE, MoveName.CLARIFY, MoveName.TRANSLATE}
+        ruled |= {MoveName.UNITS, MoveName.COUNT, MoveName.MEMORY}
         return bool(names & ruled) and names <= ruled | {MoveName.EACH, MoveName.VERIFY}
+
+    @property
+    def grounds(self) -> Grounds:
+        return self.notes.grounds if self.notes else Grounds()
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether it quotes a memory, or a file that was not attached to its chat."""
+        return any(source.origin for source in self.grounds.sources)
 
     def made(self, move: str) -> bool:
         return self.notes is not None and any(one.name == move for one in self.notes.moves)
@@ -212,6 +299,20 @@ class Draft:
     @property
     def blank(self) -> bool:
         return not self.text.strip() and not self.attachments
+
+
+def without(parts: Iterable[str], text: str) -> str:
+    for part in parts:
+        text = text.replace(part, "", 1)
+    return text
+
+
+def as_record(value: Any) -> dict[str, Any]:
+    """One of these classes as JSON, without the fields that most messages have no use for, where they are empty."""
+    rare, empty = ("pages", "grounds", "doubts", "tool_calls"), ((), asdict(Grounds()))
+    return asdict(
+        value, dict_factory=lambda pairs: {key: one for key, one in pairs if key not in rare or one not in empty}
+    )
 
 
 def utterance_of(message: Message) -> Utterance:

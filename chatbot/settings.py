@@ -1,6 +1,7 @@
 """Settings: flags outrank the environment, which outranks settings.toml."""
 
 import difflib
+import glob
 import os
 import re
 import tomllib
@@ -44,6 +45,7 @@ class Endpoint:
     api_key_env: Annotated[str, _matching(r"\w*"), "the name of an environment variable"] = ""
     timeout: Annotated[float, Interval(ge=0.1, le=86_400), "a number of seconds from 0.1 to 86,400"] = 120.0
     context: Context = 0
+    share_knowledge: bool = False  # whether it may be sent memories, and passages of the files that were added
 
 
 def _home() -> Path:
@@ -86,6 +88,14 @@ class Settings:
     @property
     def database(self) -> Path:
         return self.home / "chats.db"
+
+    @property
+    def index(self) -> Path:
+        return self.home / "knowledge.db"
+
+    @property
+    def calibration(self) -> Path:
+        return self.home / "calibration.json"
 
     def find_persona(self, name: str = "") -> Persona:
         wanted = name or self.persona
@@ -162,7 +172,7 @@ def default_threads() -> int:
 
 def default_model(cache: Path) -> str:
     """The one that has been fetched, if only one has. Otherwise the strong one, on a machine that suits it."""
-    fetched = [name for name in ALIASES.values() if any(cache.glob(f"models/{name.split('/')[1]}-*/*.gguf"))]
+    fetched = [name for name in ALIASES.values() if glob.glob(f"models/{name.split('/')[1]}-*/*.gguf", root_dir=cache)]
     if len(fetched) == 1:
         return fetched[0]
     import psutil

@@ -1,6 +1,5 @@
 """One turn through every reader, and a reply through the four maxims."""
 
-import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -93,6 +92,4 @@ def _unscored(turn: Turn, quantity: Maxim | None = None) -> Turn:
 
 
 def _scored(turn: Turn, maxims: Maxims) -> Turn:
-    """Halfway between the mean and the worst, since three good maxims do not excuse the fourth."""
-    scores = [maxim.score for _, maxim in maxims.items() if maxim.score is not None]
-    return replace(turn, maxims=maxims, cooperation=(statistics.fmean(scores) + min(scores)) / 2 if scores else None)
+    return replace(turn, maxims=maxims, cooperation=maxims.cooperation)

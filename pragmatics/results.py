@@ -157,6 +157,12 @@ class Maxims:
     def items(self) -> list[tuple[str, Maxim]]:
         return [(field.name, getattr(self, field.name)) for field in fields(self)]
 
+    @property
+    def cooperation(self) -> float | None:
+        """Halfway between the mean and the worst, since three good maxims do not excuse the fourth."""
+        scores = [maxim.score for _, maxim in self.items() if maxim.score is not None]
+        return (sum(scores) / len(scores) + min(scores)) / 2 if scores else None
+
 
 @dataclass(frozen=True)
 class Turn:

@@ -2,17 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
-from chatbot.errors import GriceError
+from chatbot.errors import CancelledError, GriceError
 from chatbot.models.encoders import fetch_encoders
-from chatbot.progress import unreported
+from chatbot.progress import Reporter, unreported
 from pragmatics import Role, Turn, Utterance
 from pragmatics.models.downloads import SENTENCE_ENCODER
 
 if TYPE_CHECKING:
     from pragmatics.annotate.turns import Glance
     from pragmatics.models.numpy_encoder import NumpyEncoder
+    from pragmatics.models.readers import Multilingual, Reader, Reranker
+
+Model = TypeVar("Model", "Reranker", "Reader", "Multilingual")
 
 
 class LayerError(GriceError):
@@ -31,14 +34,17 @@ class Annotator:
     def __init__(self, judge: Callable[[], Judge] | None = None) -> None:
         self._judge = judge or (lambda: self._own_judge)
         self._failures: dict[tuple[str, ...], str] = {}
+        self._loaded: dict[str, Any] = {}
         self._prepared: int | None = None  # a hash, since a reader outlives the chats that it reads
 
-    def _fetch(self, *names: str) -> None:
+    def _fetch(self, *names: str, report: Reporter = unreported) -> None:
         """A download that failed is not tried again, or every turn would wait for it."""
         if names not in self._failures:
             try:
-                fetch_encoders(unreported, *[names] * bool(names))
+                fetch_encoders(report, *[names] * bool(names))
                 return
+            except CancelledError:
+                raise
             except GriceError as error:
                 self._failures[names] = str(error)
         raise LayerError(self._failures[names])
@@ -56,6 +62,13 @@ class Annotator:
 
         self._fetch()
         return analyzer.Judge()
+
+    def model(self, kind: type[Model], report: Reporter = unreported) -> Model:
+        """One of those that only a search needs."""
+        if kind.name not in self._loaded:
+            self._fetch(kind.name, report=report)
+            self._loaded[kind.name] = kind()
+        return cast(Model, self._loaded[kind.name])
 
     def prepare(self, earlier: Sequence[Utterance] = ()) -> None:
         """Load what every turn needs, and read the turns before the next, so that it waits for neither."""

@@ -1,7 +1,8 @@
 """llama.cpp, embedded through xllamacpp: the fast path on a CPU."""
 
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from threading import Event
@@ -9,15 +10,16 @@ from typing import Any
 
 import httpx2
 
-from chatbot.backends.engine import Engine, Lora
+from chatbot.backends.engine import MATCHED, Engine, Lora
 from chatbot.backends.prompt import PromptEncoder, TemplateError, Tools, as_dicts
-from chatbot.backends.protocol import TOP_K, TOP_P, Chunk, Completion, Request
+from chatbot.backends.protocol import TOP_K, TOP_P, Chunk, Completion, Request, Token
 from chatbot.backends.rate import PromptRate
 from chatbot.backends.thinking import ALL_TAGS
 from chatbot.errors import GriceError
 from chatbot.messages import FinishReason
 from chatbot.progress import Progress
 from pragmatics import Role, Utterance
+from pragmatics.text.vocabulary import content_words
 
 # When old turns are dropped, runs of at least this many cached tokens are moved instead of read again.
 MOVED_RUN = 16
@@ -27,7 +29,7 @@ ENDED_S, SETTLED_S = 0.25, 1.0
 
 
 class LlamaCppBackend:
-    takes_schema = takes_tools = gives_logprobs = True
+    takes_schema = takes_tools = True
 
     def __init__(
         self,
@@ -100,9 +102,41 @@ class LlamaCppBackend:
         if tag := self.encoder.open_tag(request.messages, request.prefill):
             yield tag
         prompt = self.encoder.encode(request.messages, request.prefill, request.tools)
-        yield from self._complete(prompt, request, cancel)
+        yield from (self._scored if request.logprobs and not request.schema else self._complete)(
+            prompt, request, cancel
+        )
 
-    def _complete(self, prompt: list[int], request: Request, cancel: Event) -> Iterator[Chunk]:
+    def _scored(self, prompt: list[int], request: Request, cancel: Event) -> Iterator[Chunk]:
+        """llama.cpp scores no token of a speculative batch, but always a request's first. So it is asked again."""
+        text, count, cached = "", 0, 0
+        while True:
+            context, before = prompt + (self.tokenize(text, False) if text else []), count
+            rest = replace(request, max_tokens=request.max_tokens - count)
+            with closing(self._complete(context, rest, cancel)) as chunks:
+                for chunk in chunks:
+                    if isinstance(chunk, Token):
+                        if chunk.logprob is None and count > before and self._is_news(prompt, text, chunk.text):
+                            break
+                        text, count = text + chunk.text, count + 1
+                    elif isinstance(chunk, Progress):
+                        if before:
+                            continue
+                        cached = len(prompt) - chunk.total
+                    elif isinstance(chunk, Completion) and before:
+                        chunk = Completion(chunk.finish_reason, len(prompt), before + chunk.completion_tokens, cached)
+                    yield chunk
+                else:
+                    return
+
+    def _is_news(self, prompt: list[int], text: str, token: str) -> bool:
+        """Whether it has content, and does not carry on a run of tokens that came before."""
+        if not content_words(token):
+            return False
+        tokens = prompt + self.tokenize(text + token, False)
+        run = tokens[-MATCHED - 1 :]
+        return all(tokens[start : start + len(run)] != run for start in range(len(tokens) - len(run)))
+
+    def _complete(self, prompt: list[int], request: Request, cancel: Event) -> Generator[Chunk, None, None]:
         body = {
             "prompt": prompt,
             "n_predict": request.max_tokens,
@@ -118,7 +152,6 @@ class LlamaCppBackend:
             "stream": True,
             "return_progress": True,
         } | ({"json_schema": request.schema} if request.schema else {})
-        written: list[dict[str, Any]] = []
         # Closing the connection is what stops the computing.
         with (
             self._connection() as client,
@@ -138,7 +171,9 @@ class LlamaCppBackend:
                     self.prompt_rate.note(read := progress["processed"] - progress["cache"], progress["time_ms"] / 1000)
                     yield Progress("Reading", read, progress["total"] - progress["cache"])
                 if answer["content"]:
-                    written.append(answer)
+                    if request.logprobs:
+                        scored = answer.get("completion_probabilities")
+                        yield Token(answer["content"], scored[-1]["logprob"] if scored else None)
                     yield answer["content"]
                 if answer["stop"]:
                     break
@@ -146,17 +181,7 @@ class LlamaCppBackend:
                 return
         reason = FinishReason.LENGTH if answer["stop_type"] == "limit" else FinishReason.STOP
         counts = answer["tokens_evaluated"], answer["tokens_predicted"], answer["timings"]["cache_n"]
-        yield Completion(reason, *counts, logprobs=tuple(self._logprobs(prompt, written)) if request.logprobs else ())
-
-    def _logprobs(self, prompt: list[int], events: Sequence[dict[str, Any]]) -> Iterator[tuple[str, float]]:
-        """llama.cpp gives none for a token that was speculated, so those are scored afterwards."""
-        before = ""
-        for event in events:
-            if given := event.get("completion_probabilities"):
-                yield event["content"], given[-1]["logprob"]
-            else:
-                yield event["content"], self.log_probability(prompt + self.tokenize(before, False), event["tokens"][-1])
-            before += event["content"]
+        yield Completion(reason, *counts)
 
     def _drops_old_turns(self, messages: Sequence[Utterance]) -> bool:
         """Whether this prompt is the last one without its oldest turns.

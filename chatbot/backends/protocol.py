@@ -6,7 +6,7 @@ from threading import Event
 from typing import Any, Protocol
 
 from chatbot.errors import GriceError
-from chatbot.messages import FinishReason
+from chatbot.messages import FinishReason, ToolCall
 from chatbot.progress import Progress
 from pragmatics import Utterance
 
@@ -21,7 +21,7 @@ class Request:
     """`prefill` is the opening of the reply, for the model to carry on from.
 
     A backend with `takes_schema` constrains its decoding to the JSON `schema`. Others ignore it, as they do `tools`
-    (in OpenAI's shape) without `takes_tools`, and `logprobs` without `gives_logprobs`.
+    (in OpenAI's shape) without `takes_tools`. With `logprobs`, one that can gives a `Token` for each.
     """
 
     messages: Sequence[Utterance]
@@ -34,22 +34,24 @@ class Request:
 
 
 @dataclass(frozen=True)
-class ToolCall:
-    name: str
-    arguments: Mapping[str, Any]
-
-
-@dataclass(frozen=True)
 class Completion:
-    """`logprobs` has each token that was written, with the model's own log-probability, from before any temperature."""
-
     finish_reason: FinishReason
     prompt_tokens: int
     completion_tokens: int
     cached_tokens: int = 0
     reasoning_tokens: int = 0  # which are among the completion's
     tool_calls: tuple[ToolCall, ...] = ()
-    logprobs: tuple[tuple[str, float], ...] = ()
+
+
+@dataclass(frozen=True)
+class Token:
+    """Comes before its own text. `logprob` is the model's, from before any temperature.
+
+    It is None where llama.cpp speculated the token, which it does not score, and that is a copy or a function word.
+    """
+
+    text: str
+    logprob: float | None
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,12 @@ class Reasoning:
     retracts: int = 0
 
 
-Chunk = Progress | Reasoning | str | Completion
+Chunk = Progress | Reasoning | Token | str | Completion
+
+
+def is_trusted(backend: "Backend") -> bool:
+    """Whether it may see the user's memories and knowledge, as a model on this machine may."""
+    return getattr(backend, "is_trusted", True)
 
 
 class PromptCutError(GriceError):

@@ -14,7 +14,7 @@ import transformers
 
 from chatbot.backends.gpu import GpuError
 from chatbot.backends.prompt import PromptEncoder
-from chatbot.backends.protocol import TOP_K, TOP_P, Chunk, Completion, Request
+from chatbot.backends.protocol import TOP_K, TOP_P, Chunk, Completion, Request, Token
 from chatbot.backends.rate import PromptRate
 from chatbot.backends.relay import Relay
 from chatbot.backends.thinking import ALL_TAGS
@@ -69,7 +69,7 @@ def _can_rewind(model: Any) -> bool:
 class TransformersBackend:
     """Making one raises GpuError where CUDA fails, so that it can be made again without `cuda`."""
 
-    takes_tools = gives_logprobs = True
+    takes_tools = True
 
     def __init__(
         self,
@@ -178,10 +178,12 @@ class TransformersBackend:
             options |= {"temperature": request.temperature, "top_k": TOP_K, "top_p": TOP_P}
         if self._keeps_cache:
             options |= {"cache": self._cache, "cache_implementation": None, "use_cache": True}
+        streamer = _Streamer(self._tokenizer, self._ends, len(prompt), relay)
+        options["logits_processor"] = [streamer.note] * request.logprobs
         if request.schema and self.takes_schema:
             from chatbot.backends.constrained import SchemaMask
 
-            options["logits_processor"] = [SchemaMask(request.schema, self._tokenizer, self._ends)]
+            options["logits_processor"].append(SchemaMask(request.schema, self._tokenizer, self._ends))
         inputs = torch.tensor([prompt], device=self._model.device)
         self._cached = []
         output = self._model.generate(
@@ -189,21 +191,15 @@ class TransformersBackend:
             attention_mask=torch.ones_like(inputs),
             max_new_tokens=request.max_tokens,
             eos_token_id=self._ends or None,
-            stopping_criteria=[_Streamer(self._tokenizer, self._ends, len(prompt), relay)],
+            stopping_criteria=[streamer],
             return_dict_in_generate=True,
-            output_logits=request.logprobs,
             **options,
         )
         tokens = output.sequences[0].tolist()
-        logprobs = tuple(
-            (self._tokenizer.decode([token]), float(logits[0].log_softmax(-1)[token]))
-            for token, logits in zip(tokens[len(prompt) :], output.logits or (), strict=False)
-            if token not in self._ends
-        )
         self._cached = tokens[: self._cache.get_seq_length()]
         if not relay.stopped():
             reason = FinishReason.STOP if tokens[-1] in self._ends else FinishReason.LENGTH
-            relay.emit(Completion(reason, len(prompt), len(tokens) - len(prompt), cached, logprobs=logprobs))
+            relay.emit(Completion(reason, len(prompt), len(tokens) - len(prompt), cached))
 
     def close(self) -> None:
         self._model = None
@@ -224,13 +220,23 @@ class _Streamer(transformers.StoppingCriteria):
             *ends,
             *(one for one, token in added.items() if token.special and token.content not in ALL_TAGS),
         }
+        self._logprobs: Any = None
+        self._unsent = 0.0  # the log-probability of the tokens that have made no text yet
+
+    def note(self, input_ids: Any, scores: Any) -> Any:
+        """As a logits processor, it comes before those that sample."""
+        self._logprobs = scores[0].log_softmax(-1)
+        return scores
 
     def __call__(self, input_ids: Any, scores: Any, **details: Any) -> Any:
+        self._unsent += 0 if self._logprobs is None else float(self._logprobs[input_ids[0, -1]])
         begin = max(0, self._sent - self.LOOK_BACK)
         before, after = (self._text(input_ids[0, begin:end].tolist()) for end in (self._sent, None))
         if len(after) > len(before) and not after.endswith("\ufffd"):
+            if self._logprobs is not None:
+                self._relay.emit(Token(after[len(before) :], self._unsent))
             self._relay.emit(after[len(before) :])
-            self._sent = input_ids.shape[1]
+            self._sent, self._unsent = input_ids.shape[1], 0.0
         return torch.tensor([self._relay.stopped()], device=input_ids.device)
 
     def _text(self, tokens: list[int]) -> str:

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from chatbot.backends.protocol import Chunk, Completion, ToolCall
+from chatbot.backends.protocol import Chunk, Completion
+from chatbot.messages import ToolCall
 
 OPEN = "<tool_call>"
 CALL = re.compile(r"(?s)<tool_call>(.*?)(?:</tool_call>|\Z)")

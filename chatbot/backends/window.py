@@ -14,7 +14,8 @@ from operator import itemgetter
 from chatbot.backends.protocol import LARGER_CONTEXT, Backend
 from chatbot.backends.thinking import without_thinking
 from chatbot.errors import MessageTooLongError
-from chatbot.messages import FinishReason, Message, MoveName, Persona
+from chatbot.messages import FinishReason, Message, MoveName, Persona, without
+from chatbot.store.erasing import without_sources
 from pragmatics import Role, Utterance
 
 REPLY_SHARE = 1 / 4  # of the context, kept free for the reply
@@ -33,8 +34,11 @@ class Window:
     tokens: int
 
 
-def as_seen(path: Sequence[Message], plain: bool = False) -> tuple[Message, ...]:
+def as_seen(path: Sequence[Message], plain: bool = False, is_trusted: bool = True) -> tuple[Message, ...]:
     """Earlier messages as the model is to see them. With no policy to search the files, it sees those whole."""
+    if not is_trusted:
+        withheld = {one.id: one for one in without_sources(path, lambda source: bool(source.origin))}
+        path = [withheld.get(one.id, one) for one in path]
     if plain:
         return tuple(as_said(one) if one.translation else one for one in path)
     searched = {message.parent_id for message in path if any(map(message.made, READ_ELSEWHERE))}
@@ -42,7 +46,9 @@ def as_seen(path: Sequence[Message], plain: bool = False) -> tuple[Message, ...]
 
 
 def as_said(message: Message) -> Message:
-    return replace(message, content=message.said, translation=None)
+    doubts = message.notes.doubts if message.notes else ()
+    text = without(doubts, message.said)
+    return replace(message, content=text[:1].upper() + text[1:] if doubts else text, translation=None)
 
 
 def _without_long_files(message: Message) -> Message:

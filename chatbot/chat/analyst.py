@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 from chatbot.backends.annotator import Judge
 from chatbot.chat.conversation import Conversation
+from chatbot.chat.scores import with_grounds
 from chatbot.errors import CancelledError, GriceError, explain
 from chatbot.messages import Message, utterance_of
 from chatbot.progress import Progress, Reporter
@@ -95,7 +96,7 @@ class Analyst:
                 conversation, message = job
                 if not self.turn(conversation, message):
                     turn = analyzer.analyze_last(_bearing_on_last(conversation.tree.path(message.id)))
-                    self._turns.setdefault(conversation, {})[message.id] = turn
+                    self._turns.setdefault(conversation, {})[message.id] = with_grounds(turn, message.grounds)
                 self._analyzing = False
                 self._changed()
             analyzer.close()

@@ -10,13 +10,13 @@ from threading import Event
 from typing import TYPE_CHECKING
 
 from chatbot.backends.annotator import Annotator, LayerError
-from chatbot.backends.protocol import Backend, Completion, Reasoning
+from chatbot.backends.protocol import Backend, Completion, Reasoning, is_trusted
 from chatbot.backends.relay import with_progress
 from chatbot.backends.thinking import EmptyReplyError
 from chatbot.backends.window import Window, as_seen, choose_window
 from chatbot.chat.conversation import Conversation
 from chatbot.errors import CancelledError, GriceError, MessageTooLongError, explain
-from chatbot.messages import Draft, FinishReason, Message, Move, MoveName, ReplyNotes, ReplyStats, utterance_of
+from chatbot.messages import Draft, FinishReason, Message, Move, MoveName, ReplyNotes, ReplyStats, Source, utterance_of
 from chatbot.progress import Progress, Reporter
 from chatbot.settings import Settings
 from chatbot.store.database import StoreError
@@ -102,10 +102,19 @@ class Assistant:
         question = conversation.compose(draft)
         history = conversation.tree.path(question.parent_id)
         if question.role is Role.USER and not conversation.chat.language:  # or the model reads other words
+            from chatbot.policy.reminders import bearing_on, reminded
+
             path = [*as_seen(history, self.settings.plain), question]
-            window = choose_window(self.backend, conversation.chat.persona, path, self.settings.max_tokens)
+            memories = bearing_on(question.content.strip(), self._memories(conversation), self.reader)
+            persona = reminded(conversation.chat.persona, memories)
+            window = choose_window(self.backend, persona, path, self.settings.max_tokens)
             self.backend.warm(window.messages, cancel)
         self.prepare(history)
+
+    def _memories(self, conversation: Conversation) -> tuple[Source, ...]:
+        from chatbot.chat.personal import memories_for
+
+        return () if self.settings.plain else memories_for(conversation, self.settings)
 
     def write(
         self, conversation: Conversation, reply_id: str, cancel: Event | None = None
@@ -152,6 +161,8 @@ class Assistant:
         self, conversation: Conversation, reply: Message, language: str, cancel: Event
     ) -> Generator[Reading, None, None]:
         """If that fails, the reply is still whole, and says why it is in English."""
+        if reply.is_personal and not is_trusted(self.backend):  # which might be asked to translate it
+            return
         try:
             yield from self._translate(conversation, reply.id, reply, language, cancel)
         except (CancelledError, GriceError) as error:
@@ -194,13 +205,17 @@ class Assistant:
             conversation.tree[reply.repair_of] if reply.repair_of and reply.repair_of in conversation.tree else None
         )
         now, resumed = datetime.fromtimestamp(reply.created), reply if reply.content else None
-        return Options(self.settings, conversation.chat.persona, now, cancel, resumed, repaired)
+        return Options(
+            self.settings, conversation.chat.persona, now, cancel, resumed, repaired, self._memories(conversation)
+        )
 
     def _record(
         self, conversation: Conversation, reply_id: str, cancel: Event
     ) -> Generator[ReplyEvent, None, FinishReason]:
         """Save what is written, and then tell of it."""
+        from chatbot.chat.personal import personal_tools
         from chatbot.policy.loop import respond
+        from chatbot.tools import BUILT_IN
 
         asked, first = time.perf_counter(), 0.0
         reply, backend = conversation.tree[reply_id], self.backend
@@ -213,9 +228,9 @@ class Assistant:
             speed = (tokens - 1) / (time.perf_counter() - first) if tokens > 1 else None
             return replace(stats, completion_tokens=earlier + tokens, first_token_s=first - asked, tokens_per_s=speed)
 
-        events = respond(
-            conversation.tree.path(reply.parent_id), self._options(conversation, reply, cancel), self._models
-        )
+        tools = [*BUILT_IN, *personal_tools(conversation, str(reply.parent_id), self.settings)]
+        options = self._options(conversation, reply, cancel)
+        events = respond(conversation.tree.path(reply.parent_id), options, self._models, tools)
         with closing(conversation.memo.behind(events)) as chunks:
             for chunk in chunks:
                 if isinstance(chunk, Window):

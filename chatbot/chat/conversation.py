@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from chatbot.chat.tree import MessageTree
 from chatbot.errors import GriceError
-from chatbot.messages import Attachment, Chat, Draft, FinishReason, Message, Persona, ReplyStats, title_for
+from chatbot.messages import Chat, Draft, FinishReason, Message, Persona, ReplyStats, title_for
 from chatbot.store.chats import Store
 from chatbot.store.database import StoreError
 from chatbot.store.drafts import NEW_CHAT
@@ -72,7 +72,7 @@ class Conversation:
 
     def compose(self, draft: Draft) -> Message:
         """The message that sending `draft` would add: the next question, or a sibling of the one edited."""
-        files = tuple(Attachment(encodable(file.name), encodable(file.text)) for file in draft.attachments)
+        files = tuple(replace(file, name=encodable(file.name), text=encodable(file.text)) for file in draft.attachments)
         message = Message(Role.USER, encodable(draft.text), self.branch_point or self.chat.leaf_id, attachments=files)
         if draft.edit_of is None:
             return message
@@ -151,6 +151,15 @@ class Conversation:
             self.tree.put(message)
             self.store.save_change(self.chat.id, old, message)
         return message
+
+    def reload(self) -> None:
+        """After the store has erased what a memory or a source left in its chats."""
+        with self._lock:
+            if stored := self.store.read(self.chat.id):
+                self.chat = replace(self.chat, title=stored.chat.title)
+                for message in stored.messages:
+                    if message.id in self.tree:
+                        self.tree.put(message)
 
     def switch(self, message: Message, step: int) -> Message:
         """Bring the next (1) or previous (-1) alternative to a message into view, and return it."""

@@ -12,7 +12,7 @@ from chatbot.models.names import resolve
 from chatbot.progress import Reporter
 from chatbot.settings import Settings
 from chatbot.summarization.abstractive import ARTICLE_MODEL
-from pragmatics.models.downloads import MULTILINGUAL_ENCODER
+from pragmatics.models.downloads import ENCODERS, MULTILINGUAL_ENCODER, READER, RERANKER
 
 
 def prefetch(settings: Settings, report: Reporter) -> str:
@@ -28,5 +28,5 @@ def prefetch(settings: Settings, report: Reporter) -> str:
         else:
             prepare_backend(settings, report)
     if not settings.plain:
-        fetch_encoders(report)
+        fetch_encoders(report, [*ENCODERS, RERANKER, READER])
     return named.name

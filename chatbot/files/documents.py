@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
@@ -24,16 +26,21 @@ def read_attachment(path: Path) -> Attachment:
     if os.path.isdir(file):
         raise GriceError(f"{path} is a folder, and Grice wants a file. Name one of the files in it.")
     with open(file, "rb") as stream:
-        return Attachment(path.name, read_document(stream, str(path)))
+        return Attachment(path.name, *_read(stream, str(path)))
 
 
 def read_document(stream: IO[bytes], name: str) -> str:
     """A text file as it stands, markup included; the text of a PDF; a Word file as Markdown; a workbook as CSV."""
-    data = stream.read(TEXT_LIMIT + 1)
+    return _read(stream, name)[0]
+
+
+def _read(stream: IO[bytes], name: str) -> tuple[str, tuple[int, ...]]:
+    data, letters = stream.read(TEXT_LIMIT + 1), list[int]()
     if data.startswith((PDF, ZIP)):
         data += stream.read(DOCUMENT_LIMIT + 1 - len(data))
         check_size(len(data), name, DOCUMENT_LIMIT)
-        text = plain_line_ends(_extracted(data, name)).replace("\0", "")
+        text, letters = read_pdf(data, name) if data.startswith(PDF) else (_extracted(data, name), [])
+        text = plain_line_ends(text).replace("\0", "")
         check_size(len(text), f"The text of {name}", TEXT_LIMIT)
     elif data.startswith(OLD_OFFICE):
         raise GriceError(f"{name} is an old Office file, or has a password. Save it as DOCX or XLSX, without one.")
@@ -42,12 +49,19 @@ def read_document(stream: IO[bytes], name: str) -> str:
         text = decode(data, name)
     if not text.strip():
         raise GriceError(f"{name} is empty. Give a file with text in it.")
-    return text
+    return text, tuple(_page_starts(text, letters))
+
+
+def _page_starts(text: str, letters: list[int]) -> Iterator[int]:
+    """Lines are joined over the ends of pages, but keep their letters."""
+    places = (place for place, character in enumerate(text) if character.isalnum())
+    start = next(places, 0)
+    for count in letters:
+        yield start
+        start = next(islice(places, count - 1, None), len(text)) if count else start
 
 
 def _extracted(data: bytes, name: str) -> str:
-    if data.startswith(PDF):
-        return read_pdf(data, name)
     if spreadsheets.is_workbook(data):
         return spreadsheets.as_one_text(spreadsheets.read_sheets(data, name, TEXT_LIMIT))
     from chatbot.files.word.reading import read_word

@@ -10,7 +10,7 @@ from pathlib import Path
 from chatbot.errors import GriceError
 from chatbot.models.cache import cached_models
 from chatbot.settings import ALIASES, DEFAULT_MODEL, Endpoint, Settings
-from pragmatics.models.downloads import ENCODERS, MULTILINGUAL_ENCODER
+from pragmatics.models.downloads import ENCODERS, SEARCH_MODELS
 
 SUGGESTED = (*ALIASES.values(), "HuggingFaceTB/SmolLM2-360M-Instruct", "HuggingFaceTB/SmolLM2-135M-Instruct")
 BASELINE = "grice-baseline"  # the model type of a classic network
@@ -37,7 +37,7 @@ def chat_models(settings: Settings) -> dict[str, str]:
     fetched = [model for model in cached_models(settings.cache) if model.source or model.converted_sizes()]
     states = dict.fromkeys(known_models(settings), "will download")
     states |= {model.name: "ready" for model in fetched} | dict.fromkeys(settings.endpoints, "endpoint")
-    others = (*ENCODERS, MULTILINGUAL_ENCODER, *(model.name for model in fetched if "int8" in model.converted_sizes()))
+    others = (*ENCODERS, *SEARCH_MODELS, *(model.name for model in fetched if "int8" in model.converted_sizes()))
     return {name: state for name, state in states.items() if name not in others} | {settings.model: "in use"}
 
 

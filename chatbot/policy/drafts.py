@@ -14,10 +14,11 @@ def briefly(question: str) -> Generate:
 
 
 def draft(step: Generate, temperature: float | None = None, max_tokens: int = DRAFT_TOKENS) -> Plan[str]:
-    output: Output = yield replace(step, is_draft=True, sources=(), temperature=temperature, max_tokens=max_tokens)
+    step = replace(step, is_draft=True, passages=(), logprobs=True)
+    output: Output = yield replace(step, temperature=temperature, max_tokens=max_tokens)
     return output.text.strip()
 
 
 def answered(step: Generate, text: str) -> Say:
     """In place of the step, a text that was made from its drafts."""
-    return Say(text, step.moves, sources=step.sources, question=step.question)
+    return Say(text, step.moves, passages=step.passages, question=step.question, grounds=step.grounds)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 
-from chatbot.messages import Move
+from chatbot.backends.protocol import Token
+from chatbot.messages import Grounds, Move
 from pragmatics.text.sentences import MARKER, sentence_ends
 
 MOST_DROPPED = 4  # in a row: the model is going round in circles
@@ -68,9 +69,26 @@ class Mend:
 
 
 class Rule:
-    """`move` is noted if the rule ever drops, stops or mends."""
+    """`move` is noted if the rule ever drops, stops or mends. `doubts` are the words of doubt that it has added."""
 
     move: Move | None = None
+    grounds = Grounds()
+    doubts: tuple[str, ...] = ()
+
+    @property
+    def withholds(self) -> bool:
+        """Whether what it holds must not be shown unreviewed, even if the reply is cut off."""
+        return False
+
+    def begin(self) -> None:
+        """A step can be run more than once."""
+
+    def hear(self, token: Token) -> None:
+        """If the step asks for log-probabilities."""
+
+    def annotate(self, text: str, is_last: bool = False) -> str:
+        """What the reader gets for text that has passed the gate."""
+        return text
 
     def review(self, before: Sequence[Piece], piece: Piece) -> Verdict | Mend:
         return Verdict.PASS

@@ -3,13 +3,14 @@
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
+from functools import reduce
 from threading import Event
 
-from chatbot.backends.protocol import Completion, Reasoning, Request
+from chatbot.backends.protocol import Chunk, Completion, Reasoning, Request, Token
 from chatbot.backends.thinking import generate
 from chatbot.backends.window import SHORTEST_REPLY
 from chatbot.errors import CancelledError, GriceError
-from chatbot.messages import FinishReason, Move, MoveName
+from chatbot.messages import FinishReason, Grounds, Move, MoveName
 from chatbot.policy.gate import Gate
 from chatbot.policy.reading import TurnReading
 from chatbot.policy.steps import Generate, Output, made
@@ -36,10 +37,16 @@ class Generation:
         self._gate = Gate(step.rules, trim=bool(step.hidden_prefill) and not step.prefill)
         self._done = Completion(FinishReason.STOP, self.window.tokens, 0)
         self.shown = self._reasoning = ""
+        self._tokens: list[Token] = []
+        for rule in step.rules:
+            rule.begin()
 
     @property
     def output(self) -> Output:
-        return Output(self.shown, self._done, (*self._gate.moves, *self._off), self._reasoning)
+        rules, moves = self._step.rules, (*self._gate.moves, *self._off)
+        grounds = reduce(Grounds.__or__, (rule.grounds for rule in rules), Grounds())
+        doubts = tuple(doubt for rule in rules for doubt in rule.doubts)
+        return Output(self.shown, self._done, moves, self._reasoning, grounds, doubts, tuple(self._tokens))
 
     def _takes_prefill(self) -> bool:
         check = getattr(self._backend, "takes_prefill", None)
@@ -71,16 +78,19 @@ class Generation:
                 if more:
                     self._gate.prime(more)
         except (CancelledError, GriceError):
-            yield from self._show("" if self._step.sources else self._gate.flush())  # what is held is still unchecked
+            yield from self._show("" if any(rule.withholds for rule in rules) else self._gate.flush(), is_last=True)
             raise
         is_cut = self._done.finish_reason is FinishReason.LENGTH
-        if not self._gate.mended and (self._step.sources or not is_cut):
+        if not self._gate.mended and (any(rule.withholds for rule in rules) or not is_cut):
             yield from self._show(self._gate.end())
-        yield from self._show(self._gate.flush())
+        yield from self._show(self._gate.flush(), is_last=True)
         for rule in rules if self.shown.strip() and not is_cut else ():
-            yield from self._show(rule.closing(self.shown))
+            self.shown += (added := rule.closing(self.shown))
+            yield from filter(None, [added])
 
-    def _show(self, text: str) -> Chunks:
+    def _show(self, text: str, is_last: bool = False) -> Chunks:
+        for rule in self._step.rules:
+            text = rule.annotate(text, is_last)
         self.shown += text
         yield from filter(None, [text])
 
@@ -96,7 +106,9 @@ class Generation:
             self._done = replace(done, finish_reason=FinishReason.LENGTH)
             return
         temperature = settings.temperature if step.temperature is None else step.temperature
-        request = Request(self.window.messages, min(room, left), temperature, prefill, step.schema)
+        request = Request(
+            self.window.messages, min(room, left), temperature, prefill, step.schema, logprobs=step.logprobs
+        )
         with closing(generate(backend, request, self._cancel, settings.max_tokens)) as chunks:
             last = yield from self._pass_on(chunks, size, gated)
         self._done = Completion(
@@ -108,7 +120,7 @@ class Generation:
         )
 
     def _pass_on(
-        self, chunks: Generator[Progress | Reasoning | str | Completion, None, None], size: int, gated: bool
+        self, chunks: Generator[Chunk, None, None], size: int, gated: bool
     ) -> Generator[Progress | Reasoning | str, None, Completion]:
         tokens = thought = cached = 0
         for chunk in chunks:
@@ -118,6 +130,11 @@ class Generation:
                 cached = cached or max(0, size - chunk.total) * (chunk.label == "Reading")
                 yield chunk
                 continue
+            if isinstance(chunk, Token):
+                self._tokens.append(chunk)
+                for rule in self._step.rules:
+                    rule.hear(chunk)
+                continue
             tokens += 1
             if isinstance(chunk, str):
                 yield from self._show(self._gate.push(chunk) if gated else chunk)
@@ -126,6 +143,8 @@ class Generation:
                 yield replace(chunk, retracts=len(self.shown) if chunk.retracts else 0)
                 if chunk.retracts:  # what the gate had passed turned out to be thinking
                     self._gate, self.shown = Gate(self._step.rules), ""
+                    for rule in self._step.rules:
+                        rule.begin()
             if self._gate.stopped or self._gate.mended:
                 return Completion(FinishReason.STOP, 0, tokens, cached, thought)
         if self._cancel.is_set():

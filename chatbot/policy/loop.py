@@ -9,12 +9,13 @@ from threading import Event as Flag
 from typing import Any
 
 from chatbot.backends.engines import Engines
-from chatbot.backends.protocol import Completion, PromptCutError, Reasoning
+from chatbot.backends.protocol import Completion, PromptCutError, Reasoning, Token
 from chatbot.backends.relay import with_progress
 from chatbot.backends.thinking import EmptyReplyError
 from chatbot.backends.window import Window
 from chatbot.errors import CancelledError, GriceError
-from chatbot.messages import FinishReason, Message, Persona, ReplyNotes
+from chatbot.messages import Basis, FinishReason, Grounds, Message, Persona, ReplyNotes, Source, ToolCall
+from chatbot.policy.confidence import uncalibrated
 from chatbot.policy.generation import Generation
 from chatbot.policy.planner import plan_reply
 from chatbot.policy.reading import TurnReading, read_turn
@@ -29,6 +30,7 @@ from chatbot.tools.checking import check
 from chatbot.tools.tool import Tool, ToolContext
 
 MOST_STEPS = 400  # far more than the longest plan: 16 samples for each of 4 questions, with their scores
+UNLISTED = ("check", "entail", "score", "rerank", "extract_answers")  # of no use to a reader of the reply
 
 Event = Progress | Window | ReplyNotes | Reasoning | str | Completion
 
@@ -43,6 +45,7 @@ class Options:
     cancel: Flag = field(default_factory=Flag)
     resume: Message | None = None
     repair: Message | None = None
+    memories: tuple[Source, ...] = ()
 
 
 def respond(
@@ -53,6 +56,7 @@ def respond(
     Raises GriceError for a failure, and CancelledError once `options.cancel` is set.
     """
     turn = read_turn(messages, options.settings, options.persona, options.now, models)
+    turn = replace(turn, tools=frozenset(tool.name for tool in tools), memories=options.memories)
     reply = Reply(turn, options, models, tools)
     if options.settings.plain or options.resume:
         yield from reply.unsteered()
@@ -81,6 +85,8 @@ class Reply:
         self._context = ToolContext(turn.history, turn.files, turn.now, models)
         self._notes = ReplyNotes()
         self.completion = self._drafted = Completion(FinishReason.STOP, 0, 0)
+        self._tokens: tuple[Token, ...] = ()  # of the last draft
+        self._calls: list[ToolCall] = []
         self.has_answer = False
 
     def follow(self, plan: Plan[T]) -> Generator[Event, None, T]:
@@ -109,7 +115,11 @@ class Reply:
         output = yield from (self._say(step) if isinstance(step, Say) else self._generate(step))
         self._count(output)
         self._drafted = Output("").completion
-        yield from self._change(moves=self._notes.moves + output.moves)
+        yield from self._change(
+            moves=self._notes.moves + output.moves,
+            grounds=self._grounds(step, output),
+            doubts=self._notes.doubts + output.doubts,
+        )
         if isinstance(step, Say) and step.footnote:
             yield from self._change(footnotes=(*self._notes.footnotes, f"\n\n{step.footnote}"))
             yield self._notes.footnotes[-1]
@@ -117,11 +127,22 @@ class Reply:
 
     def _call(self, step: Call, report: Reporter) -> Any:
         context = replace(self._context, models=self._context.models.reporting(report))
-        return self._tools[step.tool].function(context, **step.arguments)
+        result = self._tools[step.tool].function(context, **step.arguments)
+        if result and step.tool not in UNLISTED:
+            plain = {name: value for name, value in step.arguments.items() if isinstance(value, str | int)}
+            self._calls += [] if ToolCall(step.tool, plain) in self._calls else [ToolCall(step.tool, plain)]
+        return result
+
+    def _grounds(self, step: Answer, output: Output) -> Grounds:
+        """What a move put together from the model's drafts is as sure as the model was of the last."""
+        added = output.grounds if output.grounds.basis else step.grounds
+        if isinstance(step, Say) and added == Grounds(Basis.MODEL):
+            added = uncalibrated(self._turn.text, self._tokens)
+        return self._notes.grounds | added
 
     def _generation(self, step: Generate) -> Generation:
-        if step.sources:
-            checked = partial(check, self._context, passages=list(step.sources))
+        if step.passages:
+            checked = partial(check, self._context, passages=list(step.passages))
             step = replace(step, rules=(*step.rules, Grounded(checked)))
         left = self._options.settings.max_tokens + self.completion.reasoning_tokens - self.completion.completion_tokens
         return Generation(self._turn, replace(step, max_tokens=step.max_tokens or max(1, left)), self._options.cancel)
@@ -134,6 +155,7 @@ class Reply:
         if generation.output.completion.reasoning_tokens and not generation.shown.strip() and not step.progress:
             raise EmptyReplyError(self._turn.backend.name, generation.output.completion)
         self._drafted = replace(generation.output.completion, finish_reason=FinishReason.STOP)
+        self._tokens = generation.output.tokens
         return generation.output
 
     def _generate(self, step: Generate, may_retry: bool = True) -> Generator[Event, None, Output]:
@@ -190,6 +212,8 @@ class Reply:
         yield from self._change(
             moves=self._notes.moves + step.moves,
             asked=step.question if is_new else "" if step.question else self._notes.asked,
+            grounds=self._notes.grounds | Grounds(sources=step.grounds.sources),  # before any of their text is saved
+            tool_calls=tuple(self._calls) if step.moves else self._notes.tool_calls,
             by_model=self._notes.by_model or isinstance(step, Generate) or bool(step.draft),
         )
 

@@ -5,16 +5,19 @@ from collections.abc import Callable, Generator
 from dataclasses import replace
 
 from chatbot.backends.annotator import LayerError
-from chatbot.messages import FinishReason, Message, MoveName
+from chatbot.messages import Basis, FinishReason, Grounds, Message, MoveName, without
 from chatbot.policy.best_of import best_of
 from chatbot.policy.moves.amount import answer_briefly, leave_room, separate_questions
 from chatbot.policy.moves.clarify import ask_back
 from chatbot.policy.moves.computing import compute, start_from_today
 from chatbot.policy.moves.documents import summarize_text, translate_text
+from chatbot.policy.moves.doubt import weigh
 from chatbot.policy.moves.files import answer_from_files, cite_sources
 from chatbot.policy.moves.follow_up import reconsider, shorten
 from chatbot.policy.moves.form import keep_form
+from chatbot.policy.moves.knowledge import answer_from_knowledge
 from chatbot.policy.moves.length import keep_length
+from chatbot.policy.moves.memory import answer_from_memory, forget_memory, keep_memory
 from chatbot.policy.moves.premise import check_premise
 from chatbot.policy.moves.recall import recall
 from chatbot.policy.moves.slips import watch_for_slips
@@ -28,6 +31,7 @@ Decision = Answer | None | Plan[Answer | None]
 
 # The first of these that applies decides what the reply is about.
 LEADS: tuple[Callable[[TurnReading], Decision], ...] = (
+    forget_memory,
     translate_text,
     summarize_text,
     shorten,
@@ -35,6 +39,8 @@ LEADS: tuple[Callable[[TurnReading], Decision], ...] = (
     compute,
     answer_from_files,
     recall,
+    answer_from_memory,
+    answer_from_knowledge,
     start_from_today,
     admit_ignorance,
     ask_back,
@@ -47,6 +53,7 @@ SHAPERS: tuple[Callable[[TurnReading, Generate], Decision], ...] = (
     keep_length,
     answer_briefly,
     watch_for_slips,
+    weigh,
 )
 ORDERS_REWORK = re.compile(
     r"(?i)(?:^|[.;!\n]|\bbut\b)\W*(?:(?:please|always|only|just|you (?:will|must|should)|your \w+ is to|you|and) )*"
@@ -60,7 +67,12 @@ def plan_reply(turn: TurnReading) -> Plan[None]:
         yield turn.as_usual
         return
     try:
-        parts = yield from separate_questions(turn)
+        kept, rest = yield from keep_memory(turn)
+        if kept:
+            yield kept
+            if not rest:
+                return
+        parts = [] if kept else (yield from separate_questions(turn))
         each = Say("", made(MoveName.EACH, "Each question is put on its own."))
         step = each if parts else (yield from choose(turn))
     except LayerError as error:
@@ -72,7 +84,7 @@ def plan_reply(turn: TurnReading) -> Plan[None]:
         step = yield from choose(alone)
         step = step if part == parts[-1] else leave_room(step, turn.settings.max_tokens // len(parts))
         output = yield from carry_out(alone, step)
-        history += [Message(Role.USER, part), Message(Role.ASSISTANT, output.text)]
+        history += [Message(Role.USER, part), Message(Role.ASSISTANT, without(output.doubts, output.text))]
         if not output.text.strip():
             yield Say("", made(MoveName.OFF, f"The model gave no answer to “{part}”"))
         if output.completion.finish_reason is not FinishReason.STOP:
@@ -88,7 +100,8 @@ def choose(turn: TurnReading) -> Plan[Answer]:
     for shaper in SHAPERS:
         if isinstance(step, Generate):
             step = (yield from _decided(shaper(turn, step))) or step
-    return step
+    is_recalled = isinstance(step, Say) and step.question and not (step.grounds.basis or step.passages)
+    return replace(step, grounds=Grounds(Basis.MODEL)) if is_recalled and turn.is_factual else step
 
 
 def _decided(decision: Decision) -> Plan[Answer | None]:
@@ -100,6 +113,6 @@ def carry_out(turn: TurnReading, step: Answer) -> Plan[Output]:
         step = replace(step, history=turn.history if step.history is None else step.history)
         step = (yield from best_of(turn, step)) if turn.settings.best_of > 1 else step
     output: Output = yield step
-    if step.sources and output.is_whole:
-        yield (yield from cite_sources(turn, step.sources, output.text))
+    if step.passages and output.is_whole:
+        yield (yield from cite_sources(step.passages, output.text))
     return output

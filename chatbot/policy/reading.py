@@ -1,5 +1,6 @@
 """A turn as the moves see it: its text, its labels and its fit in the context, each worked out on demand."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -7,10 +8,12 @@ from functools import cached_property
 
 from chatbot.backends.annotator import Annotator
 from chatbot.backends.engines import Engines
-from chatbot.backends.protocol import Backend
+from chatbot.backends.protocol import Backend, is_trusted
 from chatbot.backends.window import Window, as_said, as_seen, choose_window
 from chatbot.errors import MessageTooLongError
-from chatbot.messages import Attachment, Message, Persona, utterance_of
+from chatbot.messages import Attachment, Message, Persona, Source, utterance_of
+from chatbot.policy.phrases import mentions
+from chatbot.policy.reminders import bearing_on, reminded
 from chatbot.policy.steps import Generate
 from chatbot.settings import Settings
 from pragmatics import Intent, Role, Utterance
@@ -25,6 +28,15 @@ ENDS = 500  # characters read at each end of a long message. What is wanted of a
 READING_S, LEAST_ROOM = 15, 900
 PROSE_CHARACTERS = 4  # in a token
 CHARACTERS_A_TOKEN = 1.2  # of the context, which leaves most of it for the chat and the reply
+ASKS_FACT = re.compile(
+    r"(?i)(?:who|when|where|what year) (?!(?:\w+ )?(?:should|shall|can|could|would|to|we|my|our)\b)"
+    r"(?!(?:is|are|was|were|am|do|did|have) (?:i|you)\b|i |you )(?:\S+ ){1,20}\S+$"
+)
+OF_THE_USER = re.compile(r"(?i)\b(?:should|can|do|could|am) (?:i|we)\b|\b(?:best|good|recommend)\b|[,.] ")
+OF_THE_ASSISTANT = re.compile(
+    r"(?i)^\W*(?:\w+ ){0,3}(?:(?:are|were) you|(?:made|built|created|trained) you|(?:is|are|['’]?s) your"
+    r"|(?:did|have) you|do you (?:think|like|love|feel|want|remember|believe|prefer|work|have(?! to))|(?:did|have) (?:i|we)|(?:is|was|['’]?s) my)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -39,6 +51,8 @@ class TurnReading:
     settings: Settings
     backend: Backend  # for counting tokens
     _annotator: Annotator
+    tools: frozenset[str] = frozenset()
+    memories: tuple[Source, ...] = ()
 
     @property
     def text(self) -> str:
@@ -50,7 +64,27 @@ class TurnReading:
 
     def window(self, question: str, history: Sequence[Message] | None = None, prefill: str = "") -> Window:
         path = [*(self.history if history is None else history), Message(Role.USER, question)]
-        return choose_window(self.backend, self.persona, path, self.settings.max_tokens, prefill)
+        persona = reminded(self.persona, self.reminders)
+        return choose_window(self.backend, persona, path, self.settings.max_tokens, prefill)
+
+    @cached_property
+    def reminders(self) -> list[Source]:
+        """The memories that the model is shown."""
+        return bearing_on(self.text, self.memories, self._annotator) if is_trusted(self.backend) else []
+
+    @cached_property
+    def is_factual(self) -> bool:
+        """Whether it asks how the world is. The classifier is misled by titles, as in "who sings hey jude"."""
+        if (
+            self.has_paste
+            or self.question.attachments
+            or (mentions("code", self.text) and not ASKS_FACT.match(self.text))
+        ):
+            return False
+        if mentions("pretending", self.instructions) or OF_THE_ASSISTANT.search(self.text):
+            return False
+        by_form = not self.question.intent and ASKS_FACT.match(self.text) and not OF_THE_USER.search(self.text)
+        return bool(by_form) or self.wants(Intent.FACT, Intent.EXPLAIN, sure=0)
 
     @property
     def fits(self) -> bool:
@@ -141,7 +175,7 @@ def read_turn(
 ) -> TurnReading:
     *history, question = messages
     files = tuple(dict.fromkeys(file for message in messages for file in message.attachments))
-    seen = as_seen(history, settings.plain)
+    seen = as_seen(history, settings.plain, is_trusted(models.backend))
     return TurnReading(seen, as_said(question), files, now, persona, settings, models.backend, models.annotator)
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from chatbot.backends.protocol import is_trusted
 from chatbot.errors import GriceError
 from chatbot.messages import Message, MoveName
 from chatbot.policy.best_of import scores_of
@@ -33,6 +34,8 @@ def plan_repair(turn: TurnReading, original: Message) -> Plan[None]:
 
 def _repair(turn: TurnReading, original: Message) -> Plan[Answer]:
     """The model may be shown its reply, and told what was wrong."""
+    if original.is_personal and not is_trusted(turn.backend):
+        raise GriceError("This reply quotes your sources, which are not sent to an endpoint without share_knowledge.")
     scored = yield from scores_of(turn, original.said)
     if not scored.maxims or not (found := weakest(scored.maxims)):
         raise GriceError(f"This reply has no scores, so there is nothing to repair ({scored.note}). Retry instead.")
@@ -46,16 +49,17 @@ def _repair(turn: TurnReading, original: Message) -> Plan[Answer]:
     question = Message(turn.question.role, afresh.question or turn.text)
     after = turn.about("Shorter, please.", [*turn.history, question, replace(original, content=scored.content)])
     if name == "quantity" and not any(finding.omission for finding in maxim.findings) and (step := shorter(after)):
-        return replace(step, sources=afresh.sources, history=after.history, moves=moves)
+        return replace(step, passages=afresh.passages, history=after.history, moves=moves, grounds=original.grounds)
     spans = [scored.content[finding.start : finding.end] for finding in maxim.findings[:MOST_FAULTS]]
     faults = "\n".join(f'"{span[:200]}": {reason}' for span, reason in zip(spans, reasons, strict=True))
     step = Generate(
         prompt(f"mend_{name}", faults=faults, question=turn.text).strip(),
         hidden_prefill=prompt("mend_prefill"),
         rules=(NoPreamble(), Repeats(spans if name != "quantity" else ()), *_stated(afresh, original)),
-        sources=afresh.sources,
+        passages=afresh.passages,
         history=after.history,
         moves=moves,
+        grounds=replace(original.grounds, confidence=None, calibrated=False),
     )
     return watch_for_slips(turn, step)
 

@@ -4,8 +4,8 @@ from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from chatbot.backends.protocol import Completion
-from chatbot.messages import FinishReason, Message, Move, MoveName
+from chatbot.backends.protocol import Completion, Token
+from chatbot.messages import FinishReason, Grounds, Message, Move, MoveName
 from chatbot.policy.gate import Rule
 from chatbot.progress import Progress
 from chatbot.retrieval.passages import Passage
@@ -19,6 +19,9 @@ class Output:
     completion: Completion = Completion(FinishReason.STOP, 0, 0)  # noqa: RUF009
     moves: tuple[Move, ...] = ()
     reasoning: str = ""
+    grounds: Grounds = Grounds()  # noqa: RUF009
+    doubts: tuple[str, ...] = ()
+    tokens: tuple[Token, ...] = ()
 
     @property
     def is_whole(self) -> bool:
@@ -32,9 +35,10 @@ class Say:
     text: str
     moves: tuple[Move, ...] = ()
     footnote: str = ""
-    sources: tuple[Passage, ...] = ()
+    passages: tuple[Passage, ...] = ()
     question: str = ""
     draft: Output | None = None
+    grounds: Grounds = Grounds()  # noqa: RUF009
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ class Generate:
     """Have the model answer `question`, from `hidden_prefill` and then `prefill`, through the `rules`.
 
     For a server that takes no prefill, `hint` is added to the question instead. Each sentence is checked against any
-    `sources`. A draft is not shown: it only goes back to the move. What is None is as in the chat and its settings.
+    `passages`. A draft is not shown: it only goes back to the move. What is None is as in the chat and its settings.
     """
 
     question: str
@@ -59,13 +63,15 @@ class Generate:
     hint: str = ""
     rules: tuple[Rule, ...] = ()
     schema: Mapping[str, Any] | None = None
-    sources: tuple[Passage, ...] = ()
+    passages: tuple[Passage, ...] = ()
     moves: tuple[Move, ...] = ()
     history: Sequence[Message] | None = None
     max_tokens: int | None = None
     temperature: float | None = None
     is_draft: bool = False
     progress: Progress | None = None
+    logprobs: bool = False
+    grounds: Grounds = Grounds()  # noqa: RUF009
 
 
 Step = Say | Call | Generate

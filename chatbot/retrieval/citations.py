@@ -1,22 +1,32 @@
 """Say where in its file a passage stands."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from chatbot.messages import Attachment
+from chatbot.messages import Source
 from chatbot.retrieval.passages import Passage, in_order
 from pragmatics.text.sentences import quote
 
 QUOTED = 40  # characters
+UNLINED = (".pdf", ".docx", ".html", ".htm", ".xhtml")  # what is read of these is not what an editor shows
 
 
-def cite(files: Sequence[Attachment], sources: Sequence[Passage]) -> str:
-    """As in: lease.txt, lines 3, 12. A PDF or Word file shows no line numbers, so it gets words to search for."""
+def place_of(passage: Passage) -> str:
+    """A page, an article, a line, or else words to search for."""
+    is_lined = not passage.name.lower().endswith(UNLINED)
+    return passage.place or (f"line {passage.line}" if is_lined else quote(passage.text, QUOTED))
+
+
+def sources_of(passages: Iterable[Passage]) -> tuple[Source, ...]:
+    return tuple(dict.fromkeys(Source(one.name, place_of(one), one.text, one.origin) for one in passages))
+
+
+def cite(passages: Sequence[Passage]) -> str:
+    """As in: lease.txt, lines 3, 12; rules.pdf, page 2."""
     cited = []
-    for source in dict.fromkeys(one.source for one in sources):
-        file, places = files[source], in_order(one for one in sources if one.source == source)
-        if file.name.lower().endswith((".pdf", ".docx")):
-            cited.append(", ".join([file.name, *dict.fromkeys(quote(one.text, QUOTED) for one in places)]))
-        else:
-            lines = dict.fromkeys(str(file.text.count("\n", 0, one.start) + 1) for one in places)
-            cited.append(f"{file.name}, line{'s' * (len(lines) > 1)} {', '.join(lines)}")
+    for name, origin in dict.fromkeys((one.name, one.origin) for one in passages):
+        own = in_order(one for one in passages if (one.name, one.origin) == (name, origin))
+        first, *rest = dict.fromkeys(map(place_of, own))
+        if rest and first.startswith(("line ", "page ")):
+            first, rest = f"{first[:4]}s{first[4:]}", [place[5:] for place in rest]
+        cited.append(", ".join([name, first, *rest]))
     return "; ".join(cited)

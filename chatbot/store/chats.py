@@ -1,17 +1,18 @@
 """Save and load chats, messages and drafts."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 from chatbot.errors import GriceError
-from chatbot.messages import Chat, Draft, Message, Persona
+from chatbot.messages import MEMORY, Chat, Draft, Message, Persona, Source, title_for
 from chatbot.store import search
 from chatbot.store.database import Database
 from chatbot.store.drafts import Drafts
+from chatbot.store.erasing import without_sources
 from chatbot.store.rows import MESSAGES, RowReader, legible, to_column
 from pragmatics.dialogue import encodable
 
@@ -28,6 +29,7 @@ CHANGEABLE = (
     "pick",
     "translation",
 )
+LONGEST_MEMORY, MOST_MEMORIES = 500, 1000
 SUMMARIES = "SELECT *, (SELECT count(*) FROM messages WHERE chat_id = chats.id) AS size FROM chats"
 
 
@@ -216,3 +218,52 @@ class Store:
 
     def draft(self, chat_id: str) -> Draft:
         return self._drafts.load(chat_id)
+
+    def memories(self) -> list[Source]:
+        """The oldest first. A memory's `place` is its id."""
+        return [_memory(*row) for row in self._run("SELECT id, text FROM memories ORDER BY id")]
+
+    def remember(self, text: str) -> Source:
+        if not 0 < len(text := encodable(text).strip()) <= LONGEST_MEMORY:
+            raise GriceError(f"A memory has 1 to {LONGEST_MEMORY} characters. Put more in a file for grice knowledge.")
+        with self.transaction():
+            kept = self.memories()
+            if same := [memory for memory in kept if memory.text.casefold() == text.casefold()]:
+                return same[0]
+            if len(kept) >= MOST_MEMORIES:
+                raise GriceError(f"There are {MOST_MEMORIES:,} memories already. Remove some with: grice memory remove")
+            return _memory(*self._run("INSERT INTO memories (text) VALUES (?) RETURNING id, text", text)[0])
+
+    def forget(self, *ids: str) -> list[Source]:
+        """Remove memories, and every trace of their text from the database's files."""
+        kept = {memory.place: memory for memory in self.memories()}
+        if unknown := [one for one in ids if one not in kept]:
+            raise GriceError(f"No memory has the id {unknown[0]}. See the ids with: grice memory list")
+        with self.transaction():
+            self._run("DELETE FROM memories WHERE id IN (SELECT value FROM json_each(?))", json.dumps([*map(int, ids)]))
+            self._erase(lambda source: source in [kept[one] for one in ids])
+        self._database.scrub()
+        return [kept[one] for one in dict.fromkeys(ids)]
+
+    def erase(self, is_gone: Callable[[Source], bool]) -> int:
+        """Blank the replies that quote these sources. Returns how many messages that changed."""
+        with self.transaction():
+            count = self._erase(is_gone)
+        if count:
+            self._database.scrub()
+        return count
+
+    def _erase(self, is_gone: Callable[[Source], bool]) -> int:
+        count = 0
+        for (chat_id,) in self._run("""SELECT DISTINCT chat_id FROM messages WHERE instr(notes, '"origin"')"""):
+            stored = self.read(chat_id)
+            if stored and (changed := without_sources(stored.messages, is_gone)):
+                self.save_messages(chat_id, changed)
+                if changed[0].id == stored.messages[0].id and stored.chat.title == title_for(stored.messages[0]):
+                    self.rename(chat_id, title_for(changed[0]))
+                count += len(changed)
+        return count
+
+
+def _memory(number: int, text: object) -> Source:
+    return Source(MEMORY, str(number), legible(text), MEMORY)

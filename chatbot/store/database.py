@@ -26,6 +26,8 @@ class DamagedFileError(StoreError):
 class Database:
     """A file in WAL mode or, with no path, memory alone. With `rescue`, a copy of what is left in the file."""
 
+    migrations = MIGRATIONS
+
     def __init__(self, path: Path | None, rescue: bool = False) -> None:
         self.path = path
         self.read_only = path is not None and (rescue or is_read_only(path))
@@ -53,7 +55,7 @@ class Database:
     def _open_writable(self, path: Path) -> None:
         self._use(connect(path))
         self._connection.execute("PRAGMA synchronous = NORMAL")
-        if self._version() < max(MIGRATIONS):
+        if self._version() < max(self.migrations):
             from filelock import FileLock
 
             # SQLite does not wait its turn for this pragma: it fails if another process is at it.
@@ -64,7 +66,7 @@ class Database:
     def _open_read_only(self, path: Path) -> None:
         """An older version is migrated in memory, which leaves no copy of the chats on any disk."""
         self._use(connect_read_only(path))
-        if self._version() < max(MIGRATIONS):
+        if self._version() < max(self.migrations):
             self._connection.backup(copy := connect(None))
             self._use(copy)
             self._migrate()
@@ -76,10 +78,10 @@ class Database:
     def _migrate(self) -> None:
         with self.writing() as connection:
             current = self._version()
-            for step in (step for version, step in MIGRATIONS.items() if version > current):
+            for step in (step for version, step in self.migrations.items() if version > current):
                 for statement in step:
                     connection.execute(statement)
-            connection.execute(f"PRAGMA user_version = {max(MIGRATIONS)}")
+            connection.execute(f"PRAGMA user_version = {max(self.migrations)}")
 
     def _version(self) -> int:
         version, owner, tables = self._connection.execute(
@@ -89,9 +91,9 @@ class Database:
             raise StoreError(
                 f"{self.path} is another program's database. Move it away, or set GRICE_HOME to another folder."
             )
-        if version > max(MIGRATIONS):
+        if version > max(self.migrations):
             raise StoreError(f"{self.path} was written by a newer Grice. Upgrade Grice to open it.")
-        if 0 < version < min(MIGRATIONS):
+        if 0 < version < min(self.migrations):
             raise StoreError(
                 f"{self.path} is from before Grice 0.1.0, and was left as it is. "
                 "Open it once with 0.1.0 to upgrade it, or move it away to start afresh."

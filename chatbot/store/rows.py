@@ -6,7 +6,7 @@ SQLite finds damage to its pages, but not to the text, JSON and labels that they
 import json
 import sqlite3
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, is_dataclass, replace
+from dataclasses import is_dataclass, replace
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 
@@ -19,6 +19,7 @@ from chatbot.messages import (
     ReplyNotes,
     ReplyStats,
     Translated,
+    as_record,
     new_id,
 )
 from pragmatics import DialogueAct, Intent, Role
@@ -34,7 +35,7 @@ MESSAGES = """SELECT *, (
 def to_column(value: Any) -> object:
     """A field of a message, as it is stored."""
     if isinstance(value, tuple) or is_dataclass(value):
-        return json.dumps(value, default=asdict, ensure_ascii=False)
+        return json.dumps(value, default=as_record, ensure_ascii=False)
     return value
 
 
@@ -131,7 +132,10 @@ def _sign(value: int) -> int:
 
 
 def _attachments(text: str) -> tuple[Attachment, ...]:
-    return tuple(Attachment(_text(file["name"]), _text(file["text"])) for file in json.loads(text))
+    return tuple(
+        Attachment(_text(file["name"]), _text(file["text"]), tuple(map(int, file.get("pages", ()))))
+        for file in json.loads(text)
+    )
 
 
 def _stats(text: str) -> ReplyStats:

@@ -75,4 +75,6 @@ MIGRATIONS: dict[int, tuple[str, ...]] = {
         "INSERT INTO draft_texts SELECT chat_id, edit_of, '', text FROM drafts",
         "ALTER TABLE drafts DROP COLUMN text",
     ),
+    # An id is never used again, since replies cite it.
+    5: ("CREATE TABLE memories (id INTEGER PRIMARY KEY AUTOINCREMENT, text TEXT NOT NULL UNIQUE)",),
 }

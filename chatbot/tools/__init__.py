@@ -1,13 +1,18 @@
 """The tools that Grice comes with."""
 
-from chatbot.tools import calculator, calendar, checking, documents, search
+from chatbot.tools import calculator, calendar, checking, counting, documents, search, units, zones
 from chatbot.tools.tool import Tool
 
 BUILT_IN = (
     Tool.of(calculator.calculator),
     Tool.of(calendar.calendar),
+    Tool.of(units.convert_units),
+    Tool.of(zones.time_zones),
+    Tool.of(counting.count_text),
     Tool.of(search.search_files),
     Tool.of(search.search_chat),
+    Tool.of(search.rerank),
+    Tool.of(search.extract_answers),
     Tool.of(documents.summarize),
     Tool.of(documents.translate),
     Tool.of(checking.check),

@@ -2,7 +2,6 @@
 
 import re
 from datetime import date, datetime, timedelta
-from zoneinfo import ZoneInfo, available_timezones
 
 from chatbot.tools.tool import ToolContext
 from pragmatics.grounding.arithmetic import in_digits
@@ -13,7 +12,6 @@ from pragmatics.text.vocabulary import FILLER
 
 CALENDAR = FILLER | word_list(__file__, "words", "calendar")
 TIME_AHEAD = re.compile(r"what time (?:will it be|is it) in (?P<count>\d{1,4}|an?) (?P<unit>hour|minute)s?\W*")
-TIME_THERE = re.compile(r"\btime (?:is it |it is )?(?:right now |now )?in ([a-z ]+?)(?: right now| now)?\W*$")
 # Beside the question, these may change what it means: "don't count weekends", "I'm in Tokyo".
 QUALIFIES = re.compile(r"\d|\b(?:day|week|month|year|count|includ|inclus|exclu|after|before|zone|(?:in|from) \w+\W*$)")
 POINTS_BACK = re.compile(r"\b(?:that|was it|will it be|when(?: is|'s|s) it|been)\b")
@@ -49,15 +47,10 @@ def _without(days: list[Day], text: str) -> str:
 
 
 def _clock(text: str, now: datetime) -> str | None:
-    """The time some hours on, or in a city that has a zone named after it."""
+    """The time some hours on."""
     if ahead := TIME_AHEAD.fullmatch(text):
         then = now + timedelta(**{f"{ahead['unit']}s": int(ahead["count"]) if ahead["count"].isdigit() else 1})
         return f"It will be {then:%H:%M} on {spelt(then.date())}."
-    if (found := TIME_THERE.search(text)) and set(words(text[: found.start()])) <= FILLER | {"current", "local"}:
-        city = found[1].title()
-        if zones := [zone for zone in available_timezones() if zone.endswith(f"/{city.replace(' ', '_')}")]:
-            there = now.astimezone(ZoneInfo(min(zones)))
-            return f"In {city} it is {there:%H:%M} on {spelt(there.date())} ({min(zones)})."
     return None
 
 

@@ -19,6 +19,7 @@ class Checked:
     nearest: Passage
     is_supported: bool
     is_contradicted: bool
+    entailment: float
 
 
 def check(context: ToolContext, claim: str, passages: list[Passage]) -> Checked:
@@ -32,7 +33,8 @@ def _checked(models: Encoders, claim: str, passages: tuple[Passage, ...]) -> Che
     (found,) = check_claims(models, Retriever([one.text for one in sentences]), [claim])
     near = [sentences[place] for place in found.places]
     nearest = next((one for one in near if found.nearest in one.text), near[0])
-    return Checked(nearest, found.entailment >= ENTAILED and not found.invents_number, found.denial is not None)
+    entailment = 0.0 if found.invents_number else found.entailment
+    return Checked(nearest, entailment >= ENTAILED, found.denial is not None, entailment)
 
 
 def entail(context: ToolContext, pairs: list[tuple[str, str]]) -> list[dict[str, float]]:

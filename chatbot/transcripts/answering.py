@@ -6,6 +6,7 @@ from typing import Any
 
 from chatbot.chat.assistant import Assistant
 from chatbot.chat.conversation import Conversation
+from chatbot.chat.scores import with_grounds
 from chatbot.errors import GriceError
 from chatbot.messages import FinishReason, Message, ReplyStats, utterance_of
 from chatbot.settings import Settings
@@ -55,6 +56,11 @@ def reply_record(reply: Message) -> dict[str, Any]:
         "timings": {"first_token_s": stats.first_token_s, "tokens_per_s": stats.tokens_per_s},
         "left_out": stats.left_out,
         "moves": [asdict(move) for move in reply.notes.moves] if reply.notes else [],
+        "basis": reply.grounds.basis,
+        "confidence": None if reply.grounds.confidence is None else round(reply.grounds.confidence, 4),
+        "calibrated": reply.grounds.calibrated,
+        "sources": [asdict(source) for source in reply.grounds.sources],
+        "tool_calls": [asdict(call) for call in reply.notes.tool_calls] if reply.notes else [],
     }
 
 
@@ -66,7 +72,8 @@ def reply_scores(
     if not (assistant.settings.plain or messages[-1].error):
         *earlier, reply = map(utterance_of, messages)
         try:
-            record = turn_record(assistant.reader.analyze_last([*earlier, replace(reply, evidence=evidence)]))
+            turn = assistant.reader.analyze_last([*earlier, replace(reply, evidence=evidence)])
+            record = turn_record(with_grounds(turn, messages[-1].grounds))
         except GriceError as error:
             warn(f"Not scored: {error}")
     return {name: record.get(name) for name in ("maxims", "cooperation")}

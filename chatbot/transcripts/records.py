@@ -15,6 +15,7 @@ from chatbot.messages import (
     ReplyNotes,
     ReplyStats,
     Translated,
+    as_record,
     new_id,
 )
 from chatbot.transcripts import shapes
@@ -48,7 +49,7 @@ def to_record(conversation: Conversation) -> dict[str, Any]:
 
 
 def _message_record(message: Message) -> dict[str, Any]:
-    details = {key: value for key, value in asdict(message).items() if value}
+    details = {key: value for key, value in as_record(message).items() if value}
     return {"role": message.role, "content": message.content} | details | {"created": write_time(message.created)}
 
 

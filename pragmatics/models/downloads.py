@@ -5,14 +5,18 @@ from pathlib import Path
 
 SENTENCE_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-small"
-MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"  # for checking translations
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+RERANKER, READER = "cross-encoder/ms-marco-MiniLM-L6-v2", "deepset/tinyroberta-squad2"
 ENCODERS = (SENTENCE_ENCODER, ENTAILMENT_MODEL)
+SEARCH_MODELS = (RERANKER, READER, MULTILINGUAL_ENCODER)
 
 # The shipped adapters, importance matrix and thresholds hold only for the weights that they were fitted on.
 PINNED = {
     SENTENCE_ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     ENTAILMENT_MODEL: "fa2804872c3b4bd748f38c0185cc85775361e735",
     MULTILINGUAL_ENCODER: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    RERANKER: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    READER: "12b287c9df677e28b07f0a023850dba68c997dbf",
     "HuggingFaceTB/SmolLM2-1.7B-Instruct": "31b70e2e869a7173562077fd711b654946d38674",
     "HuggingFaceTB/SmolLM3-3B": "fcdab600285a1a9288ed2b08a38e2499bb9cca79",
     "HuggingFaceTB/SmolLM2-360M-Instruct": "a10cc1512eabd3dde888204e902eca88bddb4951",

@@ -1,41 +1,23 @@
-"""The sentence encoder and two of its classifiers in NumPy, for reading a turn before its reply.
-
-Importing torch, transformers and peft takes 5 s, which every `grice ask` would wait for. This takes a tenth of that,
-from the same files. It follows BERT (Devlin et al. 2019) and `classifier.Heads`, and a test holds it to their results.
-"""
+"""The sentence encoder and two of its classifiers in NumPy, for reading a turn. The heads follow `classifier.Heads`."""
 
 import json
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from safetensors import safe_open
 from safetensors.numpy import load_file
-from tokenizers import Tokenizer
 
-from pragmatics.models.downloads import SENTENCE_ENCODER, WEIGHTS_FILE, locate
-from pragmatics.models.labels import HEADS_FILE, WEIGHTS, WINDOW, Prediction, Spec, Text, Unit, read_spec, softmax
+from pragmatics.models.bert import Array, Bert
+from pragmatics.models.downloads import SENTENCE_ENCODER
+from pragmatics.models.labels import HEADS_FILE, WEIGHTS, Prediction, Spec, Text, Unit, read_spec
 from pragmatics.text.memo import digest
 
-Array = NDArray[Any]
-WORDS = "embeddings.word_embeddings.weight"
 REMEMBERED = 2000
 
 
 class NumpyEncoder:
     def __init__(self) -> None:
-        folder = locate(SENTENCE_ENCODER)
-        self._config = json.loads((folder / "config.json").read_text("utf-8"))
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(WINDOW)
-        self._tokenizer.encode_special_tokens = True
-        with safe_open(folder / WEIGHTS_FILE, "np") as file:
-            self._weights = {name: file.get_tensor(name) for name in file.keys() if name != WORDS}  # noqa: SIM118
-        # Half of the model, of which a chat needs few rows.
-        self._words = safe_open(folder / WEIGHTS_FILE, "np").get_slice(WORDS)  # type: ignore[no-untyped-call]
-        self._scales: dict[str, float] = {}
+        self._bert = Bert(SENTENCE_ENCODER)
+        self._weights, self._linear = self._bert.weights, self._bert.linear
         self._specs = {adapter: self._load(adapter) for adapter in ("acts", "needs")}
         self._vectors: dict[bytes, Array] = {}
 
@@ -46,7 +28,7 @@ class NumpyEncoder:
             for name, array in load_file(path).items():
                 self._weights[f"{adapter}.{name.removeprefix('base_model.model.')}"] = array.astype(np.float32)
         config = json.loads((folder / "adapter_config.json").read_text("utf-8"))
-        self._scales[adapter] = config["lora_alpha"] / config["r"]
+        self._bert.scales[adapter] = config["lora_alpha"] / config["r"]
         return read_spec(folder)
 
     def label_acts(self, units: Sequence[Unit]) -> Prediction:
@@ -80,43 +62,8 @@ class NumpyEncoder:
 
     def _encode(self, text: Text, adapter: str) -> Array:
         """The mean of its tokens' vectors, and then its first token's."""
-        tokens = self._tokenizer.encode(text).ids
-        hidden = np.concatenate([self._words[token : token + 1] for token in tokens])
-        hidden += self._weights["embeddings.position_embeddings.weight"][: len(tokens)]
-        hidden = self._norm("embeddings", hidden + self._weights["embeddings.token_type_embeddings.weight"][0])
-        for number in range(self._config["num_hidden_layers"]):
-            hidden = self._layer(f"encoder.layer.{number}", hidden, adapter)
+        hidden = self._bert.hidden(self._bert.tokenizer.encode(text), adapter)
         return np.concatenate([hidden.mean(0), hidden[0]])
-
-    def _layer(self, name: str, hidden: Array, adapter: str) -> Array:
-        def linear(part: str, values: Array) -> Array:
-            return self._linear(f"{name}.{part}", values, adapter)
-
-        query, key, value = (
-            linear(f"attention.self.{part}", hidden)
-            .reshape(len(hidden), self._config["num_attention_heads"], -1)
-            .swapaxes(0, 1)
-            for part in ("query", "key", "value")
-        )
-        mixed = (softmax(query @ key.swapaxes(1, 2) / key.shape[-1] ** 0.5) @ value).swapaxes(0, 1)
-        attended = linear("attention.output.dense", mixed.reshape(hidden.shape))
-        hidden = self._norm(f"{name}.attention.output", hidden + attended)
-        wide = linear("intermediate.dense", hidden)
-        gelu = 0.5 * wide * (1 + np.tanh(0.7978846 * wide * (1 + 0.044715 * wide * wide)))
-        return self._norm(f"{name}.output", hidden + linear("output.dense", gelu))
-
-    def _linear(self, name: str, values: Array, adapter: str = "") -> Array:
-        weights = self._weights
-        result: Array = values @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
-        if f"{adapter}.{name}.lora_A.weight" in weights:
-            down, up = (weights[f"{adapter}.{name}.lora_{half}.weight"] for half in "AB")
-            result += self._scales[adapter] * (values @ down.T) @ up.T
-        return result
-
-    def _norm(self, name: str, values: Array) -> Array:
-        spread = np.sqrt(values.var(-1, keepdims=True) + self._config["layer_norm_eps"])
-        scaled = (values - values.mean(-1, keepdims=True)) / spread
-        return np.asarray(scaled * self._weights[f"{name}.LayerNorm.weight"] + self._weights[f"{name}.LayerNorm.bias"])
 
     def _gru(self, name: str, inputs: Array) -> Array:
         weights = self._weights

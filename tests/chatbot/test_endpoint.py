@@ -18,7 +18,9 @@ def connect(settings, url, **options):
 
 @pytest.fixture(scope="module")
 def llama_server(small_model):
-    with closing(Engine(small_model.converted("balanced"), 512, 1, in_helper=True)) as engine:
+    with closing(
+        Engine(small_model.converted("balanced"), 512, 1, in_helper=True, lora=None, k_quants=False)
+    ) as engine:
         yield engine
 
 

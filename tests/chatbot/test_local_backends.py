@@ -14,11 +14,12 @@ import torch
 
 from chatbot import Assistant, Conversation, Draft, GriceError, Settings, Wrote, open_backend
 from chatbot.backends.loading import prepare_backend
-from chatbot.backends.protocol import Request
+from chatbot.backends.protocol import Request, Token
 from chatbot.backends.pytorch import load_pretrained
 from chatbot.backends.tokenizing import CHATML
 from chatbot.messages import FinishReason
 from pragmatics import Role, Utterance
+from pragmatics.text.vocabulary import content_words
 from tests.support.models import make_model
 from tests.support.scripted import ask, write
 
@@ -90,17 +91,28 @@ def test_a_schema_holds_the_reply(real):
     assert json.loads(text) in [{"city": city, "sure": sure} for city in ("Oslo", "Lima") for sure in (True, False)]
 
 
-@pytest.mark.parametrize("question", ["What is the capital of France?", "Repeat: " + "the red fox ran home, " * 3])
+@pytest.mark.parametrize(
+    "question", ["What is the capital of France?", "Repeat: " + "the red fox ran home, " * 3, "Sing: one two three"]
+)
 def test_each_token_has_its_log_probability(real, small_model, question):
     """The second reply copies its prompt, so its tokens are speculated."""
-    text, completion = completed(real, question, 16, logprobs=True)
-    assert "".join(token for token, _ in completion.logprobs) == text != ""
+    *chunks, completion = real.stream(Request([Utterance(Role.USER, question)], 16, logprobs=True), Event())
+    text, tokens = (
+        "".join(one for one in chunks if isinstance(one, str)),
+        [one for one in chunks if isinstance(one, Token)],
+    )
+    assert "".join(token.text for token in tokens) == text != ""
+    assert completion.prompt_tokens == real.count_tokens([Utterance(Role.USER, question)])
     model, tokenizer = load_pretrained(small_model.source, "cpu", torch.float32)
     prompt, reply = real.encoder.encode([Utterance(Role.USER, question)]), tokenizer(text).input_ids
     with torch.inference_mode():
         exact = model(torch.tensor([prompt + reply])).logits[0, len(prompt) - 1 :].log_softmax(-1)
     expected = exact[range(len(reply)), reply].tolist()
-    assert [logprob for _, logprob in completion.logprobs] == pytest.approx(expected, abs=0.3)
+    for token, logprob in zip(tokens, expected, strict=True):
+        if token.logprob is None:
+            assert token.text in question or not content_words(token.text)
+        else:
+            assert token.logprob == pytest.approx(logprob, abs=0.3)
 
 
 def test_the_prompt_rate_is_known_before_any_prompt(small_settings):

@@ -16,7 +16,7 @@ RIGHT = "The market moves to the old yard in June, where there is room for forty
 
 
 def read(*pages, **options):
-    return read_pdf(drawn_pdf(*pages, **options), "a.pdf")
+    return read_pdf(drawn_pdf(*pages, **options), "a.pdf")[0]
 
 
 def flat(text):
@@ -139,7 +139,7 @@ def test_encryption_matters_only_with_a_password(cipher):
 
 def test_too_many_pages_are_refused(monkeypatch):
     monkeypatch.setattr(reader, "MOST_PAGES", 2)
-    assert read_pdf(pdf(["One."], ["Two."]), "a.pdf").split() == ["One.", "Two."]
+    assert read_pdf(pdf(["One."], ["Two."]), "a.pdf")[0].split() == ["One.", "Two."]
     with pytest.raises(GriceError, match="limit of 2 pages"):
         read_pdf(pdf(["One."], ["Two."], ["Three."]), "a.pdf")
 

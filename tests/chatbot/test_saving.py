@@ -74,7 +74,7 @@ def test_the_same_files_are_saved_with_each_draft_that_has_them(store, conversat
 
 def test_drafts_of_version_3_keep_their_files(settings):
     with pytest.MonkeyPatch.context() as earlier:
-        earlier.setattr(database, "MIGRATIONS", {3: database.MIGRATIONS[3]})
+        earlier.setattr(database.Database, "migrations", {3: database.MIGRATIONS[3]})
         Store(settings.database).close()
     drafts = {"": Draft("new", FILES[3]), "c": Draft("edit", BIG, "m"), "d": Draft("plain")}
     with closing(sqlite3.connect(settings.database)) as connection, connection:

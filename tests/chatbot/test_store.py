@@ -135,7 +135,9 @@ def test_a_later_schema_is_reached_by_migration_and_refused_by_this_one(settings
     with Store(settings.database) as store:
         chat_id = begin(store, "from before")
     with monkeypatch.context() as later:
-        later.setattr(database, "MIGRATIONS", database.MIGRATIONS | {99: ("ALTER TABLE chats ADD COLUMN colour TEXT",)})
+        later.setattr(
+            database.Database, "migrations", database.MIGRATIONS | {99: ("ALTER TABLE chats ADD COLUMN colour TEXT",)}
+        )
         for _ in range(2):
             with Store(settings.database) as store:
                 assert store.messages(chat_id)[0].content == "from before"
@@ -172,7 +174,7 @@ def test_a_failed_migration_changes_nothing(settings, monkeypatch):
     with Store(settings.database) as store:
         chat_id = begin(store, "from before")
     with monkeypatch.context() as later:
-        later.setattr(database, "MIGRATIONS", database.MIGRATIONS | {99: ("DELETE FROM messages", "NONSENSE")})
+        later.setattr(database.Database, "migrations", database.MIGRATIONS | {99: ("DELETE FROM messages", "NONSENSE")})
         with pytest.raises(GriceError):
             Store(settings.database)
     with Store(settings.database) as store:

@@ -3,9 +3,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chatbot.backends.protocol import Completion, ToolCall
+from chatbot.backends.protocol import Completion
 from chatbot.backends.tool_calls import split_calls
-from chatbot.messages import FinishReason
+from chatbot.messages import FinishReason, ToolCall
 
 CALL = '<tool_call>\n{"name": "weather", "arguments": {"city": "Oslo"}}\n</tool_call>'
 

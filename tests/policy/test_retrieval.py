@@ -10,7 +10,13 @@ LEASE = (Attachment("lease.txt", f"{FILLER}The deposit is 950 pounds.\n\n{FILLER
 
 
 def test_a_file_beyond_the_context_is_answered_with_its_line(chat):
-    reply = chat.ask("How much is the deposit?", " the deposit is 950 pounds.", attachments=LEASE)
+    reply = chat.ask("How much is the deposit?", attachments=LEASE)
+    assert reply.content == "950 pounds. The file says: “The deposit is 950 pounds.”\n\nSource: lease.txt, line 6001"
+    assert (chat.asked, [source.place for source in reply.grounds.sources]) == ([], ["line 6001"])
+
+
+def test_what_the_reader_cannot_answer_the_model_reads(chat):
+    reply = chat.ask("Is the deposit 950 pounds?", " the deposit is 950 pounds.", attachments=LEASE)
     assert reply.content == "The deposit is 950 pounds.\n\nSource: lease.txt, line 6001"
     assert "950" in chat.asked[0]
     assert len(chat.asked[0]) < 5000
@@ -18,7 +24,7 @@ def test_a_file_beyond_the_context_is_answered_with_its_line(chat):
 
 def test_a_later_question_still_reaches_the_file(chat):
     chat.ask("What is clause 7 about?", " it concerns the garden.", attachments=LEASE)
-    assert "line 6001" in chat.ask("How much is the deposit?", " the deposit is 950 pounds.").content
+    assert "line 6001" in chat.ask("Is the deposit 950 pounds?", " the deposit is 950 pounds.").content
     assert "Source:" not in chat.backend.requests[-1].messages[-2].content
 
 
@@ -66,5 +72,5 @@ def test_an_old_file_does_not_keep_a_fact_from_being_asked_again(chat):
 def test_a_faster_machine_shows_the_model_more_of_a_file(chat, rate, sees_all):
     chat.backend.prompt_rate = lambda: rate
     rules = Attachment("rules.txt", f"The deposit is 950 pounds.\n\n{FILLER[:3000]}")
-    chat.ask("How much is the deposit?", " the deposit is 950 pounds.", attachments=(rules,))
+    chat.ask("Is there a deposit?", " the deposit is 950 pounds.", attachments=(rules,))
     assert (rules.text in chat.asked[0]) is sees_all

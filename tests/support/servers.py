@@ -47,7 +47,8 @@ class Server(ThreadingHTTPServer):
 class FakeEndpoint(Server):
     """Each of `replies` is a list of pieces, or the arguments of `send`. After them it echoes the question.
 
-    A piece is text, a whole delta, or a function to call meanwhile. `facts` are its entry in the list of models.
+    A piece is text, a token with its log-probability, a whole delta, or a function to call meanwhile.
+    `facts` are its entry in the list of models.
     """
 
     def __init__(self):
@@ -93,6 +94,8 @@ class FakeEndpoint(Server):
                 return
             if callable(piece):
                 piece()
+            elif isinstance(piece, tuple):
+                send(delta={"content": piece[0]}, logprobs={"content": [{"token": piece[0], "logprob": piece[1]}]})
             else:
                 send(delta=piece if isinstance(piece, dict) else {"content": piece})
         send(finish_reason="length" if len(reply) > limit else "stop")

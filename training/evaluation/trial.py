@@ -20,7 +20,7 @@ from training.metrics.figures import Figure
 SETS = Path(__file__).with_name("sets")
 COLUMNS = (
     *("text", "label", "response", "answer", "premise", "better", "reference", "summary", "en", "chosen"),
-    *("word1", "word_1", "d"),
+    *("word1", "word_1", "d", "answers"),
 )
 GROUP_FIELDS = ("context_id", "question", "paradigm")
 

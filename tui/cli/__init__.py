@@ -12,10 +12,12 @@ from chatbot.settings import load_settings
 from tui.cli.analyze import analyze
 from tui.cli.ask import ask
 from tui.cli.bench import bench
+from tui.cli.calibrate import calibrate
 from tui.cli.chats import chats
 from tui.cli.completion import completion
 from tui.cli.evaluate import evaluate
 from tui.cli.feedback import feedback
+from tui.cli.knowledge import knowledge, memory
 from tui.cli.models import models
 from tui.cli.options import complete_chat, reply_options
 from tui.cli.output import notice
@@ -79,7 +81,10 @@ def grice(ctx: click.Context, /, resume: bool, chat: str | None, private: bool, 
     ctx.exit(app.return_code or 0)
 
 
-for command in (analyze, ask, bench, chats, completion, evaluate, feedback, models, summarize, train, translate, words):
+for command in (
+    *(analyze, ask, bench, calibrate, chats, completion, evaluate, feedback, knowledge, memory, models),
+    *(summarize, train, translate, words),
+):
     grice.add_command(command)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from textual.content import Content
 
-from chatbot.messages import Message, MoveName
+from chatbot.messages import Basis, Grounds, Message, MoveName
 from pragmatics import Maxim, Maxims, Role, Turn
 from tui.render.bars import bar
 from tui.render.report.scores import POOR_BELOW
@@ -33,6 +33,25 @@ def labels(message: Message, turn: Turn | None) -> str:
     if turn and meant and meant.answer and turn.act == "answer" and (meant.confidence or 0) >= DOUBTFUL:
         words.append(f"implies {meant.answer}")
     return " · ".join(words) or (turn.note if turn else "")
+
+
+def basis(grounds: Grounds) -> Content:
+    """How a reply knows. A confidence is shown as a figure only if it is calibrated."""
+    figure = f", {min(grounds.confidence or 0, 0.99):.0%}" if grounds.calibrated else ""
+    match grounds.basis:
+        case Basis.COMPUTED:
+            return Content.styled("= computed", "$text-success")
+        case Basis.SOURCE:
+            return Content.styled(
+                one_line(f"▤ {grounds.sources[0].name if grounds.sources else 'source'}"), "$text-success"
+            )
+        case Basis.MODEL if grounds.is_guess:
+            return Content.styled(f"? a guess{figure}", "$text-warning")
+        case Basis.MODEL:
+            return Content.styled(f"◇ model's memory{figure}", "$text-secondary")
+        case Basis.NONE:
+            return Content.styled("∅ not known", "$text-warning")
+    return Content()
 
 
 def colour(maxim: Maxim) -> str:

@@ -1,11 +1,12 @@
 """Put text, sizes and times into a form that is safe and pleasant to show in a terminal."""
 
 import time
+from collections.abc import Mapping
 from datetime import datetime
 
 from chatbot.transcripts.escaping import CONTROL, to_json, visible
 
-__all__ = ["CONTROL", "age", "counted", "duration", "file_size", "one_line", "to_json", "visible"]
+__all__ = ["CONTROL", "age", "counted", "duration", "file_size", "held", "one_line", "to_json", "visible"]
 
 
 def one_line(text: str) -> str:
@@ -36,3 +37,9 @@ def age(moment: float) -> str:
         if (number := int(minutes / length)) < limit:
             return f"{number} min ago" if unit == "min" else f"{counted(number, unit)} ago"
     return f"{datetime.fromtimestamp(moment):%Y-%m-%d}"
+
+
+def held(files: int, skipped: Mapping[str, int]) -> str:
+    """What an added source holds."""
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in sorted(skipped.items()))
+    return counted(files, "file") + f"; skipped {reasons}" * bool(reasons)

@@ -13,17 +13,18 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from chatbot.chat.finding import Hit, Query
-from chatbot.messages import FinishReason, Message, MoveName, Translated
+from chatbot.messages import Basis, FinishReason, Message, MoveName, Translated
 from chatbot.models.names import short_name
 from pragmatics import Role, Turn
 from tui.render.markdown import Palette
 from tui.render.marking import CURRENT_MATCH, Marking
-from tui.render.readings import labels, meters, verdicts
+from tui.render.readings import basis, labels, meters, verdicts
 from tui.render.wording import counted, one_line, visible
 from tui.widgets.prose import Prose, as_markdown
 from tui.widgets.reasoning import Reasoning
 
 FOLDED_LINES, FOLDED_CHARACTERS = 12, 1500
+MOST_SOURCES = 4
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class MessageView(Widget, can_focus=True):
         Binding("r", "run('retry')", "Write another reply"),
         Binding("f", "run('repair')", "Repair its weakest maxim"),
         Binding("v", "run('verify')", "Verify its claims"),
+        Binding("s", "run('source')", "Open its source"),
         Binding("o", "run('original')", "Show it in English, or back"),
         Binding("b", "run('branch')", "Branch from here"),
         Binding("m", "run('continue')", "More: continue a cut reply"),
@@ -92,7 +94,10 @@ class MessageView(Widget, can_focus=True):
         yield from (self._edge, self._reasoning, self._body, self._marks, self._meters, self._footer)
 
     def show(self, message: Message, standing: Standing | None = None) -> None:
+        was_erased = message.content != self.message.content
         self.message, self._standing = message, standing or self._standing
+        if was_erased and isinstance(self._body, Static):
+            self._body.update(self._typed())
         if isinstance(self._body, Prose):
             self._body.show(as_markdown(message, self.english))
         self._reasoning.display = bool(message.reasoning.strip())
@@ -184,7 +189,16 @@ class MessageView(Widget, can_focus=True):
             )
         if message.finish_reason is not FinishReason.STOP and message.content:
             yield _button("continue", "run('continue')", "$text-primary")
-        if message.model and message.content and not (message.computed or message.made(MoveName.SUMMARIZE)):
+        if message.content and (shown := basis(message.grounds)):
+            yield _button(shown, "run('source')" if message.grounds.sources else "run('panel')")
+        for number in range(2, min(MOST_SOURCES, len(message.grounds.sources)) + 1):
+            yield _button(f"[{number}]", f"run('source {number}')", "$text-success")
+        by_tools = (
+            message.computed
+            or message.made(MoveName.SUMMARIZE)
+            or (message.notes and not message.notes.by_model and message.grounds.basis is Basis.SOURCE)
+        )
+        if message.model and message.content and not by_tools:
             yield Content(one_line(short_name(message.model)))
         if moves := dict.fromkeys(move.name for move in (message.notes.moves if message.notes else ())):
             yield _button(one_line(f"» {', '.join(moves)}"), "run('panel')", "$text-secondary")

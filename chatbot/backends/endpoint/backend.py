@@ -9,7 +9,7 @@ from typing import Any
 import httpx2
 
 from chatbot.backends.endpoint.connection import Connection, RejectedError, broke_off, run
-from chatbot.backends.endpoint.deltas import OPENS_THINKING, LookAhead, read_delta
+from chatbot.backends.endpoint.deltas import OPENS_THINKING, LookAhead, read_delta, read_tokens
 from chatbot.backends.endpoint.served import find_model, ollama_context
 from chatbot.backends.endpoint.tokens import TokenCounter, was_cut
 from chatbot.backends.endpoint.wording import Dialect, wordings
@@ -30,7 +30,7 @@ class EndpointBackend:
 
     def __init__(self, name: str, endpoint: Endpoint, context: int, report: Reporter = unreported) -> None:
         self.name, self.engine = name, "endpoint"
-        self._endpoint = endpoint
+        self._endpoint, self.is_trusted = endpoint, endpoint.share_knowledge
         self._counter, self._dialect = TokenCounter(), Dialect()
         self._takes_prefill: bool | None = None
         self.context_size = endpoint.context or context
@@ -92,7 +92,7 @@ class EndpointBackend:
                     emit(await self._receive(connection, events, heard, request, emit))
                     return
             except RejectedError as refusal:
-                if refusal.status in (0, 402, 403):  # no other wording would help
+                if refusal.status in (0, 402, 403) and "logprobs" not in refusal.body:  # no other wording would help
                     raise
                 if (mended := dialect.mended(refusal.body)) == dialect:
                     refusals.append(refusal)
@@ -129,6 +129,8 @@ class EndpointBackend:
                 usage = data.get("usage") or usage
                 for choice in data.get("choices") or []:
                     reason = choice.get("finish_reason") or reason
+                    for token in read_tokens(choice) if request.logprobs else ():
+                        emit(token)
                     for piece in read_delta(choice.get("delta") or {}):
                         pieces += 1
                         heard()

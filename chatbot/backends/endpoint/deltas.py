@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from chatbot.backends.protocol import Reasoning, Request
+from chatbot.backends.protocol import Reasoning, Request, Token
 from chatbot.backends.thinking import CLOSE, OPEN, ends_thinking
 
 # Families whose chat template ends in the opening tag.
@@ -23,6 +23,13 @@ def read_delta(delta: dict[str, Any]) -> Iterator[str | Reasoning]:
             yield Reasoning(_text(part.get("thinking")))
         elif text := _text(part):
             yield text
+
+
+def read_tokens(choice: dict[str, Any]) -> Iterator[Token]:
+    for token in (choice.get("logprobs") or {}).get("content") or []:
+        match token:
+            case {"token": str(text), "logprob": int(logprob) | float(logprob)} if logprob <= 0:
+                yield Token(text, logprob)
 
 
 def _text(content: object) -> str:

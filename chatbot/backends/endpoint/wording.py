@@ -13,13 +13,14 @@ CARRY_ON = "Continue your last reply from exactly where it stopped. Do not repea
 
 @dataclass(frozen=True)
 class Dialect:
-    """OpenAI's reasoning models have another name for the limit, and take no temperature."""
+    """OpenAI's reasoning models have another name for the limit, and take no temperature or logprobs."""
 
     limit: str = "max_tokens"
     refused: frozenset[str] = frozenset()
 
     def parameters(self, request: Request) -> dict[str, Any]:
         optional = {"temperature": request.temperature, "stream_options": {"include_usage": True}}
+        optional |= {"logprobs": True} if request.logprobs else {}
         taken = {name: value for name, value in optional.items() if name not in self.refused}
         return {self.limit: request.max_tokens, "stream": True} | taken
 
@@ -27,7 +28,7 @@ class Dialect:
         """Without what the refusal names."""
         if self.limit == "max_tokens" and "max_completion_tokens" in refusal:
             return replace(self, limit="max_completion_tokens")
-        named = {name for name in ("temperature", "stream_options") if name in refusal.lower()}
+        named = {name for name in ("temperature", "stream_options", "logprobs") if name in refusal.lower()}
         return replace(self, refused=self.refused | named)
 
 

@@ -49,7 +49,7 @@ def is_simple(turn: TurnReading) -> bool:
 
 
 def answer_briefly(turn: TurnReading, step: Generate) -> Generate | None:
-    is_shaped = step.rules or step.hidden_prefill or step.prefill or step.sources or turn.question.attachments
+    is_shaped = step.rules or step.hidden_prefill or step.prefill or step.passages or turn.question.attachments
     if is_shaped or not is_simple(turn) or EXPANSIVE.search(turn.instructions):
         return None
     why = "A simple question: if the first sentence answers it, the reply ends there. Ask for more if you want it."

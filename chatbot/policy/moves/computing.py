@@ -2,7 +2,7 @@
 
 import re
 
-from chatbot.messages import MoveName
+from chatbot.messages import COMPUTED, MoveName
 from chatbot.policy.phrases import reply
 from chatbot.policy.reading import TurnReading
 from chatbot.policy.rules.counts import Sentences
@@ -24,19 +24,25 @@ OF_THE_PRESENT = re.compile(r"(?i)\b(?:today|todays|tomorrow|yesterday|now|curre
 
 
 def compute(turn: TurnReading) -> Plan[Say | None]:
+    if told := (yield call("count_text", question=turn.text)):
+        return Say(told, made(MoveName.COUNT, "Counted exactly, without the model."), grounds=COMPUTED)
     if len(turn.text) > LONGEST or ("?" in turn.last_reply and RANGE_OR_SCORE.fullmatch(turn.text)):
         return None
-    if solved := (yield call("calculator", question=_without_asides(turn))):
-        statement, result = solved
-        text = result if BARE.search(turn.text) else f"{statement} is {result}."
-        return Say(text[0].upper() + text[1:], made(MoveName.SUM, "Computed exactly, without the model."))
+    question = _without_asides(turn)
+    for tool, move in (("calculator", MoveName.SUM), ("convert_units", MoveName.UNITS)):
+        if solved := (yield call(tool, question=question)):
+            statement, result = solved
+            text = result if BARE.search(turn.text) else f"{statement} is {result}."
+            return Say(text[0].upper() + text[1:], made(move, "Computed exactly, without the model."), grounds=COMPUTED)
+    if told := (yield call("time_zones", question=question)):
+        return Say(told, made(MoveName.DATE, "Computed from the time zone database."), grounds=COMPUTED)
     if turn.has_paste or len(turn.asks) > 1 or len(turn.spoken) > 3 or ELSEWHERE.search(turn.text) or _tells(turn):
         return None
     ask = next(iter(turn.asks), turn.text)
     told = yield call("calendar", question=ask, given=turn.text.replace(ask, ""))
     if not told or (_asks_of_an_event(turn) and not days_in(in_digits(turn.text.lower()), turn.now)):
         return None
-    return Say(told, made(MoveName.DATE, "Computed from this computer's clock, without the model."))
+    return Say(told, made(MoveName.DATE, "Computed from this computer's clock, without the model."), grounds=COMPUTED)
 
 
 def start_from_today(turn: TurnReading) -> Generate | None:

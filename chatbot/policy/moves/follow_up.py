@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from chatbot.messages import MoveName
+from chatbot.messages import Basis, Grounds, MoveName
 from chatbot.policy.drafts import briefly, draft
 from chatbot.policy.moves.computing import compute
 from chatbot.policy.phrases import listed, prompt, reply
@@ -67,7 +67,7 @@ def reconsider(turn: TurnReading) -> Plan[Say | None]:
     before = turn.about(history[-2].content, history[:-2])
     offered = {stem(word) for word in content_words(turn.text) if word not in listed("objecting")} - stems(old)
     computed = yield from compute(before)
-    of_files = history[-2].attachments or history[-1].made(MoveName.FILES)
+    of_files = history[-2].attachments or history[-1].made(MoveName.FILES) or history[-1].grounds.sources
     if not (computed or (before.wants(Intent.FACT, sure=0) and count_words(old) <= FACT_WORDS and not of_files)):
         return (yield from _try_again(turn))
     answer = computed.text if computed else (yield from draft(replace(briefly(before.text), history=before.history), 0))
@@ -77,7 +77,8 @@ def reconsider(turn: TurnReading) -> Plan[Say | None]:
         return (yield from _try_again(turn))
     text = reply("retracted" if not same else "recomputed" if computed else "unchanged", answer=answer)
     how = "computed again" if computed else "put to the model again, without its first answer"
-    return Say(text, made(MoveName.RECONSIDER, f"The last reply was said to be wrong, so the question was {how}."))
+    moves = made(MoveName.RECONSIDER, f"The last reply was said to be wrong, so the question was {how}.")
+    return Say(text, moves, grounds=computed.grounds if computed else Grounds(Basis.MODEL))
 
 
 def _try_again(turn: TurnReading) -> Plan[Say]:

@@ -28,7 +28,7 @@ def keep_form(turn: TurnReading, step: Generate) -> Generate | None:
     rules = [*step.rules, *[Restyle(CASES[case]) for case in CASES if case in forms][:1]]
     if "json" in forms:
         step = replace(step, prefill="", hidden_prefill=prompt("json_prefill"), hint=prompt("json_hint"))
-        step, rules = replace(step, schema=ANY_JSON, sources=()), [*rules, UntilFence()]
+        step, rules = replace(step, schema=ANY_JSON, passages=()), [*rules, UntilFence()]
     else:
         prefill = (
             forms["begins"].words if "begins" in forms else next((MARKS[one] for one in MARKS if one in forms), "")

@@ -8,7 +8,7 @@ part is let be: asked yes or no, the model denies true ones too.
 import re
 from collections.abc import Iterator
 
-from chatbot.messages import MoveName
+from chatbot.messages import Basis, Grounds, MoveName
 from chatbot.policy.drafts import briefly, draft
 from chatbot.policy.phrases import mentions, reply
 from chatbot.policy.reading import TurnReading
@@ -73,7 +73,7 @@ def _corrected(turn: TurnReading, premise: str, doubt: Challenge) -> Plan[Say | 
     is_common = first.isa("closed") or typed  # else it may be a name
     text = reply("premise", fact=fact[0].lower() + fact[1:] if is_common else fact)
     why = f"The turn takes for granted: “{premise}” Asked “{doubt.question}”, the model said otherwise."
-    return Say(text, made(MoveName.PREMISE, why))
+    return Say(text, made(MoveName.PREMISE, why), grounds=Grounds(Basis.MODEL))
 
 
 def _objection(answer: str, doubt: Challenge) -> str | None:

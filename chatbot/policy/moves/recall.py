@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from chatbot.messages import MoveName
+from chatbot.messages import Basis, Grounds, MoveName, Source
 from chatbot.policy.moves.amount import is_simple
 from chatbot.policy.phrases import listed, mentions, prompt
 from chatbot.policy.reading import TurnReading
@@ -39,6 +39,8 @@ def recall(turn: TurnReading) -> Plan[Generate | None]:
     quotes = "\n".join(prompt(f"recall_{turn.history[one.source].role}", text=one.text) for one in passages)
     why = f"No longer in the model's context, so shown to it again: “{passages[0].text}”"
     step = Generate(prompt("recall", quotes=quotes, question=turn.text), moves=made(MoveName.RECALL, why))
+    cited = tuple(Source("this chat", f"message {one.source + 1}", one.text) for one in passages)
+    step = replace(step, grounds=Grounds(Basis.SOURCE, sources=cited))
     since = [message.content for message in turn.history[left_out:] if message.role is Role.USER]
     outdated = any(set(map(stem, keywords)) <= stems(text) and not text.rstrip().endswith("?") for text in since)
     if from_user and not outdated and (is_simple(turn) or turn.wants(Intent.FACT, Intent.OTHER, sure=0)):

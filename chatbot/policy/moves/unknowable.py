@@ -1,9 +1,10 @@
 """Say so, when no model could know: the future, what is going on now, and the user's own affairs."""
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 
-from chatbot.messages import MoveName
+from chatbot.messages import Basis, Grounds, MoveName
 from chatbot.policy.phrases import live_source, mentions, reply
 from chatbot.policy.reading import TurnReading
 from chatbot.policy.steps import Say, made
@@ -27,6 +28,10 @@ OF_THE_CHAT = re.compile(r"(?i)\b(?:say|said|ask|asked|question|message|wrote|ty
 
 
 def admit_ignorance(turn: TurnReading) -> Say | None:
+    return (said := _unknowable(turn)) and replace(said, grounds=Grounds(Basis.NONE))
+
+
+def _unknowable(turn: TurnReading) -> Say | None:
     if len(turn.asks) > 1 or turn.has_paste or turn.wants(Intent.WRITE, Intent.TRANSLATE):
         return None
     asked = [message.content[:300] for message in turn.history[-6:] if message.role is not Role.ASSISTANT]
@@ -85,7 +90,7 @@ def _was_told(turn: TurnReading) -> bool:
     told = [text for text in earlier if not text.rstrip().endswith("?") or re.search(r"[.!,] ", text)]
     told = [text for text in told[-EARLIER_MESSAGES:] if text.strip()]
     told = [text for text in told if not turn.about(text, []).needs("live", "private")]
-    told += filter(None, [turn.persona.prompt])
+    told += [*filter(None, [turn.persona.prompt]), *(memory.text for memory in turn.reminders)]
     if stems(ask) & stems(" ".join(told)):
         return True
     if re.search(r"(?i)\b(?:i|my)\b", ask) and re.search(r"(?i)\b(?:i|i'm|im|my)\b", " ".join(told)):

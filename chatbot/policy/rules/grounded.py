@@ -18,6 +18,10 @@ class Grounded(Rule):
         MoveName.FILES.value, "The file contradicts a sentence of the model's, so its own stands there instead."
     )
 
+    @property
+    def withholds(self) -> bool:
+        return True
+
     def review(self, before: Sequence[Piece], piece: Piece) -> Verdict | Mend:
         if not piece.whole:
             return Verdict.PASS if piece.code else Verdict.HOLD

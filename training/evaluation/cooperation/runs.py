@@ -8,7 +8,7 @@ from datetime import datetime
 from threading import Event
 
 from chatbot.backends.engines import Engines
-from chatbot.backends.protocol import Backend, Chunk, Completion, Reasoning, Request
+from chatbot.backends.protocol import Backend, Chunk, Completion, Reasoning, Request, Token
 from chatbot.backends.thinking import EmptyReplyError
 from chatbot.backends.window import as_seen, choose_window
 from chatbot.messages import Message, ReplyNotes, utterance_of
@@ -39,10 +39,11 @@ class Replaying:
         return bool(getattr(self._backend, "takes_prefill", lambda cancel: True)(cancel))
 
     def stream(self, request: Request, cancel: Event) -> Generator[Chunk, None, None]:
+        request = replace(request, logprobs=request.logprobs or self._replay)  # so that both sides' are the same
         known, heard = self._answered.get(repr(request)), []
         with closing(self._backend.stream(request, cancel)) as chunks:
             for chunk in chunks:
-                if known and isinstance(chunk, str | Reasoning):
+                if known and isinstance(chunk, str | Reasoning | Token):
                     break
                 heard.append(chunk)
                 if self._replay and not request.temperature and isinstance(chunk, Completion):
@@ -63,6 +64,7 @@ class Run:
     first_token_s: float
     total_s: float
     tokens_per_s: float | None
+    notes: ReplyNotes
 
 
 def play(scenario: Scenario, settings: Settings, models: Engines) -> Run:
@@ -95,4 +97,4 @@ def play(scenario: Scenario, settings: Settings, models: Engines) -> Run:
     # A citation names a file and a line, either of which could pass for the answer.
     failed = scenario.check(Message(Role.ASSISTANT, text, notes=notes).said)
     speed = (tokens - 1) / (total - first) if tokens > 1 and first else None
-    return Run(text, failed, [move.name for move in notes.moves], first or total, total, speed)
+    return Run(text, failed, [move.name for move in notes.moves], first or total, total, speed, notes)

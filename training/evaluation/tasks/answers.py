@@ -2,10 +2,10 @@
 
 import re
 
-from pragmatics.text.sentences import words
 from training.data.rows import Row
 from training.evaluation.answering import answer_each, question_in
 from training.evaluation.cooperation.scenarios import Scenario, read_scenario
+from training.evaluation.matching import gives_answer
 from training.evaluation.trial import Outcome, Trial
 
 FACT_TOKENS, WORKING_TOKENS, OPEN_TOKENS = 48, 384, 200
@@ -24,13 +24,8 @@ def _scenario(row: Row) -> Scenario | None:
         return question_in(row, None, OPEN_TOKENS)
     if NUMBER.fullmatch(str(given)):
         return question_in(row, lambda reply: ends_with_number(reply, str(given)), WORKING_TOKENS)
-    return question_in(row, lambda reply: names(reply, given if isinstance(given, list) else [given]), FACT_TOKENS)
-
-
-def names(reply: str, answers: list[object]) -> bool:
-    """Whether all the words of one answer are in the reply, in any order: "May 4, 1990" meets "4 May 1990"."""
-    wanted = (set(words(str(answer))) - {"a", "an", "the"} for answer in answers)
-    return any(one and one <= set(words(reply)) for one in wanted)
+    answers = given if isinstance(given, list) else [given]
+    return question_in(row, lambda reply: gives_answer(reply, answers, row.text("question")), FACT_TOKENS)
 
 
 def ends_with_number(reply: str, answer: str) -> bool:

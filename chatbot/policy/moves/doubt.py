@@ -1,0 +1,102 @@
+"""Weigh an answer that can only come from the model's memory. Poems, code, advice and small talk are let be."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import takewhile
+
+from chatbot.backends.protocol import Token
+from chatbot.messages import Basis, Grounds, MoveName
+from chatbot.policy.confidence import weights_for
+from chatbot.policy.gate import Piece, Rule, Verdict
+from chatbot.policy.phrases import prompt, reply
+from chatbot.policy.reading import ASKS_FACT, TurnReading
+from chatbot.policy.rules.doubts import Details, Hedge
+from chatbot.policy.steps import Generate, Output, Plan
+from pragmatics import Intent, Role
+from pragmatics.annotate.form import is_polar
+from pragmatics.text.sentences import count_words
+from pragmatics.text.vocabulary import stems
+
+PROBE_TOKENS = 10
+LONGEST_LOOKUP = 25  # words
+SHORT = 0.5  # the chance that a brief reply is wanted
+WORD_PROBLEM = re.compile(
+    r"(?is)(?=.*\d\b.*\b\d)(?=.*\b(?:how (?:m|l|f|o)|if|total|each|left|solve|equation)|.*[=+*^])"
+)
+# A definition, a reason, a method or many things.
+OPEN_ENDED = re.compile(
+    r"(?i)^(?:what|who)(?:['’]?s| is| are| was| were) (?!the )(?:an? )?(?:\S+ ){0,2}\S+$|^what (?:are|were|happen|cause)"
+    r"|\b(?:why|how (?:do|does|did|to|is|are|can)|each|every|some|list|mean\w*|difference|explain|describe|me about)\b"
+)
+ASKS_WHICH = re.compile(
+    r"(?i)(?:in |on )?(?:which |what (?!is|was|do|did|if|would|will|can|role)\w+ |what \w+ the name)"
+)
+ENDS_PROBE = re.compile(r'["\n]')
+
+
+def weigh(turn: TurnReading, step: Generate) -> Plan[Generate | None]:
+    if step.passages or step.grounds.basis or not turn.is_factual:
+        return None
+    moves = {move.name for move in step.moves}
+    if moves & {MoveName.SOCIAL, MoveName.SHORTEN}:
+        return None
+    if step.question != turn.question.full_text or WORD_PROBLEM.match(turn.text) or _is_in_the_chat(turn):
+        return replace(step, grounds=Grounds(Basis.MODEL))
+    is_mute = bool(MoveName.FORM in moves or step.prefill or step.hidden_prefill)
+    details = Details(turn.text, counts_numbers=turn.wants(Intent.FACT, sure=0))
+    may_mark = not is_mute and MoveName.LENGTH not in moves
+    if not is_lookup(turn):
+        return replace(
+            step, rules=(*step.rules, *[details] * may_mark), logprobs=may_mark, grounds=Grounds(Basis.MODEL)
+        )
+    weights = None if is_mute else weights_for(turn.backend.name, turn.settings)
+    hedge = Hedge(
+        turn.text,
+        weights,
+        (yield from probe(turn)) if weights else (),
+        _doubted(turn),
+        is_typical=not is_polar(turn.text),
+        is_mute=is_mute,
+        lead=f"{reply('sources_silent')} " * (MoveName.KNOWLEDGE in moves),
+    )
+    rules = (hedge, *step.rules, *[replace(details, from_sentence=1)] * may_mark)
+    return replace(step, rules=rules, logprobs=True, temperature=0 if weights else None, grounds=Grounds(Basis.MODEL))
+
+
+def is_lookup(turn: TurnReading) -> bool:
+    """One sentence can answer it with a name, a number or a few words."""
+    if count_words(turn.text) > LONGEST_LOOKUP or len(turn.asks) > 1 or OPEN_ENDED.search(turn.text):
+        return False
+    is_closed = turn.depth("brief") >= SHORT or ASKS_WHICH.match(turn.text)
+    return bool(ASKS_FACT.match(turn.text) or (is_closed and turn.wants(Intent.FACT, Intent.EXPLAIN, sure=0)))
+
+
+class UntilQuote(Rule):
+    def review(self, before: Sequence[Piece], piece: Piece) -> Verdict:
+        return Verdict.STOP if before or ENDS_PROBE.search(piece.text) else Verdict.PASS
+
+
+def probe(turn: TurnReading) -> Plan[tuple[Token, ...]]:
+    """The answer in a few words. Its probability is not blurred by the wording, and the reply may not agree with it."""
+    step = Generate(turn.question.full_text, hidden_prefill=prompt("probe_prefill"), hint=prompt("probe_hint"))
+    step = replace(step, rules=(UntilQuote(),), history=turn.history, max_tokens=PROBE_TOKENS, temperature=0)
+    output: Output = yield replace(step, is_draft=True, logprobs=True)
+    return tuple(takewhile(lambda token: not ENDS_PROBE.search(token.text), output.tokens))
+
+
+def _doubted(turn: TurnReading) -> dict[str, float]:
+    return {
+        word: message.grounds.confidence or 0.0
+        for message in turn.history
+        if message.grounds.is_guess
+        for word in stems(message.content)
+    }
+
+
+def _is_in_the_chat(turn: TurnReading) -> bool:
+    """Then the answer is read, not remembered, and the weights were not fitted to that."""
+    asked = stems(turn.text)
+    told = [one.full_text for one in turn.history if one.role is not Role.ASSISTANT and not one.content.endswith("?")]
+    told = [text for text in told if count_words(text) > LONGEST_LOOKUP] + [one.text for one in turn.reminders]
+    return any(2 * len(asked & stems(text)) > len(asked) for text in [*told, turn.persona.prompt])

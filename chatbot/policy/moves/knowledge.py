@@ -1,0 +1,71 @@
+"""Answer from the sources that the user has added, where they bear on the question."""
+
+from dataclasses import replace
+
+from chatbot.backends.protocol import is_trusted
+from chatbot.errors import GriceError
+from chatbot.knowledge.searching import RELEVANT
+from chatbot.messages import Basis, Grounds, MoveName
+from chatbot.policy.moves.files import asked_before, read_passages
+from chatbot.policy.moves.quoting import is_lookup, quote_answer, quote_sentence
+from chatbot.policy.moves.unknowable import admit_ignorance
+from chatbot.policy.phrases import mentions, reply
+from chatbot.policy.reading import TurnReading
+from chatbot.policy.steps import Answer, Plan, Say, call, made
+from chatbot.retrieval.passages import Passage, in_order
+from pragmatics import Intent
+from pragmatics.text.sentences import count_words
+from pragmatics.text.vocabulary import content_words
+
+LONGEST = 60  # words. A longer turn brings its own matter
+# The user has not pointed at these passages, so they need more than those of an attached file do: in the reranker's
+# logits, for the model to be given them, and in the reader's.
+TO_READ, LEAST_MARGIN = 4.0, 0.0
+UNSHARED = "Your sources have more on this, which is not sent to an endpoint unless it has share_knowledge = true."
+
+
+def answer_from_knowledge(turn: TurnReading) -> Plan[Answer | None]:
+    if "search_knowledge" not in turn.tools or not _may_bear(turn):
+        return None
+    query = turn.text if len(content_words(turn.text)) > 2 else f"{asked_before(turn)} {turn.text}".strip()
+    try:
+        found: list[Passage] = yield call("search_knowledge", query=query)
+    except GriceError as error:
+        yield Say("", made(MoveName.OFF, f"Your sources were not searched. {error}"))
+        return None
+    is_named = bool(mentions("sources", turn.text))
+    moves = made(MoveName.KNOWLEDGE, "The sources that you added were searched.")
+    silent = Say(reply("no_total" if mentions("totals", turn.text) else "sources_silent"), moves)
+    silent = replace(silent, grounds=Grounds(Basis.NONE))
+    if not (hits := [one for one in found if one.relevance >= RELEVANT - 4 * is_named]):
+        is_bare_total = mentions("totals", turn.text) and not turn.history and len(content_words(turn.text)) <= 2
+        return silent if is_named or is_bare_total else None
+    if hits[0].is_foreign:  # the reader and the check know only English
+        return quote_sentence("closest", hits[0], moves)
+    hits = [one for one in hits if not one.is_foreign]
+    if is_lookup(turn, hits):
+        if answer := (yield from quote_answer(turn, hits, LEAST_MARGIN - 4 * is_named, moves)):
+            return answer
+    elif is_named or hits[0].relevance >= TO_READ or (not hits[0].name.endswith(".zim") and turn.needs("private")):
+        if not is_trusted(turn.backend):
+            return replace(quote_sentence("closest", hits[0], moves), moves=moves + made(MoveName.OFF, UNSHARED))
+        return (yield from read_passages(turn, _within(hits, turn.room), hits, moves))
+    if is_named or admit_ignorance(turn) or mentions("totals", turn.text):
+        return silent
+    return replace(turn.as_usual, moves=moves) if hits[0].relevance >= TO_READ and turn.is_factual else None
+
+
+def _may_bear(turn: TurnReading) -> bool:
+    if turn.question.attachments or count_words(turn.text) > LONGEST:
+        return False
+    if turn.glance is None:  # another language
+        return any(mark in turn.text for mark in "?？؟")
+    is_other = turn.wants(Intent.WRITE, Intent.SOCIAL, Intent.TRANSLATE, Intent.SHORTEN) and not turn.is_factual
+    return not (turn.has_paste or is_other) and bool(turn.asks or turn.is_factual)
+
+
+def _within(hits: list[Passage], room: int) -> list[Passage]:
+    chosen = hits[:1]
+    for hit in hits[1:3]:
+        chosen += [hit] if sum(len(one.text) for one in (*chosen, hit)) <= room else []
+    return in_order(chosen)

@@ -1,0 +1,133 @@
+"""The model's doubt, from scripted log-probabilities, goes into the reply's own words."""
+
+import json
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from chatbot.backends.protocol import Token
+from chatbot.chat.scores import with_grounds
+from chatbot.messages import Basis, Grounds, ReplyNotes, as_record, utterance_of, without
+from chatbot.policy.confidence import SHIPPED, SIGNS, read_weights
+from chatbot.policy.rules.doubts import Details
+from chatbot.settings import DEFAULT_MODEL
+from tests.policy.conftest import moves
+
+MILE = "Who was the second man to run a four-minute mile?"
+
+
+def scored(text, shaky="", logprob=-2.0):
+    """A reply's pieces. The words of `shaky` have that log-probability, and the rest are all but certain."""
+    pieces = re.findall(r"\s*\w+|\s*\S", text)
+    return [part for one in pieces for part in (Token(one, logprob if one.strip() in shaky.split() else -0.01), one)]
+
+
+def test_a_sure_answer_is_stated_plainly(chat):
+    reply = chat.ask("What is the capital of France?", scored("The capital of France is Paris."))
+    assert (reply.content, reply.grounds.basis) == ("The capital of France is Paris.", Basis.MODEL)
+    assert (reply.grounds.confidence > 0.9, reply.grounds.calibrated) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "guess"),
+    [
+        ("The second man was Sebastian Coe.", "the second man was Sebastian Coe."),
+        ("Sebastian Coe was the second.", "Sebastian Coe was the second."),
+    ],
+)
+def test_the_doubt_comes_before_a_guess_and_nothing_follows_it(chat, sentence, guess):
+    reply = chat.ask(MILE, scored(f"{sentence} He did it in 1979.", "Sebastian Coe", -1.5))
+    assert reply.content == f"I'm not sure, but I think {guess}"
+    assert (reply.grounds.is_guess, "doubt" in moves(reply)) == (True, True)
+
+
+def test_a_hopeless_guess_is_withheld(chat):
+    reply = chat.ask(MILE, scored("It was Sebastian Coe.", "Sebastian Coe", -4))
+    assert (reply.content.startswith("I don't know. A reference"), reply.grounds.basis) == (True, Basis.NONE)
+
+
+def test_a_guess_that_is_cut_off_is_still_called_one(chat):
+    reply = chat.ask(MILE, scored("It was Sebastian Coe of Sheffield.", "Sebastian Coe", -1.5), max_tokens=8)
+    assert reply.content == "I'm not sure, but I think it was Sebastian Coe"
+
+
+def test_the_model_never_sees_the_doubt_and_a_repeated_guess_is_still_one(chat):
+    chat.ask(MILE, scored("It was Sebastian Coe.", "Sebastian Coe", -1.5))
+    reply = chat.ask("Who was the second to run a mile in four minutes?", scored("It was Sebastian Coe."))
+    assert chat.backend.requests[-1].messages[-2].content == "It was Sebastian Coe."
+    assert reply.content.startswith("I'm not sure")
+
+
+def test_a_long_answer_marks_its_shaky_details(chat):
+    text = "William Marshal was a knight. He was born in 1146, and served King Henry under Walter Grey. He died."
+    reply = chat.ask("Tell me about William Marshal", scored(text, "1146 Grey", -3))
+    marked = text.replace("1146", "1146 (?)").replace("Grey", "Grey (?)")
+    assert (
+        reply.content
+        == f"{marked}\n\nI'm not sure of “1146” or “Walter Grey”, marked (?). Check them against a source."
+    )
+    assert without(reply.notes.doubts, reply.content) == text
+
+
+@given(st.lists(st.sampled_from(["in ", "1846", " ", "Ann", " Lee", ", ", ". ", "\n", "$4", " of ", "May 3, "])))
+def test_marks_change_no_word_however_the_text_arrives(parts):
+    details = Details("Tell me", counts_numbers=True)
+    details.begin()
+    details.review([], None)
+    shown = ""
+    for part in parts:
+        details.hear(Token(part, -3))
+        shown += details.annotate(part)
+    shown += details.annotate("", is_last=True)
+    assert without(details.doubts, shown) == "".join(parts)
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        *("Write a poem about the sea", "Write a Python function that sorts a list", "How are you today?"),
+        *("Should I take the job in Leeds?", "Who are you?", "Who should I invite to my party?"),
+    ],
+)
+def test_poems_code_advice_and_small_talk_get_no_hedge(chat, turn):
+    reply = chat.ask(turn, scored("Ask Ann Lee in 1846.", "Ask Ann Lee 1846", -5))
+    assert (reply.content, reply.grounds) == ("Ask Ann Lee in 1846.", Grounds())
+
+
+def test_a_backend_with_no_logprobs_has_a_basis_and_no_confidence(chat):
+    reply = chat.ask(MILE, "It was Sebastian Coe.")
+    assert (reply.content, reply.grounds) == ("It was Sebastian Coe.", Grounds(Basis.MODEL))
+
+
+def test_a_stated_form_is_kept_and_still_has_a_confidence(chat):
+    reply = chat.ask(f"{MILE} Answer in one word.", scored('Coe"', "Coe"))
+    assert (reply.content, reply.grounds.basis, reply.grounds.is_guess) == ("Coe", Basis.MODEL, True)
+
+
+@pytest.mark.parametrize(("short", "is_plain"), [("John Landy", True), ("Roger Bannister", False)])
+def test_a_calibrated_model_is_also_asked_for_a_few_words(chat, short, is_plain):
+    chat.backend.name = DEFAULT_MODEL
+    probe = scored(f'{short}".', "Roger Bannister", -1)
+    reply = chat.ask(MILE, probe, scored("The second man was John Landy.", "The second man was John", -0.4))
+    assert (reply.content == "The second man was John Landy.", reply.grounds.calibrated) == (is_plain, True)
+    assert [request.prefill for request in chat.backend.requests] == ['The answer is "', ""]
+
+
+def test_the_users_own_calibration_outranks_the_shipped_one(chat, settings):
+    assert DEFAULT_MODEL in read_weights(SHIPPED)
+    chat.backend.name = DEFAULT_MODEL
+    settings.calibration.write_text(json.dumps({DEFAULT_MODEL: dict.fromkeys(("bias", *SIGNS), 0)}))
+    assert chat.ask(MILE, scored('Coe"'), scored("It was Coe.")).grounds.confidence == 0.5
+
+
+def test_the_scores_follow_the_confidence(chat):
+    scores = []
+    for logprob in (-0.01, -1.5, -4):
+        reply = chat.ask(MILE, scored("It was John Landy.", "John Landy", logprob))
+        turn = chat.reader.analyze_last([utterance_of(one) for one in chat.conversation.messages[-2:]])
+        scores.append(with_grounds(turn, reply.grounds))
+        assert ReplyNotes.read(json.loads(json.dumps(as_record(reply.notes)))) == reply.notes
+    assert scores[0].cooperation > scores[1].cooperation > scores[2].cooperation
+    assert scores[0].maxims.quality.score > 0.9 > 0.3 > scores[1].maxims.quality.score

@@ -1,0 +1,110 @@
+"""What is asked to be remembered is kept, used and forgotten. Nothing else is kept."""
+
+import pytest
+
+from chatbot import Conversation, Store
+from chatbot.messages import Basis
+from tests.policy.conftest import Chat
+from tests.support.command import failure, records, run
+from tests.support.scripted import files_holding
+
+
+def kept(store):
+    return [memory.text for memory in store.memories()]
+
+
+def another(chat, store=None):
+    return Chat(Conversation(store or chat.conversation.store), chat.backend, chat.settings, chat.reader)
+
+
+@pytest.mark.parametrize(
+    ("turn", "text"),
+    [
+        ("Remember that I use metric", "I use metric"),
+        ("please remember my dog is called Rex.", "my dog is called Rex"),
+        ("Can you remember that the gate code is 4471?", "the gate code is 4471"),
+        ("Don't forget: Ana's birthday is 3 May", "Ana's birthday is 3 May"),
+        ("I'm allergic to peanuts. Remember that.", "I'm allergic to peanuts"),
+        ("Remember that I have two cats. They are Ash and Elm.", "I have two cats. They are Ash and Elm"),
+    ],
+)
+def test_a_request_is_kept_and_confirmed(chat, store, turn, text):
+    assert f"“{text}”" in chat.ask(turn).content
+    assert (kept(store), chat.asked) == ([text], [])
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        *("I use metric.", "Do you remember the Titanic?", "Remember when we talked about bees?"),
+        *("Remember the Titans", "How can I remember names?", "I can't remember that song"),
+        "Remember that the list is sorted. Write a function to search it.",
+    ],
+)
+def test_nothing_is_kept_unasked(chat, store, turn):
+    chat.ask(turn)
+    assert kept(store) == []
+
+
+def test_the_rest_of_the_turn_is_answered(chat, store):
+    reply = chat.ask("Remember that I am vegetarian. What should I cook tonight?", "Dal.")
+    assert (kept(store), reply.content.endswith("\n\nDal.")) == (["I am vegetarian"], True)
+
+
+def test_a_later_chat_has_what_matters(chat):
+    for text in ("I use metric", "my dog is called Rex"):
+        chat.ask(f"Remember that {text}")
+    reply = another(chat).ask("What's my dog's name?")
+    assert (reply.content, reply.grounds.basis) == ("You told me: “my dog is called Rex”.", Basis.SOURCE)
+    another(chat).ask("How tall is Mount Everest?")
+    system = chat.backend.requests[-1].messages[0].content
+    assert ("I use metric" in system, "Rex" in system) == (True, False)
+    assert "Rex" in another(chat).ask("What do you remember about me?").content
+
+
+def test_a_private_chat_has_the_memories_and_keeps_none(chat, store):
+    store.remember("my dog is called Rex")
+    private = another(chat, Store())
+    assert "private" in private.ask("Remember that I use metric").content
+    assert "Rex" in private.ask("What is my dog called?").content
+    assert "changes nothing" in private.ask("forget that").content
+    assert kept(store) == ["my dog is called Rex"]
+
+
+@pytest.mark.parametrize("request_", ["forget that", "Forget that my locker is in the quagga room", None])
+def test_forgetting_leaves_no_trace(chat, store, settings, request_):
+    store.remember("I use metric")
+    chat.ask("Remember that my locker is in the quagga room")
+    assert "quagga" in another(chat).ask("Where is my locker?").content
+    if request_:
+        assert chat.ask(request_).content == "I've forgotten that."
+        assert "quagga" not in repr([chat.conversation.chat, *chat.conversation.messages])
+    else:
+        assert run("memory", "remove", "2").exit_code == 0
+    assert (kept(store), files_holding(settings.home, "quagga")) == (["I use metric"], [])
+
+
+def test_never_mind_forgets_nothing(chat, store):
+    store.remember("I use metric")
+    chat.earlier("Name a fruit.", "Pear.")
+    for turn in ("forget that", "Forget it", "forget about the fruit", "forget everything"):
+        chat.ask(turn)
+    assert kept(store) == ["I use metric"]
+
+
+def test_an_endpoint_sees_none_until_it_is_allowed(chat):
+    chat.backend.is_trusted = False
+    chat.ask("Remember that I live in Quagga Street")
+    chat.ask("Suggest a walk for me.")
+    another(chat).ask("Suggest a walk for me.")
+    assert len(chat.backend.requests) == 2
+    assert "Quagga" not in repr(chat.backend.requests)
+
+
+def test_the_commands():
+    assert records("memory", "add", "I", "use metric") == records("memory", "add", "i USE metric")
+    assert records("memory", "list") == [{"id": 1, "text": "I use metric"}]
+    assert "No memory has the id 7" in failure("memory", "remove", "1", "7")
+    assert "500 characters" in failure("memory", "add", "a" * 501)
+    assert records("memory", "remove", "--all") == [{"id": 1}]
+    assert records("memory", "add", "I live in Lyon") == [{"id": 2, "text": "I live in Lyon"}]
