@@ -1,5 +1,6 @@
 """The one path from a conversation to a reply. It knows no store, thread or terminal."""
 
+import re
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -25,9 +26,11 @@ from chatbot.policy.steps import Answer, Call, Generate, Output, Plan, Say, Step
 from chatbot.policy.verify import plan_check
 from chatbot.progress import Progress, Reporter
 from chatbot.settings import Settings
+from chatbot.store.erasing import telling_words
 from chatbot.tools import BUILT_IN
 from chatbot.tools.checking import check
 from chatbot.tools.tool import Tool, ToolContext
+from pragmatics.text.sentences import words
 
 MOST_STEPS = 400  # far more than the longest plan: 16 samples for each of 4 questions, with their scores
 UNLISTED = ("check", "entail", "score", "rerank", "extract_answers")  # of no use to a reader of the reply
@@ -138,7 +141,9 @@ class Reply:
         added = output.grounds if output.grounds.basis else step.grounds
         if isinstance(step, Say) and added == Grounds(Basis.MODEL):
             added = uncalibrated(self._turn.text, self._tokens)
-        return self._notes.grounds | added
+        said = set(words(re.sub(r"['’]s\b", "", output.text))) - set(words(self._turn.text))
+        drawn_on = (one for one in self._turn.reminders if said & telling_words(one)) if self._notes.by_model else ()
+        return self._notes.grounds | added | Grounds(sources=tuple(drawn_on))
 
     def _generation(self, step: Generate) -> Generation:
         if step.passages:

@@ -67,10 +67,10 @@ def plan_reply(turn: TurnReading) -> Plan[None]:
         yield turn.as_usual
         return
     try:
-        kept, rest = yield from keep_memory(turn)
+        kept, asks_more = yield from keep_memory(turn)
         if kept:
             yield kept
-            if not rest:
+            if not asks_more:
                 return
         parts = [] if kept else (yield from separate_questions(turn))
         each = Say("", made(MoveName.EACH, "Each question is put on its own."))

@@ -35,7 +35,9 @@ ASKS_FACT = re.compile(
 OF_THE_USER = re.compile(r"(?i)\b(?:should|can|do|could|am) (?:i|we)\b|\b(?:best|good|recommend)\b|[,.] ")
 OF_THE_ASSISTANT = re.compile(
     r"(?i)^\W*(?:\w+ ){0,3}(?:(?:are|were) you|(?:made|built|created|trained) you|(?:is|are|['’]?s) your"
-    r"|(?:did|have) you|do you (?:think|like|love|feel|want|remember|believe|prefer|work|have(?! to))|(?:did|have) (?:i|we)|(?:is|was|['’]?s) my)\b"
+    r"|(?:did|have) you"
+    r"|do you (?:think|like|love|feel|want|remember|believe|prefer|work|have(?! to))"
+    r"|(?:did|have) (?:i|we)|(?:is|was|['’]?s) my)\b"
 )
 
 

@@ -9,7 +9,7 @@ from chatbot.messages import Persona, Source
 from chatbot.policy.phrases import prompt
 
 # How the user is, or wants to be answered, bears on turns that share no word with it.
-STANDING = re.compile(r"(?i)(?:i|we|to|always|never|call|use|answer|reply|keep|do(?: not|n['’]?t))\b")
+STANDING = re.compile(r"(?i)(?:i|we|always|never|call|use|answer|reply|keep|do(?: not|n['’]?t))\b")
 RELATED = 0.3  # a cosine, set on model-written pairs
 ROOM = 600  # characters
 

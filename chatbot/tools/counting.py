@@ -7,6 +7,7 @@ import regex
 from chatbot.tools.tool import ToolContext
 from chatbot.translation.languages import NAMES
 from pragmatics.text.dates import counted
+from pragmatics.text.grammar.lexicon import tags
 from pragmatics.text.sentences import count_words, quote
 
 ASKED = re.compile(
@@ -34,9 +35,11 @@ def count_text(context: ToolContext, question: str) -> str | None:
         name, text = context.files[0].name, context.files[0].text
     elif given := GIVEN.fullmatch(subject):
         text = given[str(given.lastgroup)]
+        text += "?" * bool(given["pasted"] and question.rstrip().endswith("?"))
         name = quote(text)
         # "How many words in Hamlet?" and "how many letters in Greek?" are about the thing, not its name.
-        if given["bare"] and (unit in ("word", "character") or text.lower() in {*NAMES, *NO_SUBJECTS}):
+        is_word = unit == "letter" and text.islower() and not tags(text) & {"name", "unknown"}
+        if given["bare"] and (text.lower() in {*NAMES, *NO_SUBJECTS} or not (is_word or asked["letter"])):
             return None
         is_title = unit != "letter" and not asked["letter"] and subject[1:-1] == text and TITLE.fullmatch(text)
         if is_title or (given["quoted"] and re.search(r"[\"”] .* [\"“]", text)):  # or two quotations

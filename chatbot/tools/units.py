@@ -20,8 +20,7 @@ WORDINGS = (
     re.compile(rf"{AMOUNT} (?:is|are|equals) how many (?P<target>{UNIT})"),
 )
 SHORTEST_NAME = 4  # pint reads almost any shorter word as a prefix and a symbol
-# These have no one size, and a "Mb" may be bits or bytes.
-UNFIXED = re.compile(r"(?<!light_)(?:month|year)|decade|century|millennium|^(?:degree|calorie|point|count|pixel)$")
+# A "Mb" may be bits or bytes.
 BITS = re.compile(r"(?<![A-Za-z])[KMGT]b\b")
 DIGITS = 6
 
@@ -33,7 +32,11 @@ def convert_units(context: ToolContext, question: str) -> tuple[str, str] | None
     if not found or NOT_DECIMAL.search(question) or BITS.search(question):
         return None
     unit, target = _unit(found["unit"]), _unit(found["target"])
-    if not (unit and target) or (found["inches"] and unit != "foot") or re.search(r"/0+$", found["amount"]):
+    if (
+        not (unit and target)
+        or (found["inches"] and (unit != "foot" or found["amount"][0] in "-−"))
+        or re.search(r"/0+$", found["amount"])
+    ):
         return None
     typed = "0.5" if found["amount"].startswith("half") else found["amount"] if found["amount"][-1:].isdigit() else "1"
     amount = Fraction(typed.replace(",", "").replace("−", "-")) + Fraction(int(found["inches"] or 0), 12)
@@ -76,9 +79,9 @@ def _unit(words: str) -> str | None:
     spelt = re.sub(r"^tonnes?$", "metric_ton", spelt)
     if len(spelt) < SHORTEST_NAME or not re.fullmatch("[a-z_]+", spelt):
         return None
-    names = (prefix + name for prefix, name, _ in _registry().parse_unit_name(spelt))
-    name = next((name for name in names if spelt in (name, f"{name}s")), None)
-    return None if not name or UNFIXED.search(name) else name
+    named = table(__file__, "words")["named"]["units"].split()
+    names = (prefix + name for prefix, name, _ in _registry().parse_unit_name(spelt) if name in named)
+    return next((name for name in names if spelt in (name, f"{name}s")), None)
 
 
 def _named(unit: str, is_one: bool) -> str:

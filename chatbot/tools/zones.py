@@ -75,7 +75,8 @@ def _zones() -> dict[str, str]:
         for name in ("iso3166.tab", "zone.tab")
     )
     places = [place for place in places if not place[0].startswith("#")]
-    zones = {zone.rpartition("/")[2]: zone for _, _, zone, *_ in places}
+    # Provincial towns and research stations share their names with better-known places.
+    zones = {zone.split("/")[1]: zone for _, _, zone, *_ in places if zone.count("/") == 1 and "Antarctica" not in zone}
     for code, name, *_ in countries:
         own = [zone for country, _, zone, *_ in places if country == code]
         zones |= {name: own[0]} if len(own) == 1 and name != "Georgia" else {}  # which is also a state

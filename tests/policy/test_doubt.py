@@ -34,6 +34,7 @@ def test_a_sure_answer_is_stated_plainly(chat):
     ("sentence", "guess"),
     [
         ("The second man was Sebastian Coe.", "the second man was Sebastian Coe."),
+        ("Sure! It was Sebastian Coe.", "it was Sebastian Coe."),
         ("Sebastian Coe was the second.", "Sebastian Coe was the second."),
     ],
 )

@@ -42,6 +42,7 @@ def test_units(question, answer):
     [
         *("how many days in a year", "10 pounds in dollars", "3 pm in est", "5 kg in litres", "1 Gb in MB"),
         *("how many bars in a beat", "a day in the life", "1/0 cup in ml", "5 km and 3 miles in feet"),
+        *("how many gallons in a barrel", "how many quarters in a pound", "-5 ft 6 in cm"),
     ],
 )
 def test_what_has_no_one_conversion_is_left(question):
@@ -67,7 +68,13 @@ def test_time_zones(question, answer):
 
 
 def test_a_place_or_a_time_that_is_not_one_is_left():
-    for question in ("what time is it in the usa", "25:00 utc in tokyo", "13pm utc in tokyo", "time in georgia"):
+    for question in (
+        "what time is it in the usa",
+        "25:00 utc in tokyo",
+        "13pm utc in tokyo",
+        "time in georgia",
+        "time in san juan",
+    ):
         assert time_zones(JULY, question) is None
     clocks_go_forward = ToolContext([], [], datetime(2026, 3, 29, 12, tzinfo=UTC), None)
     assert time_zones(clocks_go_forward, "2:30am Berlin in Tokyo") is None
@@ -82,6 +89,8 @@ def test_a_place_or_a_time_that_is_not_one_is_left():
         ("How many words are in this sentence: The cat sat.", "“The cat sat.” has 3 words."),
         ("How many letters are in the alphabet?", None),
         ("how many letters in greek", None),
+        ("How many letters in hiragana?", None),
+        ("How many characters in this: are you ok?", "“are you ok?” has 11 characters, counting spaces."),
         ("How many words in Hamlet?", None),
         ('How many words are in "War and Peace"?', None),
     ],

@@ -112,7 +112,13 @@ def test_indexing_that_is_stopped_or_run_twice_indexes_each_file_once(tmp_path, 
         assert read == []
 
 
-@pytest.mark.parametrize("turn", ["Write a haiku", "Write a haiku about a deposit", "Who wrote Emma?", "Thanks!"])
+@pytest.mark.parametrize(
+    "turn",
+    [
+        *("Write a haiku", "Write a haiku about a deposit", "Who wrote Emma?", "Thanks!"),
+        *("What are the notes in a C major chord?", "How do I back up my files?", "What is a total eclipse?"),
+    ],
+)
 def test_no_passage_is_forced_on_another_turn(chat, notes, turn):
     notes(lease_md=LEASE)
     reply = chat.ask(turn, "Words.")

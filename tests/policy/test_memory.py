@@ -24,6 +24,11 @@ def another(chat, store=None):
         ("please remember my dog is called Rex.", "my dog is called Rex"),
         ("Can you remember that the gate code is 4471?", "the gate code is 4471"),
         ("Don't forget: Ana's birthday is 3 May", "Ana's birthday is 3 May"),
+        ("My name is Sam, remember that", "My name is Sam"),
+        ("Hi! I'd like you to remember that I live in Oslo, Norway", "I live in Oslo, Norway"),
+        ("Remember that when I say home I mean Leeds", "when I say home I mean Leeds"),
+        ("Remember that the wifi password is hunter2!", "the wifi password is hunter2!"),
+        ("Remember to call me Sam", "to call me Sam"),
         ("I'm allergic to peanuts. Remember that.", "I'm allergic to peanuts"),
         ("Remember that I have two cats. They are Ash and Elm.", "I have two cats. They are Ash and Elm"),
     ],
@@ -38,6 +43,9 @@ def test_a_request_is_kept_and_confirmed(chat, store, turn, text):
     [
         *("I use metric.", "Do you remember the Titanic?", "Remember when we talked about bees?"),
         *("Remember the Titans", "How can I remember names?", "I can't remember that song"),
+        *("Remember that song from Titanic", "Remember that time we talked about bees", "Remember my name"),
+        *("Write a poem about autumn. Remember to make it rhyme.", "Solve x^2=4. Remember that x is negative."),
+        "Remember that the list is sorted, write a function to search it",
         "Remember that the list is sorted. Write a function to search it.",
     ],
 )
@@ -46,9 +54,32 @@ def test_nothing_is_kept_unasked(chat, store, turn):
     assert kept(store) == []
 
 
-def test_the_rest_of_the_turn_is_answered(chat, store):
-    reply = chat.ask("Remember that I am vegetarian. What should I cook tonight?", "Dal.")
-    assert (kept(store), reply.content.endswith("\n\nDal.")) == (["I am vegetarian"], True)
+@pytest.mark.parametrize(
+    "turn", ["Remember that I am vegan. What should I cook?", "Remember I am vegan, what's for tea?"]
+)
+def test_the_rest_of_the_turn_is_answered_and_outlasts_the_memory(chat, store, turn):
+    reply = chat.ask(turn, "Dal.")
+    assert (kept(store), reply.content.endswith("\n\nDal.")) == (["I am vegan"], True)
+    store.forget("1")
+    assert store.messages(chat.conversation.chat.id)[-1].content == reply.content.replace("I am vegan", "[removed]")
+
+
+def test_a_question_gets_the_memories_that_are_about_it_and_no_others(chat, store):
+    for text in ("I live in Oslo", "I live in Bergen", "my dog is called Rex", "my wife's birthday is 3 May"):
+        store.remember(text)
+    assert (
+        another(chat).ask("Where do I live?").content == "You told me: “I live in Oslo”, and later: “I live in Bergen”."
+    )
+    assert "3 May" in another(chat).ask("When is my wife's birthday?").content
+    for question in ("What is my cat called?", "When is my birthday?", "What is my wife's name?"):
+        assert "You told me" not in another(chat).ask(question).content
+
+
+def test_what_the_model_repeats_of_a_memory_goes_with_it(chat, store, settings):
+    store.remember("my locker is called quagga")
+    assert chat.ask("Write a note about my locker", "Your locker is Quagga.").grounds.sources
+    assert chat.ask("Forget memory 1").content == "I've forgotten that."
+    assert files_holding(settings.home, "uagga") == []
 
 
 def test_a_later_chat_has_what_matters(chat):
@@ -87,8 +118,10 @@ def test_forgetting_leaves_no_trace(chat, store, settings, request_):
 def test_never_mind_forgets_nothing(chat, store):
     store.remember("I use metric")
     chat.earlier("Name a fruit.", "Pear.")
-    for turn in ("forget that", "Forget it", "forget about the fruit", "forget everything"):
+    for turn in ("forget that", "Forget it", "forget about the fruit", "forget everything", "Forget metric"):
         chat.ask(turn)
+    chat.ask("What do I use?")
+    chat.ask("Forget it")
     assert kept(store) == ["I use metric"]
 
 

@@ -26,7 +26,8 @@ WORD_PROBLEM = re.compile(
 )
 # A definition, a reason, a method or many things.
 OPEN_ENDED = re.compile(
-    r"(?i)^(?:what|who)(?:['’]?s| is| are| was| were) (?!the )(?:an? )?(?:\S+ ){0,2}\S+$|^what (?:are|were|happen|cause)"
+    r"(?i)^(?:what|who)(?:['’]?s| is| are| was| were) (?!the )(?:an? )?(?:\S+ ){0,2}\S+$"
+    r"|^what (?:are|were|happen|cause)"
     r"|\b(?:why|how (?:do|does|did|to|is|are|can)|each|every|some|list|mean\w*|difference|explain|describe|me about)\b"
 )
 ASKS_WHICH = re.compile(

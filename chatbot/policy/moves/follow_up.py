@@ -67,7 +67,7 @@ def reconsider(turn: TurnReading) -> Plan[Say | None]:
     before = turn.about(history[-2].content, history[:-2])
     offered = {stem(word) for word in content_words(turn.text) if word not in listed("objecting")} - stems(old)
     computed = yield from compute(before)
-    of_files = history[-2].attachments or history[-1].made(MoveName.FILES) or history[-1].grounds.sources
+    of_files = history[-2].attachments or history[-1].made(MoveName.FILES) or history[-1].grounds.basis is Basis.SOURCE
     if not (computed or (before.wants(Intent.FACT, sure=0) and count_words(old) <= FACT_WORDS and not of_files)):
         return (yield from _try_again(turn))
     answer = computed.text if computed else (yield from draft(replace(briefly(before.text), history=before.history), 0))

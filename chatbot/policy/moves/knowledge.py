@@ -1,5 +1,6 @@
 """Answer from the sources that the user has added, where they bear on the question."""
 
+import re
 from dataclasses import replace
 
 from chatbot.backends.protocol import is_trusted
@@ -9,7 +10,7 @@ from chatbot.messages import Basis, Grounds, MoveName
 from chatbot.policy.moves.files import asked_before, read_passages
 from chatbot.policy.moves.quoting import is_lookup, quote_answer, quote_sentence
 from chatbot.policy.moves.unknowable import admit_ignorance
-from chatbot.policy.phrases import mentions, reply
+from chatbot.policy.phrases import live_source, mentions, reply
 from chatbot.policy.reading import TurnReading
 from chatbot.policy.steps import Answer, Plan, Say, call, made
 from chatbot.retrieval.passages import Passage, in_order
@@ -21,6 +22,11 @@ LONGEST = 60  # words. A longer turn brings its own matter
 # The user has not pointed at these passages, so they need more than those of an attached file do: in the reranker's
 # logits, for the model to be given them, and in the reader's.
 TO_READ, LEAST_MARGIN = 4.0, 0.0
+MINE = r"my (?:notes|files|documents|docs|sources)"
+NAMES_THEM = re.compile(
+    rf"(?i)\b(?:according to|based on|search|check) {MINE}\b|\b(?:{MINE}|the notes) (?:say|mention)"
+)
+BARE_TOTAL = re.compile(r"(?i)what(?:['’]?s| is) the total(?: cost| price| amount)?\W*")
 UNSHARED = "Your sources have more on this, which is not sent to an endpoint unless it has share_knowledge = true."
 
 
@@ -33,12 +39,12 @@ def answer_from_knowledge(turn: TurnReading) -> Plan[Answer | None]:
     except GriceError as error:
         yield Say("", made(MoveName.OFF, f"Your sources were not searched. {error}"))
         return None
-    is_named = bool(mentions("sources", turn.text))
+    is_named = bool(NAMES_THEM.search(turn.text))
     moves = made(MoveName.KNOWLEDGE, "The sources that you added were searched.")
     silent = Say(reply("no_total" if mentions("totals", turn.text) else "sources_silent"), moves)
     silent = replace(silent, grounds=Grounds(Basis.NONE))
     if not (hits := [one for one in found if one.relevance >= RELEVANT - 4 * is_named]):
-        is_bare_total = mentions("totals", turn.text) and not turn.history and len(content_words(turn.text)) <= 2
+        is_bare_total = BARE_TOTAL.fullmatch(turn.text) and not turn.history
         return silent if is_named or is_bare_total else None
     if hits[0].is_foreign:  # the reader and the check know only English
         return quote_sentence("closest", hits[0], moves)
@@ -50,7 +56,7 @@ def answer_from_knowledge(turn: TurnReading) -> Plan[Answer | None]:
         if not is_trusted(turn.backend):
             return replace(quote_sentence("closest", hits[0], moves), moves=moves + made(MoveName.OFF, UNSHARED))
         return (yield from read_passages(turn, _within(hits, turn.room), hits, moves))
-    if is_named or admit_ignorance(turn) or mentions("totals", turn.text):
+    if is_named or admit_ignorance(turn) or (mentions("totals", turn.text) and turn.wants(Intent.FACT, sure=0)):
         return silent
     return replace(turn.as_usual, moves=moves) if hits[0].relevance >= TO_READ and turn.is_factual else None
 
@@ -58,6 +64,8 @@ def answer_from_knowledge(turn: TurnReading) -> Plan[Answer | None]:
 def _may_bear(turn: TurnReading) -> bool:
     if turn.question.attachments or count_words(turn.text) > LONGEST:
         return False
+    if live_source(turn.text) and not NAMES_THEM.search(turn.text) and turn.needs("live") and admit_ignorance(turn):
+        return False  # no note has today's weather
     if turn.glance is None:  # another language
         return any(mark in turn.text for mark in "?？؟")
     is_other = turn.wants(Intent.WRITE, Intent.SOCIAL, Intent.TRANSLATE, Intent.SHORTEN) and not turn.is_factual

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from chatbot.errors import GriceError
-from chatbot.messages import MEMORY, Basis, Grounds, MoveName, Source
+from chatbot.messages import Basis, Grounds, MoveName, Source
 from chatbot.policy.phrases import listed, reply
 from chatbot.policy.reading import TurnReading
 from chatbot.policy.reminders import STANDING
@@ -13,88 +13,119 @@ from pragmatics import Intent, Role
 from pragmatics.annotate.form import sentence_form
 from pragmatics.results import Form
 from pragmatics.text.sentences import segment
-from pragmatics.text.vocabulary import FILLER, content_words, share_in, stem, stems
+from pragmatics.text.vocabulary import FILLER, content_words, stem, stems
 
-OPENING = r"(?i)(?:(?:hey|hi|ok|okay|oh|and|also|now|please|grice|actually|btw|by the way|i want you to)[,!]? )*"
-POLITE = r"(?:(?:can|could|would|will) you (?:please )?)"
-KEEP = re.compile(
-    rf"{OPENING}(?P<polite>{POLITE})?(?:remember|memori[sz]e|do(?: not|n['’]?t) forget)"
-    r"(?: for (?:later|next time|the future))?(?P<that> th(?:at|is)\b)?[:,]?(?P<rest>(?:\s.*)?)",
-    re.DOTALL,
+OPENING = (
+    r"(?:(?:hey|hi|ok|okay|oh|and|also|now|please|grice|actually|btw|by the way|i(?: want|['’]?d like) you to)[,!]? )*"
 )
-FORGET = re.compile(rf"{OPENING}(?:{POLITE}|you can )?forget\b(?: about)?(?P<rest>.*)")
+POLITE = r"(?:(?:can|could|would|will) you (?:please )?)"
+VERB = r"(?:remember|memori[sz]e|do(?: not|n['’]?t) forget)"
+LATER = r"(?:,? (?:please|for (?:later|next time|the future)))*"
+# The request comes before what is to be kept, or after it.
+KEEP = re.compile(
+    rf"(?is){OPENING}(?P<polite>{POLITE})?{VERB}{LATER}(?P<that> th(?:at|is)\b)?[:,]?\s+(?P<text>.+?){LATER}"
+)
+KEEP_THAT = re.compile(
+    rf"(?is)(?:(?P<text>.+?)[.!,;]\s+)?{OPENING}{POLITE}?{VERB} (?:that|this|it)(?: for me)?{LATER}[.!?]*"
+)
+GREETING = re.compile(r"(?i)(?:hi|hello|hey|thanks|thank you|ok|okay)\b[\w ]{0,12}[.!]\s+")
+FORGET = re.compile(
+    rf"(?i){OPENING}(?:{POLITE}|you can )?"
+    r"(?:forget(?: about)?|(?:delete|remove|erase)(?=.*\bmemor(?:y|ies)\b)) (?P<rest>.*)"
+)
+NAMES_ONE = re.compile(r"(?i)(?:that|my|what|where|the (?:fact|memory)|i)\b")
 LIST = re.compile(
     r"(?i)what (?:do you (?:remember|know about me)|have i asked you to remember|are (?:your|my) memories)"
     r"(?: about me)?\W*"
 )
 OWN = re.compile(r"(?i)\b(?:i|me|my|we|us|our)\b")
-ANSWERS = 0.45  # a cosine, set on model-written pairs
 MOST_LISTED = 30
+LONGEST = 2000  # characters in the turn
+NAMING = {"called": "name", "named": "name"}
 
 
-def keep_memory(turn: TurnReading) -> Plan[tuple[Say | None, str]]:
-    """What to say to a request to remember, and whatever else the turn asks."""
-    sentences = segment(turn.text)
-    found = ((at, KEEP.fullmatch(one.text.rstrip(".!? "))) for at, one in enumerate(sentences[:4]) if one.worded)
-    at, asked = next(((at, asked) for at, asked in found if asked), (0, None))
-    if not asked or turn.question.attachments:
-        return None, ""
-    asks = [one for one in sentences[at + 1 :] if one.text in turn.asks and not STANDING.match(one.text)]
-    end = asks[0].start if asks else len(turn.text)
-    text = re.sub(r"(?i),? (?:please|for me|for later)$", "", asked["rest"]).strip(" :")
-    if text or turn.text[sentences[at].end : end].strip():
-        text = turn.text[turn.text.index(text, sentences[at].start + asked.start("rest")) : end].strip(" :.!\n")
-        text = re.sub(r"(?i)(?:,? (?:please|for me|for later))?[.!?]*$", "", text)
-    elif asked["that"]:
-        said = (one.content for one in reversed(turn.history) if one.role is Role.USER)
-        text = (turn.text[: sentences[at].start] or next(said, "")).strip().rstrip(".!")
-    if not _is_to_keep(turn, asked, text, sentences[at].text) or (asks and not OWN.search(text)):
-        return None, ""
+def keep_memory(turn: TurnReading) -> Plan[tuple[Say | None, bool]]:
+    """What to say to a request to remember, and whether the turn asks for more."""
+    text, rest = ("", "") if turn.question.attachments or len(turn.text) > LONGEST else _to_keep(turn)
+    if not text or (rest and not OWN.search(text)):  # beside a task, what is not about the user is about the task
+        return None, False
     if "remember" not in turn.tools:
-        return Say(reply("not_kept"), made(MoveName.MEMORY, "A private chat keeps nothing.")), turn.text[end:]
+        return Say(reply("not_kept"), made(MoveName.MEMORY, "A private chat keeps nothing.")), bool(rest)
     try:
         kept: Source = yield call("remember", text=text)
     except GriceError as error:
-        return Say(f"I haven't kept that. {error}", made(MoveName.MEMORY, "It could not be kept.")), turn.text[end:]
+        return Say(f"I haven't kept that. {error}", made(MoveName.MEMORY, "It could not be kept.")), bool(rest)
     moves = made(MoveName.MEMORY, f"Kept as memory {kept.place}.")
-    return Say(reply("kept", text=kept.text), moves, grounds=Grounds(sources=(kept,))), turn.text[end:]
+    return Say(reply("kept", text=kept.text), moves, grounds=Grounds(sources=(kept,))), bool(rest)
 
 
-def _is_to_keep(turn: TurnReading, asked: re.Match[str], text: str, sentence: str) -> bool:
-    """Not "Remember when we…?", "Can you remember my name?" or "Remember the Titans"."""
-    is_clause = sentence_form(text) is Form.DECLARATIVE
-    if sentence.endswith("?") and not (asked["polite"] and (asked["that"] or is_clause)):
-        return False
-    if re.match(r"(?i)(?:when|what|who|how|where|why)\b", text) or text.endswith("?"):
-        return False
-    return bool(
-        text and (asked["that"] or is_clause or ":" in sentence or STANDING.match(text) or "my " in text.lower())
-    )
+def _to_keep(turn: TurnReading) -> tuple[str, str]:
+    """And what is asked after it. Not of "Remember when we…?", "Remember my name" or "Remember the Titans"."""
+    typed = turn.text[greeting.end() :] if (greeting := GREETING.match(turn.text)) else turn.text
+    if after := KEEP_THAT.fullmatch(typed):
+        said = (one.content for one in reversed(turn.history) if one.role is Role.USER)
+        text = (after["text"] or next(said, "")).strip()
+        is_told = all(sentence_form(one.text) is Form.DECLARATIVE for one in segment(text))
+        return _trimmed(text) if is_told else "", ""
+    starts = sorted({*(one.start for one in segment(typed)[1:]), *(comma.end() for comma in re.finditer(", ", typed))})
+    asks = (at for at in starts if re.search(VERB, typed[:at], re.IGNORECASE) and _asks(typed[at:]))
+    end = next(asks, len(typed))
+    request = _trimmed(typed[:end])
+    if not (asked := KEEP.fullmatch(request.removesuffix("?"))) or (request.endswith("?") and not asked["polite"]):
+        return "", ""
+    text = asked["text"]
+    is_order = not request.endswith("?") and (STANDING.match(text) or text.startswith("to "))
+    is_clause = sentence_form(text) is Form.DECLARATIVE and not re.match(r"(?i)(?!i )\w+ (?:we|i|you)\b", text)
+    is_condition = asked["that"] and re.match(r"(?i)(?:when|whenever|if|because|since)\b", text)
+    is_asked = re.match(r"(?i)(?:when|what|who|how|where|why)\b", text)
+    is_set_off = ":" in request[: asked.start("text")] or re.search(r"[:=]", text)
+    return (text, typed[end:]) if is_condition or is_set_off or ((is_order or is_clause) and not is_asked) else ("", "")
+
+
+def _asks(text: str) -> bool:
+    first = next((one.text for one in segment(text)), "")
+    return sentence_form(first) in (Form.INTERROGATIVE, Form.IMPERATIVE) and not STANDING.match(first)
+
+
+def _trimmed(text: str) -> str:
+    """An exclamation mark after a digit may be part of a password."""
+    return re.sub(r"(?:[.,]|(?<!\d)!)$", "", text.strip())
 
 
 def forget_memory(turn: TurnReading) -> Plan[Say | None]:
     """Unless it follows a memory or names one, "forget that" only means "never mind"."""
     if not (asked := FORGET.fullmatch(turn.text)) or len(segment(turn.text)) > 1:
         return None
-    terms, moves = _terms(asked["rest"]), made(MoveName.MEMORY, "The turn asks to forget something.")
-    if re.search(r"(?i)\b(?:everything|all)\b", asked["rest"]) and not terms - {stem("everything"), stem("memory")}:
-        return Say(reply("forget_all"), moves) if turn.memories and not turn.history else None
-    if terms:
-        shares = {one: share_in(terms, stems(one.text)) for one in turn.memories}
-        meant = [one for one, share in shares.items() if share == max(shares.values()) > 0.5]
+    rest, moves = asked["rest"], made(MoveName.MEMORY, "The turn asks to forget something.")
+    terms = _terms(rest) - stems("memory fact please")
+    if re.search(r"(?i)\b(?:everything|all)\b", rest) and terms <= stems("everything know"):
+        return Say(reply("forget_all"), moves) if turn.memories else None
+    if numbered := re.fullmatch(r"(?i)memory (?:number |#)?(\d+)\W*", rest):
+        meant = [one for one in turn.memories if one.place == numbered[1]]
+    elif terms:
+        meant = [one for one in turn.memories if _is_about(one, terms) and NAMES_ONE.match(rest)]
+    elif not re.match(r"(?i)th(?:at|is)\b", rest):
+        return None
     elif turn.history:
-        cited = {(one.origin, one.place) for one in turn.history[-1].grounds.sources}
-        meant = [one for one in turn.memories if (MEMORY, one.place) in cited]
+        cited = turn.history[-1].grounds.sources if turn.history[-1].made(MoveName.MEMORY) else ()
+        meant = [one for one in turn.memories if one in cited]
     else:
-        meant = list(turn.memories[-1:]) if re.fullmatch(r"(?i) that\W*", asked["rest"]) else []
+        meant = list(turn.memories[-1:])
     if not meant:
-        return Say(reply("no_such_memory"), moves) if re.match(r"(?i) (?:that (?:i|my)|my)\b", asked["rest"]) else None
+        is_of_memory = re.search(r"(?i)^(?:that (?:i|my)|my)\b|\bmemory\b", rest)
+        return Say(reply("no_such_memory"), moves) if is_of_memory else None
     if len(meant) > 1:
         return Say(reply("which_memory", memories=_list(meant)), moves, grounds=Grounds(sources=tuple(meant)))
     if "forget" not in turn.tools:
         return Say(reply("not_forgotten", id=meant[0].place), moves)
     yield call("forget", ids=[meant[0].place])
     return Say(reply("forgotten" if terms or turn.history else "last_forgotten"), moves)
+
+
+def _is_about(memory: Source, terms: set[str]) -> bool:
+    """It has all the words, and is not about someone else: "my wife's birthday" is not "my birthday"."""
+    owners = _terms(" ".join(re.findall(r"(\w+)['’]s\b", memory.text)))
+    return owners <= terms <= _terms(memory.text)
 
 
 def answer_from_memory(turn: TurnReading) -> Say | None:
@@ -110,22 +141,18 @@ def answer_from_memory(turn: TurnReading) -> Say | None:
         return None
     if sentence_form(turn.asks[0]) is not Form.INTERROGATIVE and not turn.wants(Intent.FACT):
         return None
-    cosines = turn.similarity(turn.asks[0], [one.text for one in turn.memories])
-    is_private = turn.needs("private")
-    found = [
-        memory
-        for memory, cosine in zip(turn.memories, cosines, strict=True)
-        if cosine >= ANSWERS and share_in(terms, stems(memory.text)) >= (0.5 if is_private else 1)
-        if stems(memory.text) - terms and (is_private or OWN.search(turn.text) or not OWN.search(memory.text))
-    ]
-    if not found or (turn.wants(Intent.ADVISE, Intent.WRITE) and not is_private):
+    is_own = bool(OWN.search(turn.text))
+    found = [one for one in turn.memories if _is_about(one, terms) and _terms(one.text) - terms]
+    found = [one for one in found if is_own or not OWN.search(one.text)]
+    if not found or (turn.wants(Intent.ADVISE, Intent.WRITE) and not turn.needs("private")):
         return None
     text = reply("remembered", text="”, and later: “".join(one.text for one in found[-3:]))
     return Say(text, moves, grounds=Grounds(Basis.SOURCE, 1.0, sources=tuple(found[-3:])))
 
 
 def _terms(text: str) -> set[str]:
-    return {stem(word) for word in content_words(text) if word not in FILLER | listed("recalling") | {"forget"}}
+    words = content_words(re.sub(r"['’]s\b", "", text))
+    return {stem(NAMING.get(word, word)) for word in words if word not in FILLER | listed("recalling")}
 
 
 def _list(memories: Sequence[Source]) -> str:

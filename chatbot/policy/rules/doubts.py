@@ -11,6 +11,7 @@ from chatbot.messages import PLAIN, Basis, Grounds, Move, MoveName
 from chatbot.policy.confidence import Weights, chance, logprobs_of, signs, uncalibrated
 from chatbot.policy.gate import Mend, Piece, Rule, Verdict
 from chatbot.policy.phrases import reply
+from chatbot.policy.rules.counts import STALLING
 from pragmatics.grounding.claims import ADMISSION
 from pragmatics.text.dates import MONTHS
 from pragmatics.text.grammar.lexicon import tags
@@ -21,6 +22,9 @@ GUESS = 0.1  # the least confidence of a guess that is worth giving
 SHAKY = 0.15  # the probability of a name, a date or a number. Under it, few were right on those questions
 MOST_NAMED = 5
 REFUSES = re.compile(r"(?i)^(?:I['’]m sorry|I apologi|as an AI|I (?:do not|don['’]t|cannot|can['’]t))")
+PLEASANTRY = re.compile(
+    r"(?i)(?:sure(?: thing)?|certainly|okay|(?:I['’]d be )?happy to help[\w ]*|hello|hi(?: there)?)\W*"
+)
 PREAMBLE = re.compile(r"(?i)^as of my [^,]{1,60}, ")
 MONTH = "|".join(month.title() for month in MONTHS)
 NAME = r"[A-ZÀ-Þ](?:\.|[\w'’-]*\w)"
@@ -70,6 +74,8 @@ class Hedge(Witness):
             return Verdict.PASS
         if not piece.whole:
             return Verdict.HOLD if self.withholds else Verdict.PASS
+        if PLEASANTRY.fullmatch(piece.body) or STALLING.fullmatch(piece.body):
+            return Verdict.DROP if self.withholds else Verdict.PASS
         if REFUSES.match(piece.body) or (re.match(r"I\b", piece.body) and ADMISSION.search(piece.body)):
             self.grounds = Grounds(Basis.NONE)
             return Mend(self.lead.strip(), last=True) if self.lead else Verdict.PASS
