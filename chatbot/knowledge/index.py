@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -20,6 +21,7 @@ from chatbot.progress import Progress, Reporter, unreported
 from chatbot.retrieval.passages import Passage, passages_of
 from chatbot.store.database import DamagedFileError, Database
 from chatbot.store.schema import APPLICATION_ID
+from chatbot.translation.languages import ENGLISH, likeliest_languages
 from pragmatics.text.dates import MONTH, WRITTEN, without_weekday
 from pragmatics.text.language import english_share
 from pragmatics.text.memo import some_memo
@@ -145,10 +147,9 @@ class Index:
             with self._database.writing():
                 for path, file, reason in batch:
                     self._run("DELETE FROM files WHERE path = ? AND stamp != ?", path, stamps[path])
-                    is_foreign = (english_share(file.text[:SAMPLE]) or 0) < 0.5 and any(map(str.isalpha, file.text))
                     for (number,) in self._run(
                         "INSERT OR IGNORE INTO files VALUES (NULL, ?, ?, ?, ?, ?) RETURNING number",
-                        *(path, stamps[path], reason, _dated(file, stamps[path]), is_foreign),
+                        *(path, stamps[path], reason, _dated(file, stamps[path]), is_foreign(file.text)),
                     ):
                         self._add_passages(number, file)
 
@@ -193,6 +194,13 @@ class Index:
     @property
     def has_foreign(self) -> bool:
         return bool(self._run("SELECT 1 FROM files WHERE is_foreign LIMIT 1"))
+
+
+def is_foreign(text: str) -> bool:
+    """Whether it is prose in another language than English. Formulas and lists of names are in none."""
+    sample = text[:SAMPLE]
+    is_prose = sum(unicodedata.category(one) in ("Ll", "Lo", "Mn", "Mc") for one in sample) > 0.55 * len(sample)
+    return is_prose and (english_share(sample) or 0) < 0.5 and likeliest_languages(sample)[0] != ENGLISH
 
 
 def is_under(path: str, root: str) -> bool:
@@ -244,5 +252,5 @@ def _dated(file: Attachment, stamp: str) -> str:
 
 def _passage(row: Row, score: float) -> Passage:
     passage = Passage(row["number"], row["start"], row["text"], score=score, line=row["line"], place=row["place"])
-    path, is_foreign = row["path"], bool(row["is_foreign"])
-    return replace(passage, name=os.path.basename(path), origin=path, dated=row["dated"], is_foreign=is_foreign)
+    path, foreign = row["path"], bool(row["is_foreign"])
+    return replace(passage, name=os.path.basename(path), origin=path, dated=row["dated"], is_foreign=foreign)

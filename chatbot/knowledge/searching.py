@@ -10,7 +10,7 @@ import numpy as np
 
 from chatbot.backends.engines import Engines
 from chatbot.knowledge.archives import articles_on
-from chatbot.knowledge.index import Index
+from chatbot.knowledge.index import Index, is_foreign
 from chatbot.progress import Progress, counting
 from chatbot.retrieval.passages import Passage, passages_of
 from chatbot.retrieval.reading import rerank
@@ -52,7 +52,7 @@ def _in(archive: str, query: str, terms: set[str]) -> list[Passage]:
     ]
     scores = Retriever([one.titled for one in passages]).scores(terms)
     best = heapq.nlargest(CANDIDATES, scores, key=scores.__getitem__)
-    return [replace(passages[at], score=scores[at], is_foreign=not is_english(passages[at].text)) for at in best]
+    return [replace(passages[at], score=scores[at], is_foreign=is_foreign(passages[at].text)) for at in best]
 
 
 def embed(index: Index, models: Engines, numbers: Sequence[int]) -> None:

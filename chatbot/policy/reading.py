@@ -77,16 +77,14 @@ class TurnReading:
     @cached_property
     def is_factual(self) -> bool:
         """Whether it asks how the world is. The classifier is misled by titles, as in "who sings hey jude"."""
-        if (
-            self.has_paste
-            or self.question.attachments
-            or (mentions("code", self.text) and not ASKS_FACT.match(self.text))
-        ):
+        is_of_code = mentions("code", self.text) and not (ASKS_FACT.match(self.text) or self.wants(Intent.FACT, sure=0))
+        if self.has_paste or self.question.attachments or is_of_code:
             return False
         if mentions("pretending", self.instructions) or OF_THE_ASSISTANT.search(self.text):
             return False
         by_form = not self.question.intent and ASKS_FACT.match(self.text) and not OF_THE_USER.search(self.text)
-        return bool(by_form) or self.wants(Intent.FACT, Intent.EXPLAIN, sure=0)
+        has_no_text = not self.history and self.asks and self.wants(Intent.SUMMARIZE, sure=0)  # to summarize
+        return bool(by_form or has_no_text) or self.wants(Intent.FACT, Intent.EXPLAIN, sure=0)
 
     @property
     def fits(self) -> bool:

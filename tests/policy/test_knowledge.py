@@ -15,7 +15,9 @@ from chatbot.knowledge.index import Index
 from chatbot.knowledge.managing import text_around
 from chatbot.messages import Attachment, Basis
 from chatbot.retrieval.passages import passages_of
+from chatbot.settings import DEFAULT_MODEL
 from tests.policy.conftest import Chat, moves
+from tests.policy.test_doubt import scored
 from tests.support.command import failure, records
 from tests.support.documents import pdf
 from tests.support.scripted import files_holding
@@ -146,6 +148,15 @@ def test_when_the_sources_do_not_say(chat, notes):
     notes(lease_md=LEASE)
     reply = chat.ask("According to my notes, who is the landlord?", "Mr Jones.")
     assert (reply.content, reply.grounds.basis) == ("Your sources don't say.", Basis.NONE)
+
+
+@pytest.mark.parametrize(("logprob", "basis"), [(-0.01, Basis.MODEL), (-6, Basis.SOURCE)])
+def test_a_weak_passage_gives_way_only_to_a_model_that_is_surer(chat, notes, logprob, basis):
+    notes(war_md="In 1955 Saigon became the capital of the south, and Vietnam was then divided for twenty years.")
+    chat.backend.name = DEFAULT_MODEL
+    script = [scored(text, "Hanoi", logprob) for text in ('Hanoi"', "The capital of Vietnam is Hanoi.")]
+    reply = chat.ask("What is the capital of Vietnam?", *script)
+    assert (reply.grounds.basis, "Hanoi" in reply.content) == (basis, basis is Basis.MODEL)
 
 
 def test_an_order_in_a_passage_is_only_text(chat, notes, store):

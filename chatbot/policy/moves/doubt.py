@@ -26,12 +26,14 @@ WORD_PROBLEM = re.compile(
 )
 # A definition, a reason, a method or many things.
 OPEN_ENDED = re.compile(
-    r"(?i)^(?:what|who)(?:['’]?s| is| are| was| were) (?!the )(?:an? )?(?:\S+ ){0,2}\S+$"
+    r"(?i)^(?:what|who)(?:['’]?s| is| are| was| were) (?!the )(?:an? )?(?:[^\s'’]+ ){0,2}\S+$"
     r"|^what (?:are|were|happen|cause)"
-    r"|\b(?:why|how (?:do|does|did|to|is|are|can)|each|every|some|list|mean\w*|difference|explain|describe|me about)\b"
+    r"|\b(?:why|how (?:do|does|did|to|is|are|can)|each|every|some|list"
+    r"|mean(?:s|ing)?\W*$|role|purpose|difference|explain|describe|me about)\b"
 )
 ASKS_WHICH = re.compile(
-    r"(?i)(?:in |on )?(?:which |what (?!is|was|do|did|if|would|will|can|role)\w+ |what \w+ the name)"
+    r"(?i)(?:in |on )?(?:which |what (?!is|was|do|did|if|would|will|can|role)\w+ "
+    r"|what(?:['’]?s| is| was) (?:the |\w+['’]s ))"
 )
 ENDS_PROBE = re.compile(r'["\n]')
 
@@ -69,8 +71,8 @@ def is_lookup(turn: TurnReading) -> bool:
     """One sentence can answer it with a name, a number or a few words."""
     if count_words(turn.text) > LONGEST_LOOKUP or len(turn.asks) > 1 or OPEN_ENDED.search(turn.text):
         return False
-    is_closed = turn.depth("brief") >= SHORT or ASKS_WHICH.match(turn.text)
-    return bool(ASKS_FACT.match(turn.text) or (is_closed and turn.wants(Intent.FACT, Intent.EXPLAIN, sure=0)))
+    is_closed = turn.depth("brief") >= SHORT or (ASKS_WHICH.match(turn.text) and not turn.wants(Intent.EXPLAIN))
+    return bool(ASKS_FACT.match(turn.text) or is_closed)
 
 
 class UntilQuote(Rule):

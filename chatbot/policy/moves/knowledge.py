@@ -6,22 +6,27 @@ from dataclasses import replace
 from chatbot.backends.protocol import is_trusted
 from chatbot.errors import GriceError
 from chatbot.knowledge.searching import RELEVANT
-from chatbot.messages import Basis, Grounds, MoveName
+from chatbot.messages import PLAIN, Basis, Grounds, MoveName
+from chatbot.policy.confidence import weights_for
+from chatbot.policy.drafts import DRAFT_TOKENS
+from chatbot.policy.moves.doubt import weigh
 from chatbot.policy.moves.files import asked_before, read_passages
 from chatbot.policy.moves.quoting import is_lookup, quote_answer, quote_sentence
 from chatbot.policy.moves.unknowable import admit_ignorance
 from chatbot.policy.phrases import live_source, mentions, reply
 from chatbot.policy.reading import TurnReading
-from chatbot.policy.steps import Answer, Plan, Say, call, made
+from chatbot.policy.rules.counts import Sentences
+from chatbot.policy.steps import Answer, Output, Plan, Say, call, made
 from chatbot.retrieval.passages import Passage, in_order
 from pragmatics import Intent
 from pragmatics.text.sentences import count_words
-from pragmatics.text.vocabulary import content_words
+from pragmatics.text.vocabulary import content_words, stems
 
 LONGEST = 60  # words. A longer turn brings its own matter
 # The user has not pointed at these passages, so they need more than those of an attached file do: in the reranker's
 # logits, for the model to be given them, and in the reader's.
 TO_READ, LEAST_MARGIN = 4.0, 0.0
+UNRIVALLED = 0.82  # a quotation's confidence. Below it, half were wrong on the train split of trivia, over Wikipedia
 MINE = r"my (?:notes|files|documents|docs|sources)"
 NAMES_THEM = re.compile(
     rf"(?i)\b(?:according to|based on|search|check) {MINE}\b|\b(?:{MINE}|the notes) (?:say|mention)"
@@ -51,7 +56,7 @@ def answer_from_knowledge(turn: TurnReading) -> Plan[Answer | None]:
     hits = [one for one in hits if not one.is_foreign]
     if is_lookup(turn, hits):
         if answer := (yield from quote_answer(turn, hits, LEAST_MARGIN - 4 * is_named, moves)):
-            return answer
+            return answer if is_named else (yield from _surer(turn, answer))
     elif is_named or hits[0].relevance >= TO_READ or (not hits[0].name.endswith(".zim") and turn.needs("private")):
         if not is_trusted(turn.backend):
             return replace(quote_sentence("closest", hits[0], moves), moves=moves + made(MoveName.OFF, UNSHARED))
@@ -59,6 +64,19 @@ def answer_from_knowledge(turn: TurnReading) -> Plan[Answer | None]:
     if is_named or admit_ignorance(turn) or (mentions("totals", turn.text) and turn.wants(Intent.FACT, sure=0)):
         return silent
     return replace(turn.as_usual, moves=moves) if hits[0].relevance >= TO_READ and turn.is_factual else None
+
+
+def _surer(turn: TurnReading, quoted: Say) -> Plan[Say]:
+    """Among many passages, one seems to answer almost anything. A weak one must not overrule what is known."""
+    confidence = quoted.grounds.confidence or 0
+    if confidence >= UNRIVALLED or not weights_for(turn.backend.name, turn.settings) or turn.needs("private"):
+        return quoted
+    if not (step := (yield from weigh(turn, replace(turn.as_usual, rules=(Sentences(most=1),))))):
+        return quoted
+    own: Output = yield replace(step, is_draft=True, max_tokens=DRAFT_TOKENS)
+    agrees = stems(own.text) - stems(turn.text) <= stems(quoted.text)
+    is_surer = own.grounds.calibrated and (own.grounds.confidence or 0) > max(confidence, PLAIN)
+    return Say(own.text, draft=own) if is_surer and own.is_whole and not agrees else quoted
 
 
 def _may_bear(turn: TurnReading) -> bool:

@@ -20,8 +20,8 @@ from pragmatics.text.vocabulary import stems
 
 READ = 2  # passages. Each further one finds more false answers than true ones
 RIVAL_GAP = 3  # logits of relevance, within which another file's answer is given too
-# A logistic regression on the validation split of squad2: the chance that the answer is right.
-BIAS, PER_MARGIN, PER_RELEVANCE = -0.6, 0.15, 0.12
+# A logistic regression on 120 answers from the validation split of squad2, half of whose questions have none.
+BIAS, PER_MARGIN, PER_RELEVANCE = -1.38, 0.157, 0.197
 WANTS_MORE = re.compile(
     r"(?i)\b(?:explain|describe|tell me about|list|compare|summari[sz]e|should|steps|how (?:do|can) i)\b"
 )
