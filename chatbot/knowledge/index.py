@@ -21,6 +21,7 @@ from chatbot.progress import Progress, Reporter, unreported
 from chatbot.retrieval.passages import Passage, passages_of
 from chatbot.store.database import DamagedFileError, Database
 from chatbot.store.schema import APPLICATION_ID
+from chatbot.store.search import fold
 from chatbot.translation.languages import ENGLISH, likeliest_languages
 from pragmatics.text.dates import MONTH, WRITTEN, without_weekday
 from pragmatics.text.language import english_share
@@ -159,7 +160,7 @@ class Index:
                 "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?) RETURNING number",
                 *(number, passage.start, passage.line, passage.place, passage.text),
             )
-            terms = " ".join(map(stem, content_words(passage.titled)))
+            terms = " ".join(terms_in(passage.titled))
             self._run("INSERT INTO search (rowid, terms) VALUES (?, ?)", rowid, terms)
 
     @property
@@ -194,6 +195,11 @@ class Index:
     @property
     def has_foreign(self) -> bool:
         return bool(self._run("SELECT 1 FROM files WHERE is_foreign LIMIT 1"))
+
+
+def terms_in(text: str) -> list[str]:
+    """Without accents, which are typed in several ways or not at all."""
+    return [stem(word) for word in content_words(text if text.isascii() else fold(text))]
 
 
 def is_foreign(text: str) -> bool:

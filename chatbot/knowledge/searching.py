@@ -10,14 +10,14 @@ import numpy as np
 
 from chatbot.backends.engines import Engines
 from chatbot.knowledge.archives import articles_on
-from chatbot.knowledge.index import Index, is_foreign
+from chatbot.knowledge.index import Index, is_foreign, terms_in
 from chatbot.progress import Progress, counting
 from chatbot.retrieval.passages import Passage, passages_of
 from chatbot.retrieval.reading import rerank
 from pragmatics.grounding.retriever import Retriever
 from pragmatics.models.readers import Multilingual
 from pragmatics.text.language import is_english
-from pragmatics.text.vocabulary import FILLER, content_words, share_in, stem, stems
+from pragmatics.text.vocabulary import FILLER, share_in
 
 CANDIDATES = 8
 SHARED = 1 / 3  # of the question's words. A passage with fewer is not worth the reranker's time
@@ -33,9 +33,9 @@ EMBEDDED_AT_ONCE = 200  # passages, so that no question waits long for them
 def search(index: Index, models: Engines, query: str) -> list[Passage]:
     """The best first, by `relevance`, of what is on disk now."""
     index.refresh(models.report)
-    terms = {stem(word) for word in content_words(query) if word not in FILLER}
+    terms = set(terms_in(" ".join(word for word in query.split() if word.lower().strip("?.,!") not in FILLER)))
     found = index.matching(terms, CANDIDATES) + [one for path in index.archives for one in _in(path, query, terms)]
-    found = [one for one in found if share_in(terms, stems(one.titled)) >= SHARED]
+    found = [one for one in found if share_in(terms, set(terms_in(one.titled))) >= SHARED]
     asks_in_english = is_english(query)
     ranked = rerank(models, query, [one for one in found if asks_in_english and not one.is_foreign])
     if not asks_in_english or (index.has_foreign and not any(one.relevance >= RELEVANT for one in ranked)):
@@ -50,7 +50,7 @@ def _in(archive: str, query: str, terms: set[str]) -> list[Passage]:
         for article in articles_on(archive, query)
         for one in passages_of(article)
     ]
-    scores = Retriever([one.titled for one in passages]).scores(terms)
+    scores = Retriever([one.text for one in passages], (terms_in(one.titled) for one in passages)).scores(terms)
     best = heapq.nlargest(CANDIDATES, scores, key=scores.__getitem__)
     return [replace(passages[at], score=scores[at], is_foreign=is_foreign(passages[at].text)) for at in best]
 

@@ -12,6 +12,7 @@ from chatbot.files.subtitles import read_cues
 from chatbot.models.encoders import fetch_encoders
 from chatbot.models.names import short_name
 from chatbot.progress import Progress
+from chatbot.settings import ALIASES
 from chatbot.translation.fields import Fields, json_values, table_cells
 from chatbot.translation.interpreter import NOT_TRANSLATED, Interpreter, Rendering, untranslated
 from chatbot.translation.languages import SAMPLE, SHORT, TABLE, language_name, likeliest_languages
@@ -137,6 +138,12 @@ def translate(
     translated = layout.filled(line.translation for line in lines)
     notes = [
         f"{short_name(name)} would do better. Get it with: grice models fetch {name}" for name in router.missed[-1:]
+    ]
+    notes += [
+        f"{short_name(leg.model)} is poor at {language_name(leg.source)} into {language_name(leg.target)}, so check "
+        "this. The strong model does better: --model strong"
+        for leg in legs
+        if f"{leg.source}-{leg.target}" in TABLE["poor"].get(ALIASES.get(leg.model.casefold(), leg.model), "").split()
     ]
     return Translation(translated, source, target, legs, lines, [*notes, *engines.notes(text)])
 

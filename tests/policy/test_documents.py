@@ -124,10 +124,18 @@ def test_in_a_german_chat_the_model_sees_english_and_both_sides_are_kept(chat, s
 QUICK = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 
+@pytest.mark.parametrize(("model", "is_poor"), [("quick", True), ("strong", False)])
+def test_a_pair_that_is_known_to_be_poor_names_a_better_model(chat, monkeypatch, model, is_poor):
+    monkeypatch.setattr("chatbot.translation.routes.Router._can_have", lambda self, name, last: False)
+    reply = chat.ask("Translate into Spanish: The house is red.", "La casa es roja.", model=model)
+    assert (reply.said, "--model strong" in reply.content) == ("La casa es roja.", is_poor)
+    assert "alcalde" in chat.backend.requests[0].messages[1].content
+
+
 def test_a_question_in_a_language_that_the_model_only_reads_goes_through_english(chat, monkeypatch):
     monkeypatch.setattr("chatbot.translation.routes.Router._can_have", lambda self, name, last: "t5" in name)
     chat.backend.name = QUICK
-    reply = chat.ask("Welche Farbe hat das Haus?", "What colour is the house?", REPLY)
+    reply = chat.ask("Welche Farbe hat das Haus?", "What colour is the house?", 'Red"', REPLY)
     assert (chat.asked[-1], reply.shown) == ("What colour is the house?", "Das Haus ist rot.")
     assert chat.ask("Thanks, and describe the garden now.", "It is green.").shown == "It is green."
 

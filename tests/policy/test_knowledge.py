@@ -56,6 +56,11 @@ def test_a_question_is_answered_from_a_source_with_no_flag(chat, notes, settings
     assert records("knowledge", "search", "deposit")[0]["text"] == source.text
 
 
+def test_accents_are_found_however_they_are_typed(notes):
+    notes(a_md="We met at the cafe\u0301 on Monday.", b_md="The new café is by the station.".encode("cp1252"))
+    assert [len(records("knowledge", "search", word)) for word in ("café", "cafe")] == [2, 2]
+
+
 def test_answers_follow_the_disk_and_old_text_is_in_no_index(chat, notes, settings):
     folder = notes(lease_md=LEASE.replace("Alder", "Quagga"))
     (folder / "lease.md").write_text(LEASE.replace("950", "725"))
@@ -152,11 +157,11 @@ def test_when_the_sources_do_not_say(chat, notes):
 
 @pytest.mark.parametrize(("logprob", "basis"), [(-0.01, Basis.MODEL), (-6, Basis.SOURCE)])
 def test_a_weak_passage_gives_way_only_to_a_model_that_is_surer(chat, notes, logprob, basis):
-    notes(war_md="In 1955 Saigon became the capital of the south, and Vietnam was then divided for twenty years.")
+    notes(war_md="The war in Vietnam ended when tanks entered the capital, Saigon, in April 1975.")
     chat.backend.name = DEFAULT_MODEL
     script = [scored(text, "Hanoi", logprob) for text in ('Hanoi"', "The capital of Vietnam is Hanoi.")]
     reply = chat.ask("What is the capital of Vietnam?", *script)
-    assert (reply.grounds.basis, "Hanoi" in reply.content) == (basis, basis is Basis.MODEL)
+    assert (reply.grounds.basis, reply.content == "The capital of Vietnam is Hanoi.") == (basis, basis is Basis.MODEL)
 
 
 def test_an_order_in_a_passage_is_only_text(chat, notes, store):
