@@ -50,7 +50,10 @@ def _article(item: Any) -> Attachment:
     from bs4 import BeautifulSoup
 
     page = BeautifulSoup(bytes(item.content).decode(errors="replace"), "lxml")
-    for unseen in [*page.find_all(UNSEEN), *page.select("sup.reference, .references, .navbox")]:
+    for unseen in [
+        *page.find_all(UNSEEN),
+        *page.select("sup.reference, [style*='display:none'], .references, .navbox"),
+    ]:
         unseen.extract()
     blocks = (block for block in page.find_all(BLOCKS) if not block.find(BLOCKS))
     lines = (" ".join(block.get_text(" " * (block.name == "tr")).split()) for block in blocks)

@@ -35,6 +35,7 @@ def search(index: Index, models: Engines, query: str) -> list[Passage]:
     index.refresh(models.report)
     terms = set(terms_in(" ".join(word for word in query.split() if word.lower().strip("?.,!") not in FILLER)))
     found = index.matching(terms, CANDIDATES) + [one for path in index.archives for one in _in(path, query, terms)]
+    found = list({one.titled: one for one in reversed(found)}.values())[::-1]  # a copy is no second source
     found = [one for one in found if share_in(terms, set(terms_in(one.titled))) >= SHARED]
     asks_in_english = is_english(query)
     ranked = rerank(models, query, [one for one in found if asks_in_english and not one.is_foreign])

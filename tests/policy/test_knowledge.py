@@ -56,6 +56,12 @@ def test_a_question_is_answered_from_a_source_with_no_flag(chat, notes, settings
     assert records("knowledge", "search", "deposit")[0]["text"] == source.text
 
 
+def test_a_terse_note_answers_a_question_on_the_users_own_affairs(chat, notes):
+    notes(todo_txt="Dentist: Dr. Okafor, 14 January at 9:30\nCar service due in April\nBin day is Tuesday\n")
+    assert "“Dentist: Dr. Okafor, 14 January at 9:30”" in chat.ask("When is my dentist appointment?").content
+    assert afresh(chat).ask("What is my car's number plate?").grounds.basis is Basis.NONE
+
+
 def test_accents_are_found_however_they_are_typed(notes):
     notes(a_md="We met at the cafe\u0301 on Monday.", b_md="The new café is by the station.".encode("cp1252"))
     assert [len(records("knowledge", "search", word)) for word in ("café", "cafe")] == [2, 2]

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from chatbot.backends.annotator import LayerError
 from chatbot.files.spreadsheets import SUFFIXES, header_above
-from chatbot.messages import Basis, Grounds, Move, MoveName
+from chatbot.messages import PLAIN, Basis, Grounds, Move, MoveName
 from chatbot.policy.drafts import answered, draft
 from chatbot.policy.moves.length import lengths_of
 from chatbot.policy.moves.quoting import is_lookup, quote_answer, quote_sentence, source_word
@@ -69,7 +69,7 @@ def answer_from_files(turn: TurnReading) -> Plan[Answer | None]:
         moves = made(MoveName.FILES, f"A question about {names}: the reader searched {found.total:,} passages.")
         with suppress(LayerError):  # the reader could not be fetched, so the model reads
             ranked = yield call("rerank", question=query, passages=found.hits[:RERANKED])
-            answer = yield from quote_answer(turn, ranked, LEAST_MARGIN, moves)
+            answer = yield from quote_answer(turn, ranked, LEAST_MARGIN, PLAIN, moves)
             return answer or _closest(turn, ranked, moves)
     read = "all of it" if _reads_all(turn) else f"{len(passages)} of {found.total:,} passages"
     moves = made(MoveName.FILES, f"A question about {names}: the model read {read}.")

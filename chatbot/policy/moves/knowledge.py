@@ -19,13 +19,15 @@ from chatbot.policy.rules.counts import Sentences
 from chatbot.policy.steps import Answer, Output, Plan, Say, call, made
 from chatbot.retrieval.passages import Passage, in_order
 from pragmatics import Intent
+from pragmatics.annotate.form import is_polar
 from pragmatics.text.sentences import count_words
 from pragmatics.text.vocabulary import content_words, stems
 
 LONGEST = 60  # words. A longer turn brings its own matter
-# The user has not pointed at these passages, so they need more than those of an attached file do: in the reranker's
-# logits, for the model to be given them, and in the reader's.
-TO_READ, LEAST_MARGIN = 4.0, 0.0
+# In logits. The user has not pointed at these passages, so they need more than those of an attached file do, unless the
+# question is about their own affairs. The reader misses answers in a row of a table, so a short passage may be quoted.
+TO_READ, TO_QUOTE, LEEWAY = 4.0, 8.0, 4.0
+ROW = 200  # characters
 UNRIVALLED = 0.82  # a quotation's confidence. Below it, half were wrong on the train split of trivia, over Wikipedia
 MINE = r"my (?:notes|files|documents|docs|sources)"
 NAMES_THEM = re.compile(
@@ -45,19 +47,22 @@ def answer_from_knowledge(turn: TurnReading) -> Plan[Answer | None]:
         yield Say("", made(MoveName.OFF, f"Your sources were not searched. {error}"))
         return None
     is_named = bool(NAMES_THEM.search(turn.text))
+    is_own = is_named or turn.needs("private")  # then nothing but the sources can answer
     moves = made(MoveName.KNOWLEDGE, "The sources that you added were searched.")
     silent = Say(reply("no_total" if mentions("totals", turn.text) else "sources_silent"), moves)
     silent = replace(silent, grounds=Grounds(Basis.NONE))
-    if not (hits := [one for one in found if one.relevance >= RELEVANT - 4 * is_named]):
+    if not (hits := [one for one in found if one.relevance >= RELEVANT - LEEWAY * is_own]):
         is_bare_total = BARE_TOTAL.fullmatch(turn.text) and not turn.history
         return silent if is_named or is_bare_total else None
     if hits[0].is_foreign:  # the reader and the check know only English
         return quote_sentence("closest", hits[0], moves)
     hits = [one for one in hits if not one.is_foreign]
     if is_lookup(turn, hits):
-        if answer := (yield from quote_answer(turn, hits, LEAST_MARGIN - 4 * is_named, moves)):
-            return answer if is_named else (yield from _surer(turn, answer))
-    elif is_named or hits[0].relevance >= TO_READ or (not hits[0].name.endswith(".zim") and turn.needs("private")):
+        if answer := (yield from quote_answer(turn, hits, -LEEWAY * is_own, PLAIN if is_own else UNRIVALLED, moves)):
+            return answer if is_own else (yield from _surer(turn, answer))
+        if hits[0].relevance >= TO_QUOTE and len(hits[0].text) <= ROW and not mentions("totals", turn.text):
+            return quote_sentence("closest", hits[0], moves)
+    elif is_own or hits[0].relevance >= (TO_READ / 2 if is_polar(turn.text) else TO_READ):
         if not is_trusted(turn.backend):
             return replace(quote_sentence("closest", hits[0], moves), moves=moves + made(MoveName.OFF, UNSHARED))
         return (yield from read_passages(turn, _within(hits, turn.room), hits, moves))
@@ -69,7 +74,7 @@ def answer_from_knowledge(turn: TurnReading) -> Plan[Answer | None]:
 def _surer(turn: TurnReading, quoted: Say) -> Plan[Say]:
     """Among many passages, one seems to answer almost anything. A weak one must not overrule what is known."""
     confidence = quoted.grounds.confidence or 0
-    if confidence >= UNRIVALLED or not weights_for(turn.backend.name, turn.settings) or turn.needs("private"):
+    if confidence >= UNRIVALLED or not weights_for(turn.backend.name, turn.settings):
         return quoted
     if not (step := (yield from weigh(turn, replace(turn.as_usual, rules=(Sentences(most=1),))))):
         return quoted

@@ -19,6 +19,7 @@ from pragmatics.annotate.form import is_polar, parts_of
 from pragmatics.text.vocabulary import stems
 
 READ = 2  # passages. Each further one finds more false answers than true ones
+LONG_QUOTE = 60  # characters
 RIVAL_GAP = 3  # logits of relevance, within which another file's answer is given too
 # A logistic regression on 120 answers from the validation split of squad2, half of whose questions have none.
 BIAS, PER_MARGIN, PER_RELEVANCE = -1.38, 0.157, 0.197
@@ -38,7 +39,7 @@ def is_lookup(turn: TurnReading, passages: Sequence[Passage]) -> bool:
 
 
 def quote_answer(
-    turn: TurnReading, passages: Sequence[Passage], least_margin: float, moves: tuple[Move, ...]
+    turn: TurnReading, passages: Sequence[Passage], least_margin: float, sure: float, moves: tuple[Move, ...]
 ) -> Plan[Say | None]:
     """`passages` have been reranked. Where two files differ, both are given."""
     found: list[Extracted] = yield call("extract_answers", question=turn.text, passages=list(passages[:READ]))
@@ -49,21 +50,25 @@ def quote_answer(
         return None
     best, *others = sorted(found, key=lambda one: -_confidence(one))
     rivals = [one for one in others if _differs(one, best)]
-    if rivals:
+    if rivals and _confidence(best) >= sure:
         lines = (f"- {one.quote.name} ({one.quote.dated}): “{_line(one.quote.text)}”" for one in (best, *rivals))
         text = reply("differing", answers="\n".join(line.replace(" ():", ":") for line in lines))
     else:
-        answer, quote = _line(best.answer).rstrip(".,;:"), _line(best.quote.text)
-        text = reply("own_words", source=source_word(passages), sentence=quote)
-        text = (
-            text
-            if 2 * len(answer) > len(quote) > 60
-            else f"{answer[0].upper() * answer.islower() or answer[0]}{answer[1:]}. {text}"
-        )
-    cited = (best, *rivals)
+        text = _worded(best, sure)
+    cited = (best, *rivals) if _confidence(best) >= sure else (best,)
     sources = (replace(*sources_of([one.quote]), text=one.passage.text) for one in cited)
     grounds = Grounds(Basis.SOURCE, _confidence(best) / len(cited), sources=tuple(sources))
     return Say(text, moves, f"Source: {cite([one.quote for one in cited])}", grounds=grounds)
+
+
+def _worded(found: Extracted, sure: float) -> str:
+    """The answer leads, unless it is most of a long sentence, or its confidence is under `sure`."""
+    answer, quote = _line(found.answer).rstrip(".,;:"), _line(found.quote.text)
+    if _confidence(found) < sure:
+        return reply("closest", sentence=quote)
+    text = reply("own_words", source=source_word([found.quote]), sentence=quote)
+    answer = answer[0].upper() + answer[1:] if answer.islower() else answer
+    return text if 2 * len(answer) > len(quote) > LONG_QUOTE else f"{answer}. {text}"
 
 
 def _confidence(one: Extracted) -> float:

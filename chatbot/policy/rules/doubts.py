@@ -19,7 +19,7 @@ from pragmatics.text.sentences import WORD
 from pragmatics.text.vocabulary import stems
 
 GUESS = 0.1  # the least confidence of a guess that is worth giving
-SHAKY = 0.15  # the probability of a name, a date or a number. Under it, few were right on those questions
+SHAKY = 0.3  # the probability of a name or a date. Under it, 1 of 52 answers to the calibration questions was right
 MOST_NAMED = 5
 REFUSES = re.compile(r"(?i)^(?:I['’]m sorry|I apologi|as an AI|I (?:do not|don['’]t|cannot|can['’]t))")
 PLEASANTRY = re.compile(
