@@ -31,7 +31,7 @@ BRIEFLY = {
     "all": [f"--set={stage}.{one}" for stage in ("sft", "rlhf", "dpo") for one in ("held_out_size=2", "max_tokens=4")],
 }
 # These need public data sets, several machines or the default model. Only their options are checked.
-RECORDS_A_FIGURE = re.compile(r"DATA/|runs/big|grice words map|grice bench|^accelerate")
+RECORDS_A_FIGURE = re.compile(r"DATA/|--data (trivia|coding)|runs/big|grice words map|grice bench|^accelerate")
 
 
 def lines_in(page):
