@@ -18,6 +18,7 @@ from chatbot.policy.moves.form import keep_form
 from chatbot.policy.moves.knowledge import answer_from_knowledge
 from chatbot.policy.moves.length import keep_length
 from chatbot.policy.moves.memory import answer_from_memory, forget_memory, keep_memory
+from chatbot.policy.moves.polar import answer_openly
 from chatbot.policy.moves.premise import check_premise
 from chatbot.policy.moves.recall import recall
 from chatbot.policy.moves.slips import watch_for_slips
@@ -44,6 +45,7 @@ LEADS: tuple[Callable[[TurnReading], Decision], ...] = (
     start_from_today,
     admit_ignorance,
     ask_back,
+    answer_openly,
     check_premise,
     respond_in_kind,
 )
@@ -72,6 +74,7 @@ def plan_reply(turn: TurnReading) -> Plan[None]:
             yield kept
             if not asks_more:
                 return
+            turn = replace(turn, tools=turn.tools - {"remember"})
         parts = [] if kept else (yield from separate_questions(turn))
         each = Say("", made(MoveName.EACH, "Each question is put on its own."))
         step = each if parts else (yield from choose(turn))

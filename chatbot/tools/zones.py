@@ -15,11 +15,13 @@ HERE, THERE = PLACE.format("here"), PLACE.format("there")
 TIME = r"(?P<time>noon|midnight|\d{1,2}(?::\d\d)? ?[ap]\.?m\.?|\d{1,2}:\d\d)"
 ASKING = r"(?:(?:please|can you|tell me|do you know|convert|what(?:'?s| is)|what time(?: is)?|the|current|local) )*"
 NOW = r"(?: right now| now)?"
+GIVEN = rf"(?:it(?:'?s| is)|(?:my|our|the) [a-z]+ (?:is|starts|begins) at|at) {TIME} (?:in )?{HERE}"
+WANTED = rf"(?:what time|what|when)(?:'?s| is| will| would) (?:it|that|the time)(?: be)? in {THERE}"
 WORDINGS = (
     re.compile(rf"{ASKING}(?:time(?: is it| it is)?|it|it is){NOW} in {THERE}{NOW}"),
     re.compile(rf"{ASKING}{TIME} (?:in )?{HERE} (?:in|to) {THERE}"),
-    re.compile(rf"(?:if|when) it(?:'?s| is) {TIME} (?:in )?{HERE},? what time (?:is it|will it be) in {THERE}"),
-    re.compile(rf"what time (?:is it|will it be) in {THERE} (?:if|when) it(?:'?s| is) {TIME} (?:in )?{HERE}"),
+    re.compile(rf"(?:if |when )?{GIVEN}(?:[,.;]| -)? (?:so )?{WANTED}"),
+    re.compile(rf"{WANTED},? (?:if|when) {GIVEN}"),
     re.compile(rf"{ASKING}time difference between {HERE} and {THERE}"),
 )
 

@@ -33,6 +33,8 @@ from tests.support.scripted import ScriptedBackend
         ("Is today Friday?", "No, today is Wednesday"),
         ("What time is it?", "14:30"),
         ("what time is it in Tokyo", "In Tokyo it is"),
+        ("It's noon in Sydney. What time is it in Paris?", "is 02:00"),
+        ("My call is at 9am Oslo time, when is that in Tokyo?", "is 17:00"),
     ],
 )
 def test_it_is_computed(chat, question, answer):

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+import chatbot.chat.bilingual  # noqa: F401  (imported later, it would keep the `translated` fixture's stand-in)
 from chatbot import Conversation
 from chatbot.messages import Attachment
 from chatbot.translation.translator import Translation
@@ -151,4 +152,4 @@ def test_a_question_in_a_language_that_the_model_only_reads_goes_through_english
 )
 def test_other_foreign_turns_go_straight_to_the_model(chat, model, turn):
     chat.backend.name = model
-    assert (chat.ask(turn, "Rot.").shown, chat.asked) == ("Rot.", [turn])
+    assert (chat.ask(turn, "Rot.", "Rot.").shown, set(chat.asked)) == ("Rot.", {turn})

@@ -132,3 +132,70 @@ def test_the_scores_follow_the_confidence(chat):
         assert ReplyNotes.read(json.loads(json.dumps(as_record(reply.notes)))) == reply.notes
     assert scores[0].cooperation > scores[1].cooperation > scores[2].cooperation
     assert scores[0].maxims.quality.score > 0.9 > 0.3 > scores[1].maxims.quality.score
+
+
+@pytest.mark.parametrize(
+    "filler", ["Sure, I can help with that.", "Of course, I'd be happy to assist you.", "I'll look into it."]
+)
+def test_an_offer_of_help_is_not_the_guess(chat, filler):
+    reply = chat.ask(MILE, scored(f"{filler} Certainly, it was Sebastian Coe.", "Sebastian Coe Sure help", -2))
+    assert reply.content == "I'm not sure, but I think it was Sebastian Coe."
+
+
+def test_a_sentence_that_only_sets_the_scene_does_not_end_the_reply(chat):
+    text = "The weight varies with the flour. It is about that of an orange."
+    assert chat.ask("How much does a cup of flour weigh?", scored(text, "varies with", -3)).content == text
+
+
+@pytest.mark.parametrize(
+    ("then", "basis"), [("However, it was a small town in the past.", Basis.MODEL), ("Try an atlas.", Basis.NONE)]
+)
+def test_an_answer_after_a_refusal_is_from_the_models_memory(chat, then, basis):
+    reply = chat.ask("What is the population of Tartu?", scored(f"I don't have real-time data. {then}"))
+    assert reply.grounds.basis is basis
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "doubt"),
+    [
+        ("¿Quién ganó el Tour de Francia en 1956?", "Lo ganó Jacques Anquetil.", "No estoy seguro"),
+        ("Wer gewann die Tour de France im Jahr 1956?", "Es war Jacques Anquetil.", "Ich bin nicht sicher"),
+        ("Qui a gagné le Tour de France en 1956 ?", "Ce fut Jacques Anquetil.", "Je n'en suis pas sûr"),
+    ],
+)
+def test_the_doubt_is_in_the_questions_language(chat, question, answer, doubt):
+    reply = chat.ask(question, scored(answer, "Jacques Anquetil", -3))
+    assert (reply.content.startswith(doubt), reply.content.endswith(answer)) == (True, True)
+    assert (reply.grounds.basis, reply.grounds.calibrated) == (Basis.MODEL, False)
+
+
+@pytest.mark.parametrize("turn", ["¿Quién eres tú?", "Wo soll ich heute essen?", "Qui es-tu, mon ami ?"])
+def test_small_talk_in_another_language_gets_no_hedge(chat, turn):
+    assert chat.ask(turn, scored("Ann Lee.", "Ann Lee", -3)).content == "Ann Lee."
+
+
+@pytest.mark.parametrize(
+    ("question", "opened", "fact", "verdict"),
+    [
+        ("Is Sydney the capital of Australia?", "What is the capital of Australia?", "The capital is Canberra.", "No"),
+        ("Did Tolstoy write Anna Karenina?", "Who wrote Anna Karenina?", "Leo Tolstoy wrote Anna Karenina.", "Yes"),
+        ("Does a week have seven days?", "How many days does a week have?", "A week has 7 days.", "Yes"),
+    ],
+)
+def test_yes_or_no_follows_from_the_answer_to_an_open_question(chat, question, opened, fact, verdict):
+    reply = chat.ask(question, scored(fact))
+    assert (chat.asked, reply.content, reply.grounds.confidence > 0.9) == ([opened], f"{verdict}. {fact}", True)
+
+
+def test_a_guess_at_the_open_question_gives_no_verdict(chat):
+    reply = chat.ask("Did Haydn compose Rusalka?", scored("Verdi composed Rusalka.", "Verdi", -1.5))
+    assert reply.content == "I'm not sure, but I think Verdi composed Rusalka."
+
+
+@pytest.mark.parametrize(
+    "question", ["Is Leeds in Yorkshire?", "Is Sydney or Perth the capital of Australia?", "Did he write Emma?"]
+)
+def test_a_place_a_choice_and_a_pronoun_are_asked_as_they_stand(chat, question):
+    chat.earlier("Who was Scott?", "Scott was a novelist.")
+    chat.ask(question, scored("Yes."))
+    assert chat.asked == [question]

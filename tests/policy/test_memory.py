@@ -28,6 +28,8 @@ def another(chat, store=None):
         ("Hi! I'd like you to remember that I live in Oslo, Norway", "I live in Oslo, Norway"),
         ("Remember that when I say home I mean Leeds", "when I say home I mean Leeds"),
         ("Remember that the wifi password is hunter2!", "the wifi password is hunter2!"),
+        ("From now on remember I live in Leeds", "I live in Leeds"),
+        ("Save to memory: my car is blue", "my car is blue"),
         ("Remember to call me Sam", "to call me Sam"),
         ("I'm allergic to peanuts. Remember that.", "I'm allergic to peanuts"),
         ("Remember that I have two cats. They are Ash and Elm.", "I have two cats. They are Ash and Elm"),
@@ -141,3 +143,14 @@ def test_the_commands():
     assert "500 characters" in failure("memory", "add", "a" * 501)
     assert records("memory", "remove", "--all") == [{"id": 1}]
     assert records("memory", "add", "I live in Lyon") == [{"id": 2, "text": "I live in Lyon"}]
+
+
+@pytest.mark.parametrize("promise", ["Got it, I'll keep that in mind.", "I will remember that.", "Noted!"])
+def test_the_models_own_promise_is_qualified(chat, store, promise):
+    reply = chat.ask("Keep in mind that I'm vegetarian.", promise)
+    assert (reply.content.startswith(f"{promise}\n\nThat holds only in this chat"), kept(store)) == (True, [])
+
+
+def test_a_promise_that_is_kept_or_was_not_made_is_let_be(chat):
+    assert "only in" not in chat.ask("Remember I am vegan. What should I cook?", "I'll remember that.").content
+    assert "only in" not in chat.ask("How can I remember names?", "You will remember them if you say them.").content

@@ -58,10 +58,10 @@ def start_from_today(turn: TurnReading) -> Generate | None:
 
 
 def _without_asides(turn: TurnReading) -> str:
-    """A sentence that asks for nothing, and has no number or currency, does not bear on a sum."""
+    """A sentence that asks for nothing, and has no number, time or currency, does not bear on a sum."""
     text = turn.text
     for sentence in turn.spoken if turn.asks else ():
-        counts = re.search(r"[\d$€£%]", in_digits(sentence.lower())) or NOT_DECIMAL.search(sentence)
+        counts = re.search(r"[\d$€£%]|noon|midnight", in_digits(sentence.lower())) or NOT_DECIMAL.search(sentence)
         if sentence not in turn.asks and not counts:
             text = text.replace(sentence, "")
     return BARE.sub("", text)

@@ -9,12 +9,13 @@ from chatbot.backends.protocol import Token
 from chatbot.messages import Basis, Grounds, MoveName
 from chatbot.policy.confidence import weights_for
 from chatbot.policy.gate import Piece, Rule, Verdict
-from chatbot.policy.phrases import prompt, reply
+from chatbot.policy.phrases import find_any, prompt, reply, section
 from chatbot.policy.reading import ASKS_FACT, TurnReading
 from chatbot.policy.rules.doubts import Details, Hedge
 from chatbot.policy.steps import Generate, Output, Plan
 from pragmatics import Intent, Role
 from pragmatics.annotate.form import is_polar
+from pragmatics.text.language import is_english
 from pragmatics.text.sentences import count_words
 from pragmatics.text.vocabulary import stems
 
@@ -39,7 +40,8 @@ ENDS_PROBE = re.compile(r'["\n]')
 
 
 def weigh(turn: TurnReading, step: Generate) -> Plan[Generate | None]:
-    if step.passages or step.grounds.basis or not turn.is_factual:
+    language = _language_of_lookup(turn)
+    if step.passages or step.grounds.basis or not (language or turn.is_factual):
         return None
     moves = {move.name for move in step.moves}
     if moves & {MoveName.SOCIAL, MoveName.SHORTEN}:
@@ -48,8 +50,8 @@ def weigh(turn: TurnReading, step: Generate) -> Plan[Generate | None]:
         return replace(step, grounds=Grounds(Basis.MODEL))
     is_mute = bool(MoveName.FORM in moves or step.prefill or step.hidden_prefill)
     details = Details(turn.text, counts_numbers=turn.wants(Intent.FACT, sure=0))
-    may_mark = not is_mute and MoveName.LENGTH not in moves
-    if not is_lookup(turn):
+    may_mark = not (is_mute or language or MoveName.LENGTH in moves)
+    if not (language or is_lookup(turn)):
         return replace(
             step, rules=(*step.rules, *[details] * may_mark), logprobs=may_mark, grounds=Grounds(Basis.MODEL)
         )
@@ -59,9 +61,10 @@ def weigh(turn: TurnReading, step: Generate) -> Plan[Generate | None]:
         weights,
         (yield from probe(turn)) if weights else (),
         _doubted(turn),
-        is_typical=not is_polar(turn.text),
+        is_typical=not (language or is_polar(turn.text)),
         is_mute=is_mute,
         lead=f"{reply('sources_silent')} " * (MoveName.KNOWLEDGE in moves),
+        language=language,
     )
     rules = (hedge, *step.rules, *[replace(details, from_sentence=1)] * may_mark)
     return replace(step, rules=rules, logprobs=True, temperature=0 if weights else None, grounds=Grounds(Basis.MODEL))
@@ -73,6 +76,16 @@ def is_lookup(turn: TurnReading) -> bool:
         return False
     is_closed = turn.depth("brief") >= SHORT or (ASKS_WHICH.match(turn.text) and not turn.wants(Intent.EXPLAIN))
     return bool(ASKS_FACT.match(turn.text) or is_closed)
+
+
+def _language_of_lookup(turn: TurnReading) -> str:
+    """Of a question for one fact that is not in English. Otherwise empty."""
+    if turn.files or count_words(turn.text) > LONGEST_LOOKUP or re.search(r"[?\n].", turn.text):
+        return ""
+    for language, words in section("languages").items():
+        if re.match(rf"(?i)¿?(?:{words['asks']})\b", turn.text) and not find_any(words["personal"], turn.text):
+            return "" if is_english(turn.text) else str(language)
+    return ""
 
 
 class UntilQuote(Rule):

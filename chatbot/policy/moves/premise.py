@@ -1,7 +1,6 @@
 """Check what a question takes for granted, and correct it first.
 
-Asked "Is Sydney the capital of Australia?", a small model agrees. Asked "What is the capital of Australia?", it knows.
-So the doubtful part is left open, and the entailment model compares the answer with the premise. A premise with no such
+The doubtful part is left open, and the entailment model compares the answer with the premise. A premise with no such
 part is let be: asked yes or no, the model denies true ones too.
 """
 
@@ -40,7 +39,6 @@ def check_premise(turn: TurnReading) -> Plan[Say | None]:
 
 
 def _premises(turn: TurnReading) -> Iterator[str]:
-    """Those about the world at large. Of the user's own affairs, and of things pointed at, the model knows less."""
     found = []
     for ask in turn.asks:
         found += [f"{given[1]}." for given in GIVEN.finditer(ask)]
@@ -50,13 +48,14 @@ def _premises(turn: TurnReading) -> Iterator[str]:
     glance = turn.glance if dated == turn.text else turn.about(dated).glance
     if glance and turn.asks:
         found += [one.statement for one in glance.presuppositions if one.kind == "wh-question"]
-    for premise in found:
-        tokens = tokenize(premise)
-        pointing = any(
-            token.isa("pronoun", "possessive", "quote") and token.word not in ("its", "their") for token in tokens
-        )
-        if len(tokens) <= LONGEST and not pointing:
-            yield premise[0].upper() + premise[1:]
+    yield from (premise[0].upper() + premise[1:] for premise in found if is_general(premise))
+
+
+def is_general(premise: str) -> bool:
+    """About the world at large. Of the user's own affairs, and of things pointed at, the model knows less."""
+    tokens = tokenize(premise)
+    pointing = (one.isa("pronoun", "possessive", "quote") and one.word not in ("its", "their") for one in tokens)
+    return len(tokens) <= LONGEST and not any(pointing)
 
 
 def _corrected(turn: TurnReading, premise: str, doubt: Challenge) -> Plan[Say | None]:

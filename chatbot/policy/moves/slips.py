@@ -1,10 +1,11 @@
-"""Watch any reply for a loop or a wrong sum. These rules do nothing until the model slips."""
+"""Watch any reply for a loop, a wrong sum or a false promise. These rules do nothing until the model slips."""
 
 import re
 from dataclasses import replace
 
 from chatbot.policy.phrases import mentions
 from chatbot.policy.reading import TurnReading
+from chatbot.policy.rules.promises import Promises
 from chatbot.policy.rules.repeats import Repeats
 from chatbot.policy.rules.sums import Sums
 from chatbot.policy.steps import Generate
@@ -26,4 +27,6 @@ def watch_for_slips(turn: TurnReading, step: Generate) -> Generate:
         rules += (Repeats(refrains=bool(mentions("refrains", asked) or mentions("repeating", text) or step.schema)),)
     if counting and not (step.schema or turn.wants(Intent.WRITE) or mentions("code", text)):
         rules += (Sums(text),)
+    if "remember" in turn.tools and mentions("keeping", text) and not (step.schema or mentions("prose_kinds", text)):
+        rules += (Promises(),)
     return replace(step, rules=rules)

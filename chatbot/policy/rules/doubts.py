@@ -10,7 +10,7 @@ from chatbot.backends.protocol import Token
 from chatbot.messages import PLAIN, Basis, Grounds, Move, MoveName
 from chatbot.policy.confidence import Weights, chance, logprobs_of, signs, uncalibrated
 from chatbot.policy.gate import Mend, Piece, Rule, Verdict
-from chatbot.policy.phrases import reply
+from chatbot.policy.phrases import reply, section
 from chatbot.policy.rules.counts import STALLING
 from pragmatics.grounding.claims import ADMISSION
 from pragmatics.text.dates import MONTHS
@@ -21,11 +21,16 @@ from pragmatics.text.vocabulary import stems
 GUESS = 0.1  # the least confidence of a guess that is worth giving
 SHAKY = 0.3  # the probability of a name or a date. Under it, 1 of 52 answers to the calibration questions was right
 MOST_NAMED = 5
-REFUSES = re.compile(r"(?i)^(?:I['’]m sorry|I apologi|as an AI|I (?:do not|don['’]t|cannot|can['’]t))")
-PLEASANTRY = re.compile(
-    r"(?i)(?:sure(?: thing)?|certainly|okay|(?:I['’]d be )?happy to help[\w ]*|hello|hi(?: there)?)\W*"
+REFUSES = re.compile(
+    r"(?i)^(?:I['’]m sorry|I apologi|as an AI|I (?:do not|don['’]t|cannot|can['’]t)"
+    r"|lo siento|es tut mir leid|(?:je suis )?désolé)"
 )
-PREAMBLE = re.compile(r"(?i)^as of my [^,]{1,60}, ")
+ASSENT = r"(?:sure(?: thing)?|certainly|of course|absolutely|okay|hello|hi(?: there)?)"
+PLEASANTRY = re.compile(rf"(?i)(?:{ASSENT}\W*)?(?:(?:I (?:can|will)|I['’]ll|[\w'’ ]*(?:happy|glad) to)\b\D*)?")
+PREAMBLE = re.compile(rf"(?i)^(?:{ASSENT}|however|as of my [^,]{{1,60}}), ")
+SETS_SCENE = re.compile(r"^To \w+.*\byou\b|\b(?:can vary|varies|depends)\b")
+# After a refusal, the model often answers after all.
+RELENTS = re.compile(r"(?i)(?:however|but|that said)\b(?!.*\b(?:you can|recommend|suggest)\b)")
 MONTH = "|".join(month.title() for month in MONTHS)
 NAME = r"[A-ZÀ-Þ](?:\.|[\w'’-]*\w)"
 DETAIL = re.compile(
@@ -64,23 +69,30 @@ class Hedge(Witness):
     is_typical: bool = True  # of the questions that the weights were fitted to
     is_mute: bool = False
     lead: str = ""
+    language: str = ""  # if not English
 
     @property
     def withholds(self) -> bool:
         return bool(self.tokens or self.lead) and not self.is_mute
 
     def review(self, before: Sequence[Piece], piece: Piece) -> Verdict | Mend:
+        if len(before) == 1 and piece.whole and self.grounds.basis is Basis.NONE and RELENTS.match(piece.body):
+            self.grounds = Grounds(Basis.MODEL)
         if before or piece.code or not (self.tokens or self.lead):
             return Verdict.PASS
         if not piece.whole:
             return Verdict.HOLD if self.withholds else Verdict.PASS
-        if PLEASANTRY.fullmatch(piece.body) or STALLING.fullmatch(piece.body):
+        adds_name = bool(stems(" ".join(re.findall(rf"(?<= ){NAME}", piece.body))) - stems(self.question))
+        if (PLEASANTRY.fullmatch(piece.body) and not adds_name) or STALLING.fullmatch(piece.body):
             return Verdict.DROP if self.withholds else Verdict.PASS
         if REFUSES.match(piece.body) or (re.match(r"I\b", piece.body) and ADMISSION.search(piece.body)):
             self.grounds = Grounds(Basis.NONE)
             return Mend(self.lead.strip(), last=True) if self.lead else Verdict.PASS
-        if piece.body.endswith((":", "?")) or piece.marker:  # the answer is still to come
-            return Verdict.PASS
+        adds_number = set(re.findall(r"\d+", piece.body)) - set(re.findall(r"\d+", self.question))
+        sets_scene = SETS_SCENE.search(piece.body) and not (adds_name or adds_number)
+        if piece.body.endswith((":", "?")) or piece.marker or sets_scene:  # the answer is still to come
+            rest = piece.body.removeprefix("However, ")  # after a sentence that was dropped
+            return Verdict.PASS if rest == piece.body else Mend(rest[0].upper() + rest[1:])
         self.grounds = self._weighed(piece.body)
         confidence = PLAIN if self.grounds.confidence is None else self.grounds.confidence
         if self.is_mute or (confidence >= PLAIN and not self.lead):
@@ -90,6 +102,9 @@ class Hedge(Witness):
         if confidence < GUESS and self.is_typical:
             self.grounds, self.doubts = replace(self.grounds, basis=Basis.NONE), (reply("what_would_help"),)
             return Mend(self.lead + reply("unknown") + self.doubts[0], last=True)
+        if self.language and confidence < PLAIN:
+            self.doubts = (section("languages")[self.language]["unsure"],)
+            return Mend(self.lead + self.doubts[0] + piece.body, last=True)
         self.doubts = (self.lead + reply("unsure" if confidence < PLAIN else "from_memory"),)
         return Mend(self.doubts[0] + _carried_on(piece.body, self.question), last=True)
 

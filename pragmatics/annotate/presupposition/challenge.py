@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from pragmatics.annotate.presupposition.wording import forms, subject, triggers
-from pragmatics.text.grammar.clauses import Clause, statement_at
+from pragmatics.annotate.presupposition.wording import finished, forms, restated, subject, triggers
+from pragmatics.text.grammar.clauses import Clause, question_at, statement_at
 from pragmatics.text.grammar.tokens import tokenize
 
 
@@ -15,6 +15,12 @@ class Challenge:
     question: str
     value: str
     frame: str
+
+
+def proposed(question: str) -> str | None:
+    """What a yes-or-no question asks to have confirmed: "Did Rome fall?" gives "Rome fell."."""
+    clause = question_at(tokenize(question), 0)
+    return finished(restated(clause)) if clause else None
 
 
 def challenge(premise: str) -> Challenge | None:
