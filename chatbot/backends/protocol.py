@@ -1,7 +1,7 @@
 """What the rest of Grice needs from an engine."""
 
 from collections.abc import Generator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from threading import Event
 from typing import Any, Protocol
 
@@ -41,6 +41,7 @@ class Completion:
     cached_tokens: int = 0
     reasoning_tokens: int = 0  # which are among the completion's
     tool_calls: tuple[ToolCall, ...] = ()
+    tokens_per_s: float | None = field(default=None, compare=False)  # as they were written, not as they were shown
 
 
 @dataclass(frozen=True)

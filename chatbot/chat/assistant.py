@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from chatbot.backends.engines import Engines
     from chatbot.policy.loop import Options
 
+BURST_S = 0.2  # text that was held comes all at once, which is no measure of speed
+
 
 @dataclass(frozen=True)
 class Began:
@@ -225,7 +227,8 @@ class Assistant:
         def counted(tokens: int) -> ReplyStats:
             if not first:
                 return stats
-            speed = (tokens - 1) / (time.perf_counter() - first) if tokens > 1 else None
+            elapsed = time.perf_counter() - first
+            speed = (tokens - 1) / elapsed if elapsed > BURST_S else None
             return replace(stats, completion_tokens=earlier + tokens, first_token_s=first - asked, tokens_per_s=speed)
 
         tools = [*BUILT_IN, *personal_tools(conversation, str(reply.parent_id), self.settings)]
@@ -246,7 +249,8 @@ class Assistant:
                 elif isinstance(chunk, Completion):
                     prompt = chunk.prompt_tokens - earlier if chunk.prompt_tokens else stats.prompt_tokens
                     stats = replace(stats, prompt_tokens=prompt, cached_tokens=chunk.cached_tokens)
-                    conversation.update(reply_id, stats=counted(chunk.completion_tokens))
+                    stats = replace(counted(chunk.completion_tokens), tokens_per_s=chunk.tokens_per_s)
+                    conversation.update(reply_id, stats=stats)
                     reason = chunk.finish_reason
                 elif isinstance(chunk, Reasoning):
                     first, text = first or time.perf_counter(), encodable(chunk.text)

@@ -1,5 +1,6 @@
 """Run one `Generate` step: stream the model through the gate, and start it again wherever a rule asks for that."""
 
+import time
 from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
@@ -38,6 +39,7 @@ class Generation:
         self._done = Completion(FinishReason.STOP, self.window.tokens, 0)
         self.shown = self._reasoning = ""
         self._tokens: list[Token] = []
+        self._first = 0.0  # when the request's first token came
         for rule in step.rules:
             rule.begin()
 
@@ -111,18 +113,22 @@ class Generation:
         )
         with closing(generate(backend, request, self._cancel, settings.max_tokens)) as chunks:
             last = yield from self._pass_on(chunks, size, gated)
+        elapsed = time.perf_counter() - self._first if self._first and last.completion_tokens > 1 else 0
+        speed = (last.completion_tokens - 1) / elapsed if elapsed else done.tokens_per_s
         self._done = Completion(
             last.finish_reason,
             done.prompt_tokens if done.completion_tokens else last.prompt_tokens or done.prompt_tokens,
             done.completion_tokens + last.completion_tokens,
             done.cached_tokens if done.completion_tokens else last.cached_tokens,
             done.reasoning_tokens + last.reasoning_tokens,
+            tokens_per_s=speed,
         )
 
     def _pass_on(
         self, chunks: Generator[Chunk, None, None], size: int, gated: bool
     ) -> Generator[Progress | Reasoning | str, None, Completion]:
         tokens = thought = cached = 0
+        self._first = 0.0
         for chunk in chunks:
             if isinstance(chunk, Completion):
                 return chunk
@@ -135,7 +141,7 @@ class Generation:
                 for rule in self._step.rules:
                     rule.hear(chunk)
                 continue
-            tokens += 1
+            tokens, self._first = tokens + 1, self._first or time.perf_counter()
             if isinstance(chunk, str):
                 yield from self._show(self._gate.push(chunk) if gated else chunk)
             else:

@@ -208,6 +208,7 @@ class Reply:
             before.completion_tokens + added.completion_tokens,
             before.cached_tokens or added.cached_tokens,
             before.reasoning_tokens + added.reasoning_tokens,
+            tokens_per_s=added.tokens_per_s or before.tokens_per_s,
         )
         self.has_answer |= bool(output.text.strip())
 

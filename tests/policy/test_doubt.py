@@ -111,16 +111,31 @@ def test_a_stated_form_is_kept_and_still_has_a_confidence(chat):
 def test_a_calibrated_model_is_also_asked_for_a_few_words(chat, short, is_plain):
     chat.backend.name = DEFAULT_MODEL
     probe = scored(f'{short}".', "Roger Bannister", -1)
-    reply = chat.ask(MILE, probe, scored("The second man was John Landy.", "The second man was John", -0.4))
+    first = scored('Roger Bannister"')
+    reply = chat.ask(MILE, probe, first, scored("The second man was John Landy.", "The second man was John", -0.4))
     assert (reply.content == "The second man was John Landy.", reply.grounds.calibrated) == (is_plain, True)
-    assert [request.prefill for request in chat.backend.requests] == ['The answer is "', ""]
+    assert [request.prefill for request in chat.backend.requests] == ['The answer is "', 'The answer is "', ""]
+
+
+@pytest.mark.parametrize(
+    ("question", "about_the_first"),
+    [
+        ("Who was the third king of Belgium?", "Who was the first king of Belgium?"),
+        ("What is the second-largest lake in Peru?", "What is the largest lake in Peru?"),
+    ],
+)
+@pytest.mark.parametrize(("first", "is_guess"), [("Ann Lee", True), ("Bo Chen", False)])
+def test_one_answer_for_both_the_first_and_a_later_one_is_a_guess(chat, question, about_the_first, first, is_guess):
+    chat.backend.name = DEFAULT_MODEL
+    reply = chat.ask(question, scored('Ann Lee"'), scored(f'{first}"'), scored("It was Ann Lee."))
+    assert (chat.asked[1], reply.content.startswith("I'm not sure")) == (about_the_first, is_guess)
 
 
 def test_the_users_own_calibration_outranks_the_shipped_one(chat, settings):
     assert DEFAULT_MODEL in read_weights(SHIPPED)
     chat.backend.name = DEFAULT_MODEL
     settings.calibration.write_text(json.dumps({DEFAULT_MODEL: dict.fromkeys(("bias", *SIGNS), 0)}))
-    assert chat.ask(MILE, scored('Coe"'), scored("It was Coe.")).grounds.confidence == 0.5
+    assert chat.ask(MILE, scored('Coe"'), scored('Landy"'), scored("It was Coe.")).grounds.confidence == 0.5
 
 
 def test_the_scores_follow_the_confidence(chat):
@@ -199,3 +214,17 @@ def test_a_place_a_choice_and_a_pronoun_are_asked_as_they_stand(chat, question):
     chat.earlier("Who was Scott?", "Scott was a novelist.")
     chat.ask(question, scored("Yes."))
     assert chat.asked == [question]
+
+
+def test_the_speed_counts_the_time_for_which_a_sentence_was_held(chat, monkeypatch):
+    clock, stream = [1.0], chat.backend.stream
+
+    def at_ten_a_second(request, cancel):
+        for chunk in stream(request, cancel):
+            clock[0] += 0.1 * isinstance(chunk, str)
+            yield chunk
+
+    monkeypatch.setattr("time.perf_counter", lambda: clock[0])
+    monkeypatch.setattr(chat.backend, "stream", at_ten_a_second)
+    reply = chat.ask(MILE, scored("It was Coe of Sheffield. He ran.", "Coe Sheffield", -1.5))
+    assert reply.stats.tokens_per_s == pytest.approx(10)

@@ -36,6 +36,10 @@ ASKS_WHICH = re.compile(
     r"(?i)(?:in |on )?(?:which |what (?!is|was|do|did|if|would|will|can|role)\w+ "
     r"|what(?:['’]?s| is| was) (?:the |\w+['’]s ))"
 )
+ORDINAL = re.compile(
+    r"(?i)(?<=the )(?:second|third|(?:four|fif|six|seven|eigh|nin|ten)th|2nd|3rd|[4-9]th)[ -]"
+    r"(?P<top>(?=\w+est\b|most ))?"
+)
 ENDS_PROBE = re.compile(r'["\n]')
 
 
@@ -65,6 +69,7 @@ def weigh(turn: TurnReading, step: Generate) -> Plan[Generate | None]:
         is_mute=is_mute,
         lead=f"{reply('sources_silent')} " * (MoveName.KNOWLEDGE in moves),
         language=language,
+        of_the_first=(yield from _of_the_first(turn)) if weights else "",
     )
     rules = (hedge, *step.rules, *[replace(details, from_sentence=1)] * may_mark)
     return replace(step, rules=rules, logprobs=True, temperature=0 if weights else None, grounds=Grounds(Basis.MODEL))
@@ -99,6 +104,12 @@ def probe(turn: TurnReading) -> Plan[tuple[Token, ...]]:
     step = replace(step, rules=(UntilQuote(),), history=turn.history, max_tokens=PROBE_TOKENS, temperature=0)
     output: Output = yield replace(step, is_draft=True, logprobs=True)
     return tuple(takewhile(lambda token: not ENDS_PROBE.search(token.text), output.tokens))
+
+
+def _of_the_first(turn: TurnReading) -> Plan[str]:
+    """Asked for the second or the fifth, a small model is sure of the first, who is better known."""
+    first = ORDINAL.sub(lambda found: "first " * (found["top"] is None), turn.text, count=1)
+    return "" if first == turn.text else "".join(token.text for token in (yield from probe(turn.about(first))))
 
 
 def _doubted(turn: TurnReading) -> dict[str, float]:

@@ -16,10 +16,11 @@ from pragmatics.grounding.claims import ADMISSION
 from pragmatics.text.dates import MONTHS
 from pragmatics.text.grammar.lexicon import tags
 from pragmatics.text.sentences import WORD
-from pragmatics.text.vocabulary import stems
+from pragmatics.text.vocabulary import share_in, stems
 
 GUESS = 0.1  # the least confidence of a guess that is worth giving
 SHAKY = 0.3  # the probability of a name or a date. Under it, 1 of 52 answers to the calibration questions was right
+SAME_AS_FIRST = 0.2  # any value that makes it a guess, so it is shown as uncalibrated
 MOST_NAMED = 5
 REFUSES = re.compile(
     r"(?i)^(?:I['’]m sorry|I apologi|as an AI|I (?:do not|don['’]t|cannot|can['’]t)"
@@ -70,6 +71,7 @@ class Hedge(Witness):
     is_mute: bool = False
     lead: str = ""
     language: str = ""  # if not English
+    of_the_first: str = ""  # the model's answer when asked for the first, if the question is about a later one
 
     @property
     def withholds(self) -> bool:
@@ -118,6 +120,8 @@ class Hedge(Witness):
         if grounds.confidence is not None and 2 * len(new & self.doubted.keys()) > len(new):
             earlier = min(self.doubted[word] for word in new & self.doubted.keys())
             grounds = replace(grounds, confidence=min(grounds.confidence, earlier))
+        if grounds.confidence and share_in(stems(self.of_the_first) - stems(self.question) or {""}, new) > 0.5:
+            return Grounds(Basis.MODEL, min(grounds.confidence, SAME_AS_FIRST))
         return grounds
 
 

@@ -80,7 +80,7 @@ def play(scenario: Scenario, settings: Settings, models: Engines) -> Run:
     backend.warm(choose_window(backend, options.persona, earlier, scenario.max_tokens).messages, Event())
     if not settings.plain:
         models.annotator.prepare([utterance_of(message) for message in history[-CONTEXT_TURNS:]])
-    text, notes, tokens = "", ReplyNotes(), 0
+    text, notes, speed = "", ReplyNotes(), None
     began, first = time.perf_counter(), 0.0
     # An empty reply only fails its checks.
     with suppress(EmptyReplyError), Memo().in_use():
@@ -92,9 +92,8 @@ def play(scenario: Scenario, settings: Settings, models: Engines) -> Run:
             elif isinstance(event, ReplyNotes):
                 notes = event
             elif isinstance(event, Completion):
-                tokens = event.completion_tokens
+                speed = event.tokens_per_s
     total = time.perf_counter() - began
     # A citation names a file and a line, either of which could pass for the answer.
     failed = scenario.check(Message(Role.ASSISTANT, text, notes=notes).said)
-    speed = (tokens - 1) / (total - first) if tokens > 1 and first else None
     return Run(text, failed, [move.name for move in notes.moves], first or total, total, speed, notes)
