@@ -18,6 +18,11 @@ def test_best_of_gives_the_sample_that_keeps_the_maxims(chat):
     assert [request.temperature > 0 for request in chat.backend.requests] == [False, True, True]
 
 
+def test_a_failed_sample_loses_none_before_it(chat):
+    reply = chat.ask("Explain how tides work.", ASTRAY, GOOD, [GriceError("The server went away.")], best_of=3)
+    assert (reply.content, moves(reply)) == (GOOD, ["off"])
+
+
 def test_best_of_needs_the_layer():
     assert run("ask", "--plain", "--best-of", 2, "Hello").exit_code == 2
 

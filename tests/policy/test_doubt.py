@@ -228,3 +228,14 @@ def test_the_speed_counts_the_time_for_which_a_sentence_was_held(chat, monkeypat
     monkeypatch.setattr(chat.backend, "stream", at_ten_a_second)
     reply = chat.ask(MILE, scored("It was Coe of Sheffield. He ran.", "Coe Sheffield", -1.5))
     assert reply.stats.tokens_per_s == pytest.approx(10)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "wars in which country sent thousands of refugees fleeing to hungary",
+        "a category of therapy that uses the internet to provide support and treatment is known as",
+    ],
+)
+def test_a_question_with_its_gap_elsewhere_is_weighed(chat, question):
+    assert chat.ask(question, scored("It is Ann Lee.", "Ann Lee", -1.5)).content.startswith("I'm not sure")

@@ -132,6 +132,8 @@ def test_an_endpoint_sees_none_until_it_is_allowed(chat):
     chat.ask("Remember that I live in Quagga Street")
     chat.ask("Suggest a walk for me.")
     another(chat).ask("Suggest a walk for me.")
+    chat.ask("Which street do I live in?")
+    assert "Paste the text" in chat.ask("Translate that into German").content
     assert len(chat.backend.requests) == 2
     assert "Quagga" not in repr(chat.backend.requests)
 

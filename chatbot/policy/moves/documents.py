@@ -8,7 +8,7 @@ from chatbot.files.documents import readable
 from chatbot.messages import Attachment, MoveName
 from chatbot.policy.moves.form import forms_of
 from chatbot.policy.moves.length import lengths_of
-from chatbot.policy.phrases import listed
+from chatbot.policy.phrases import listed, reply
 from chatbot.policy.reading import TurnReading
 from chatbot.policy.requests import (
     LANGUAGE,
@@ -21,6 +21,7 @@ from chatbot.policy.requests import (
     readings,
 )
 from chatbot.policy.steps import Plan, Say, call, made
+from chatbot.store.erasing import REMOVED
 from chatbot.summarization.methods import Method
 from chatbot.summarization.summarizer import SHORTEST_ARTICLE, NoRoomError, Wanted
 from chatbot.translation.languages import NAMES
@@ -84,6 +85,8 @@ def translate_text(turn: TurnReading) -> Plan[Say | None]:
     request, asked = found
     if not (documents := material(turn, request)) or _is_code(turn, documents):
         return None
+    if documents[0].name == LAST_REPLY and REMOVED in turn.last_reply:
+        return Say(reply("withheld"), made(MoveName.TRANSLATE, "The reply to translate is not whole."))
     source = NAMES.get((asked.groupdict().get("source") or "").casefold())
     names = [name.casefold() for name in re.findall(rf"(?i)\b(?:{LANGUAGE})(?!\w)", asked["targets"])]
     if not all(name in NAMES for name in names):  # a regex takes the Turkish İ for an i, and casefold does not

@@ -36,6 +36,11 @@ ASKS_WHICH = re.compile(
     r"(?i)(?:in |on )?(?:which |what (?!is|was|do|did|if|would|will|can|role)\w+ "
     r"|what(?:['’]?s| is| was) (?:the |\w+['’]s ))"
 )
+# The gap is in the middle or at the end, as in a quiz or a search: "wars in which country…", "…is known as".
+HAS_GAP = re.compile(
+    r"(?i)\b(?:in|on|at|to|by|of|from) (?:which|what) (?!is|was|do|did|i\b|you|we|the|to|ways?|sense|extent)\w"
+    r"|\b(?:called|known as|the|(?-i:an?)|release date)[\s?:._]*$"
+)
 ORDINAL = re.compile(
     r"(?i)(?<=the )(?:second|third|(?:four|fif|six|seven|eigh|nin|ten)th|2nd|3rd|[4-9]th)[ -]"
     r"(?P<top>(?=\w+est\b|most ))?"
@@ -80,7 +85,7 @@ def is_lookup(turn: TurnReading) -> bool:
     if count_words(turn.text) > LONGEST_LOOKUP or len(turn.asks) > 1 or OPEN_ENDED.search(turn.text):
         return False
     is_closed = turn.depth("brief") >= SHORT or (ASKS_WHICH.match(turn.text) and not turn.wants(Intent.EXPLAIN))
-    return bool(ASKS_FACT.match(turn.text) or is_closed)
+    return bool(ASKS_FACT.match(turn.text) or HAS_GAP.search(turn.text) or is_closed)
 
 
 def _language_of_lookup(turn: TurnReading) -> str:

@@ -10,6 +10,8 @@ from chatbot.backends.window import Window
 from chatbot.messages import MoveName, ReplyNotes
 from chatbot.models.encoders import fetch_encoders
 from chatbot.policy.loop import Options, respond
+from chatbot.policy.moves.doubt import is_lookup
+from chatbot.policy.reading import read_turn
 from chatbot.transcripts.records import from_record
 from chatbot.transcripts.transcript import MalformedError, Transcript
 from pragmatics import Role
@@ -59,8 +61,11 @@ def _chat_in(row: Row) -> Transcript:
 
 
 def _fires(chat: Transcript, models: Engines) -> bool:
-    """The moves are noted before the prompt is chosen, and so before the model writes."""
+    """The moves are noted before the prompt is chosen, and so before the model writes. Only a doubt is not."""
     options = Options(replace(models.settings, max_tokens=REPLY_TOKENS), chat.chat.persona)
+    turn = read_turn(chat.messages, options.settings, options.persona, options.now, models)
+    if turn.is_factual and is_lookup(turn):
+        return True
     with closing(respond(chat.messages, options, models)) as events:
         for event in events:
             if isinstance(event, Window) or (isinstance(event, ReplyNotes) and event.moves):
