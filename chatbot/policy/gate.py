@@ -69,7 +69,7 @@ class Mend:
 
 
 class Rule:
-    """`move` is noted if the rule ever drops, stops or mends. `doubts` are the words of doubt that it has added."""
+    """`move` is noted if the rule ever drops, stops, mends or doubts. `doubts` are the words that it has added."""
 
     move: Move | None = None
     grounds = Grounds()
@@ -156,7 +156,8 @@ class Gate:
     def flush(self) -> str:
         """The reply was cut off: what was held is given up as it is."""
         self._unprime()
-        shown, self._shown = self._pending[self._shown :], len(self._pending)
+        held = self._numbered(self._piece(len(self._pending), whole=False)).text
+        shown, self._shown = held[self._shown :], len(held)
         return shown
 
     def _unprime(self) -> None:

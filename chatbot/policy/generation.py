@@ -45,7 +45,8 @@ class Generation:
 
     @property
     def output(self) -> Output:
-        rules, moves = self._step.rules, (*self._gate.moves, *self._off)
+        rules = self._step.rules
+        moves = (*self._gate.moves, *(rule.move for rule in rules if rule.move and rule.doubts), *self._off)
         grounds = reduce(Grounds.__or__, (rule.grounds for rule in rules), Grounds())
         doubts = tuple(doubt for rule in rules for doubt in rule.doubts)
         return Output(self.shown, self._done, moves, self._reasoning, grounds, doubts, tuple(self._tokens))

@@ -54,3 +54,10 @@ def test_verify_marks_only_the_claim_that_changes(chat):
     verified = chat.conversation.tree[reply.id]
     assert verified.content == reply.content
     assert [reply.content[mark.start : mark.end] for mark in verified.notes.marks] == [shaky.format(1901)]
+
+
+def test_a_list_that_is_cut_after_a_dropped_item_has_no_gap(chat):
+    items = ["What is the largest ocean?", "What is the largest ocean?", "What is the largest lake in Peru?"]
+    text = "\n".join(f"{number}. {item}" for number, item in enumerate(items, 1))
+    reply = chat.ask("Give me some questions about water", text, max_tokens=16)
+    assert reply.content.endswith("ocean?\n2. What is the")

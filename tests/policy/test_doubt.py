@@ -239,3 +239,20 @@ def test_the_speed_counts_the_time_for_which_a_sentence_was_held(chat, monkeypat
 )
 def test_a_question_with_its_gap_elsewhere_is_weighed(chat, question):
     assert chat.ask(question, scored("It is Ann Lee.", "Ann Lee", -1.5)).content.startswith("I'm not sure")
+
+
+def test_a_doubt_on_a_general_sentence_loses_none_of_the_answer(chat):
+    text = "It has its roots in ancient games. Traders then spread it."
+    reply = chat.ask("Where does chess come from?", scored(text, "roots ancient games", -6))
+    assert (reply.content, "doubt" in moves(reply)) == (f"I'm not sure, but I think i{text[1:]}", True)
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        *("How i can see which version of Windows i have?", "How long would it take to drive to the Moon?"),
+        *("What is the probability of two sixes?", "Give the next term\n\n2, 6, 18", "Is shouting rude?"),
+    ],
+)
+def test_a_method_a_supposition_and_common_sense_get_no_hedge(chat, turn):
+    assert chat.ask(turn, scored("It takes a while. Then more.", "takes while", -6)).content.startswith("It takes a")

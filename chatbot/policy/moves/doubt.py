@@ -32,13 +32,19 @@ OPEN_ENDED = re.compile(
     r"|\b(?:why|how (?:do|does|did|to|is|are|can)|each|every|some|list"
     r"|mean(?:s|ing)?\W*$|role|purpose|difference|explain|describe|me about)\b"
 )
+# Its answer is worked out, or depends on the user or on a supposition.
+NOT_RECALLED = re.compile(
+    r"(?i)\n|^how (?:i|we|you)\b|\b(?:do|can|should|am) (?:i|we)\b|\b(?:assum\w+|suppos\w+|hypothetical\w*|would"
+    r"|calculat\w+|comput(?:e|ing)|convert|probability|expected|formula for)\b"
+)
 ASKS_WHICH = re.compile(
     r"(?i)(?:in |on )?(?:which |what (?!is|was|do|did|if|would|will|can|role)\w+ "
     r"|what(?:['’]?s| is| was) (?:the |\w+['’]s ))"
 )
 # The gap is in the middle or at the end, as in a quiz or a search: "wars in which country…", "…is known as".
 HAS_GAP = re.compile(
-    r"(?i)\b(?:in|on|at|to|by|of|from) (?:which|what) (?!is|was|do|did|i\b|you|we|the|to|ways?|sense|extent)\w"
+    r"(?i)^(?!wh|how).*\b(?:in|on|at|to|by|of|from) (?:which|what) "
+    r"(?!is|was|do|did|i\b|you|we|the|to|ways?|sense|extent)\w"
     r"|\b(?:called|known as|the|(?-i:an?)|release date)[\s?:._]*$"
 )
 ORDINAL = re.compile(
@@ -83,6 +89,9 @@ def weigh(turn: TurnReading, step: Generate) -> Plan[Generate | None]:
 def is_lookup(turn: TurnReading) -> bool:
     """One sentence can answer it with a name, a number or a few words."""
     if count_words(turn.text) > LONGEST_LOOKUP or len(turn.asks) > 1 or OPEN_ENDED.search(turn.text):
+        return False
+    is_common_sense = is_polar(turn.text) and not re.search(r" [A-Z]\w|\d|\b(?:wh\w+|how)\b", turn.text)
+    if (is_common_sense or NOT_RECALLED.search(turn.text)) and not ASKS_FACT.match(turn.text):
         return False
     is_closed = turn.depth("brief") >= SHORT or (ASKS_WHICH.match(turn.text) and not turn.wants(Intent.EXPLAIN))
     return bool(ASKS_FACT.match(turn.text) or HAS_GAP.search(turn.text) or is_closed)

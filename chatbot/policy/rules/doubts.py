@@ -12,6 +12,7 @@ from chatbot.policy.confidence import Weights, chance, logprobs_of, signs, uncal
 from chatbot.policy.gate import Mend, Piece, Rule, Verdict
 from chatbot.policy.phrases import reply, section
 from chatbot.policy.rules.counts import STALLING
+from pragmatics.grounding.arithmetic import in_digits
 from pragmatics.grounding.claims import ADMISSION
 from pragmatics.text.dates import MONTHS
 from pragmatics.text.grammar.lexicon import tags
@@ -61,7 +62,9 @@ class Witness(Rule):
 class Hedge(Witness):
     """The first sentence is held until it is weighed. `doubted` has the confidence of words that were guessed before.
 
-    With a `lead`, even a sure answer is said to be the model's own. One that `is_mute` only notes its confidence.
+    A guess at a name or a number ends the reply, since what follows would build on it. Any other sentence may only be
+    the start of the answer, so it gets the doubt and the reply goes on. With a `lead`, even a sure answer is said to
+    be the model's own. One that `is_mute` only notes its confidence.
     """
 
     weights: Weights | None = None
@@ -72,6 +75,14 @@ class Hedge(Witness):
     lead: str = ""
     language: str = ""  # if not English
     of_the_first: str = ""  # the model's answer when asked for the first, if the question is about a later one
+
+    def begin(self) -> None:
+        super().begin()
+        self._reworded = ("", "")
+
+    def annotate(self, text: str, is_last: bool = False) -> str:
+        (old, new), self._reworded = self._reworded, ("", "")
+        return text.replace(old, new, 1)
 
     @property
     def withholds(self) -> bool:
@@ -84,14 +95,13 @@ class Hedge(Witness):
             return Verdict.PASS
         if not piece.whole:
             return Verdict.HOLD if self.withholds else Verdict.PASS
-        adds_name = bool(stems(" ".join(re.findall(rf"(?<= ){NAME}", piece.body))) - stems(self.question))
-        if (PLEASANTRY.fullmatch(piece.body) and not adds_name) or STALLING.fullmatch(piece.body):
+        is_specific = _adds_detail(piece.body, self.question)
+        if (PLEASANTRY.fullmatch(piece.body) and not is_specific) or STALLING.fullmatch(piece.body):
             return Verdict.DROP if self.withholds else Verdict.PASS
         if REFUSES.match(piece.body) or (re.match(r"I\b", piece.body) and ADMISSION.search(piece.body)):
             self.grounds = Grounds(Basis.NONE)
             return Mend(self.lead.strip(), last=True) if self.lead else Verdict.PASS
-        adds_number = set(re.findall(r"\d+", piece.body)) - set(re.findall(r"\d+", self.question))
-        sets_scene = SETS_SCENE.search(piece.body) and not (adds_name or adds_number)
+        sets_scene = SETS_SCENE.search(piece.body) and not is_specific
         if piece.body.endswith((":", "?")) or piece.marker or sets_scene:  # the answer is still to come
             rest = piece.body.removeprefix("However, ")  # after a sentence that was dropped
             return Verdict.PASS if rest == piece.body else Mend(rest[0].upper() + rest[1:])
@@ -101,6 +111,10 @@ class Hedge(Witness):
             return Verdict.PASS
         figure = f", at about {confidence:.0%}" * self.grounds.calibrated
         self.move = Move(MoveName.DOUBT.value, f"The answer is only from the model's memory{figure}.")
+        if not (is_specific or self.lead or self.language):
+            self.doubts = (reply("unsure"),)
+            self._reworded = (piece.body, self.doubts[0] + _carried_on(piece.body, self.question))
+            return Verdict.PASS
         if confidence < GUESS and self.is_typical:
             self.grounds, self.doubts = replace(self.grounds, basis=Basis.NONE), (reply("what_would_help"),)
             return Mend(self.lead + reply("unknown") + self.doubts[0], last=True)
@@ -123,6 +137,13 @@ class Hedge(Witness):
         if grounds.confidence and share_in(stems(self.of_the_first) - stems(self.question) or {""}, new) > 0.5:
             return Grounds(Basis.MODEL, min(grounds.confidence, SAME_AS_FIRST))
         return grounds
+
+
+def _adds_detail(sentence: str, question: str) -> bool:
+    """A name or a number that the question lacks."""
+    names = [one[0] for one in re.finditer(NAME, sentence) if one.start() or tags(one[0].lower()) & {"name", "unknown"}]
+    said, asked = (set(re.findall(r"\d+", in_digits(text.lower()))) - {"1"} for text in (sentence, question))
+    return bool(stems(" ".join(names)) - stems(question) or said - asked)
 
 
 def _carried_on(sentence: str, question: str) -> str:
