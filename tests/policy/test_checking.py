@@ -59,5 +59,5 @@ def test_verify_marks_only_the_claim_that_changes(chat):
 def test_a_list_that_is_cut_after_a_dropped_item_has_no_gap(chat):
     items = ["What is the largest ocean?", "What is the largest ocean?", "What is the largest lake in Peru?"]
     text = "\n".join(f"{number}. {item}" for number, item in enumerate(items, 1))
-    reply = chat.ask("Give me some questions about water", text, max_tokens=16)
+    reply = chat.ask("Give me a list of 5 questions about water", text.removeprefix("1."), max_tokens=15)
     assert reply.content.endswith("ocean?\n2. What is the")
