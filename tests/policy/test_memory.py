@@ -156,3 +156,9 @@ def test_the_models_own_promise_is_qualified(chat, store, promise):
 def test_a_promise_that_is_kept_or_was_not_made_is_let_be(chat):
     assert "only in" not in chat.ask("Remember I am vegan. What should I cook?", "I'll remember that.").content
     assert "only in" not in chat.ask("How can I remember names?", "You will remember them if you say them.").content
+
+
+def test_a_habit_of_forgetting_removes_no_memory(chat, store):
+    chat.ask("Always remember that my keys are on the hook")
+    another(chat).ask("Always forget my keys")
+    assert kept(store) == ["my keys are on the hook"]

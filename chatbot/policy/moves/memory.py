@@ -16,11 +16,11 @@ from pragmatics.text.sentences import segment
 from pragmatics.text.vocabulary import FILLER, content_words, stem, stems
 
 OPENING = (
-    r"(?:(?:hey|hi|ok|okay|oh|and|also|now|please|grice|actually|btw|by the way|just|always|from now on|going forward"
+    r"(?:(?:hey|hi|ok|okay|oh|and|also|now|please|grice|actually|btw|by the way|just|from now on|going forward"
     r"|(?:in|for)(?: the)? future(?: reference)?|i(?: want| need|['’]?d like) you to)[,!]? )*"
 )
 POLITE = r"(?:(?:can|could|would|will) you (?:please )?)"
-VERB = r"(?:remember|memori[sz]e|(?:do(?: not|n['’]?t)|never) forget|(?:save|add) to (?:your )?memory)"
+VERB = r"(?:(?:always )?remember|memori[sz]e|(?:do(?: not|n['’]?t)|never) forget|(?:save|add) to (?:your )?memory)"
 LATER = r"(?:,? (?:please|for (?:later|next time|the future)))*"
 # The request comes before what is to be kept, or after it.
 KEEP = re.compile(
