@@ -142,14 +142,14 @@ def test_a_question_in_a_language_that_the_model_only_reads_goes_through_english
 
 
 @pytest.mark.parametrize(
-    ("model", "turn"),
+    ("model", "turn", "requests"),
     [
-        ("HuggingFaceTB/SmolLM3-3B", "Welche Farbe hat das Haus?"),
-        ("someone/unknown", "Welche Farbe hat das Haus?"),
-        (QUICK, "¿De qué color es la casa?"),
-        (QUICK, "Korrigiere diesen Satz: Ich habe gestern ins Kino gegangen."),
+        ("HuggingFaceTB/SmolLM3-3B", "Welche Farbe hat das Haus?", 2),  # the first is the probe
+        ("someone/unknown", "Welche Farbe hat das Haus?", 1),
+        (QUICK, "¿De qué color es la casa?", 1),
+        (QUICK, "Korrigiere diesen Satz: Ich habe gestern ins Kino gegangen.", 1),
     ],
 )
-def test_other_foreign_turns_go_straight_to_the_model(chat, model, turn):
+def test_other_foreign_turns_go_straight_to_the_model(chat, model, turn, requests):
     chat.backend.name = model
-    assert (chat.ask(turn, "Rot.", "Rot.").shown, set(chat.asked)) == ("Rot.", {turn})
+    assert (chat.ask(turn, *["Rot."] * requests).shown, chat.asked) == ("Rot.", [turn] * requests)

@@ -90,11 +90,13 @@ def is_lookup(turn: TurnReading) -> bool:
     """One sentence can answer it with a name, a number or a few words."""
     if count_words(turn.text) > LONGEST_LOOKUP or len(turn.asks) > 1 or OPEN_ENDED.search(turn.text):
         return False
+    if ASKS_FACT.match(turn.text):
+        return True
     is_common_sense = is_polar(turn.text) and not re.search(r" [A-Z]\w|\d|\b(?:wh\w+|how)\b", turn.text)
-    if (is_common_sense or NOT_RECALLED.search(turn.text)) and not ASKS_FACT.match(turn.text):
+    if is_common_sense or NOT_RECALLED.search(turn.text):
         return False
     is_closed = turn.depth("brief") >= SHORT or (ASKS_WHICH.match(turn.text) and not turn.wants(Intent.EXPLAIN))
-    return bool(ASKS_FACT.match(turn.text) or HAS_GAP.search(turn.text) or is_closed)
+    return bool(HAS_GAP.search(turn.text) or is_closed)
 
 
 def _language_of_lookup(turn: TurnReading) -> str:

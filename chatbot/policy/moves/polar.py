@@ -29,7 +29,7 @@ def answer_openly(turn: TurnReading) -> Plan[Say | None]:
     if not (turn.is_factual and (claim := proposed(turn.text)) and is_general(claim) and (doubt := challenge(claim))):
         return None
     opened = turn.about(doubt.question)
-    if doubt.question.startswith("In which country") or not is_lookup(opened):
+    if doubt.is_of_a_place or not is_lookup(opened):
         return None
     if not (step := (yield from weigh(opened, Generate(doubt.question, rules=(Sentences(most=1),))))):
         return None

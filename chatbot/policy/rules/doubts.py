@@ -109,20 +109,23 @@ class Hedge(Witness):
         confidence = PLAIN if self.grounds.confidence is None else self.grounds.confidence
         if self.is_mute or (confidence >= PLAIN and not self.lead):
             return Verdict.PASS
+        return self._doubt(piece.body, confidence, is_last=bool(is_specific or self.lead or self.language))
+
+    def _doubt(self, sentence: str, confidence: float, is_last: bool) -> Verdict | Mend:
         figure = f", at about {confidence:.0%}" * self.grounds.calibrated
         self.move = Move(MoveName.DOUBT.value, f"The answer is only from the model's memory{figure}.")
-        if not (is_specific or self.lead or self.language):
-            self.doubts = (reply("unsure"),)
-            self._reworded = (piece.body, self.doubts[0] + _carried_on(piece.body, self.question))
-            return Verdict.PASS
-        if confidence < GUESS and self.is_typical:
+        if is_last and confidence < GUESS and self.is_typical:
             self.grounds, self.doubts = replace(self.grounds, basis=Basis.NONE), (reply("what_would_help"),)
             return Mend(self.lead + reply("unknown") + self.doubts[0], last=True)
         if self.language and confidence < PLAIN:
             self.doubts = (section("languages")[self.language]["unsure"],)
-            return Mend(self.lead + self.doubts[0] + piece.body, last=True)
+            return Mend(self.lead + self.doubts[0] + sentence, last=True)
         self.doubts = (self.lead + reply("unsure" if confidence < PLAIN else "from_memory"),)
-        return Mend(self.doubts[0] + _carried_on(piece.body, self.question), last=True)
+        guess = self.doubts[0] + _carried_on(sentence, self.question)
+        if is_last:
+            return Mend(guess, last=True)
+        self._reworded = (sentence, guess)  # only for the reader: a Mend would start the model again from the doubt
+        return Verdict.PASS
 
     def _weighed(self, sentence: str) -> Grounds:
         """A model is sure of whatever it has said before, so a guess that it repeats is still a guess."""
@@ -134,7 +137,8 @@ class Hedge(Witness):
         if grounds.confidence is not None and 2 * len(new & self.doubted.keys()) > len(new):
             earlier = min(self.doubted[word] for word in new & self.doubted.keys())
             grounds = replace(grounds, confidence=min(grounds.confidence, earlier))
-        if grounds.confidence and share_in(stems(self.of_the_first) - stems(self.question) or {""}, new) > 0.5:
+        first = stems(self.of_the_first) - stems(self.question)
+        if grounds.confidence and first and share_in(first, new) > 0.5:
             return Grounds(Basis.MODEL, min(grounds.confidence, SAME_AS_FIRST))
         return grounds
 

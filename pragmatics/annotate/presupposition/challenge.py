@@ -7,6 +7,8 @@ from pragmatics.annotate.presupposition.wording import finished, forms, restated
 from pragmatics.text.grammar.clauses import Clause, question_at, statement_at
 from pragmatics.text.grammar.tokens import tokenize
 
+ASKS_PLACE = "In which country and continent"
+
 
 @dataclass(frozen=True)
 class Challenge:
@@ -15,6 +17,10 @@ class Challenge:
     question: str
     value: str
     frame: str
+
+    @property
+    def is_of_a_place(self) -> bool:
+        return self.question.startswith(ASKS_PLACE)
 
 
 def proposed(question: str) -> str | None:
@@ -77,7 +83,7 @@ def _open(clause: Clause, who: str, helper: str, rest: str) -> tuple[str, str] |
             (f"Who {verb.past} {complement}?", clause.subject.head.text) if named or clause.subject.end <= 2 else None
         )
     if place := re.fullmatch(r"(?:located )?in ((?:the )?[A-Z].*)", rest):
-        return f"In which country and continent {helper} {who}?", place[1]
+        return f"{ASKS_PLACE} {helper} {who}?", place[1]
     if clause.base != "be" or not after:
         return None
     unique = r"the (?:\w+'s )?(?:capital|currency|\w{3,}est|most \w+|first|only)\b"
