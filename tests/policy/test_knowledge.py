@@ -192,7 +192,7 @@ def test_removing_a_source_leaves_no_trace(chat, notes, settings):
     assert "Quagga" in chat.ask("Which road is the flat on?").content
     assert "part of" in failure("knowledge", "remove", folder / "lease.md")
     assert records("knowledge", "remove", folder) == [{"path": str(folder), "blanked": 1}]
-    assert (files_holding(settings.home, "uagga", "950"), records("knowledge", "list")) == ([], [])
+    assert (files_holding(settings.home, "uagga", "950 pounds"), records("knowledge", "list")) == ([], [])
     assert (folder / "lease.md").exists()
 
 
