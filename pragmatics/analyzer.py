@@ -46,10 +46,13 @@ class Analyzer:
 
 
 class Judge(Analyzer):
-    """An analyzer that also lends its entailment model, for Grice's own use."""
+    """An analyzer that also lends its entailment models, for Grice's own use."""
 
     def infer(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
         return self._pipeline.models.infer(pairs)
+
+    def support(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
+        return self._pipeline.models.support(pairs)
 
 
 def _utterance(message: Utterance | Mapping[str, str]) -> Utterance:

@@ -8,6 +8,7 @@ from pragmatics.annotate.implicature import read_implicature
 from pragmatics.annotate.tone import read_tone
 from pragmatics.annotate.turns import glance_at, is_readable, turns_before
 from pragmatics.dialogue import Role, Utterance
+from pragmatics.maxims.cooperation import judge_cooperation
 from pragmatics.maxims.exchange import Exchange
 from pragmatics.maxims.manner import judge_manner
 from pragmatics.maxims.quality import judge_quality
@@ -51,19 +52,23 @@ class Pipeline:
             tone = read_tone(self.models, reading)
             return replace(read, intent=reading.intent, intent_confidence=reading.intent_confidence, tone=tone)
         exchange = self._exchange(said, place, evidence, reading)
-        judges = (judge_quantity, judge_quality, judge_relation, judge_manner)
-        return _scored(read, Maxims(*(judge(exchange) for judge in judges)))
+        maxims = Maxims(*(judge(exchange) for judge in (judge_quantity, judge_quality, judge_relation, judge_manner)))
+        return replace(read, maxims=maxims, cooperation=judge_cooperation(exchange, maxims))
 
     @some_memo()
     def score(self, said: Sequence[Utterance], evidence: str, judge: Callable[[Exchange], Maxim]) -> Maxim:
         """One maxim of the last reply, without the cost of the rest."""
+        if exchange := self.last_exchange(said, evidence):
+            return judge(exchange)
+        return Maxim(None, note=NOT_ENGLISH) if segment(said[-1].content) else EMPTY
+
+    def last_exchange(self, said: Sequence[Utterance], evidence: str = "") -> Exchange | None:
+        """None if the reply is empty, or not English."""
         place = len(said) - 1
         earlier = turns_before(said, place)
-        if not segment(said[place].content):
-            return EMPTY
-        if not is_readable(said[place], earlier):
-            return Maxim(None, note=NOT_ENGLISH)
-        return judge(self._exchange(said, place, evidence, read_acts(self.models, said[place], earlier)))
+        if not (segment(said[place].content) and is_readable(said[place], earlier)):
+            return None
+        return self._exchange(said, place, evidence, read_acts(self.models, said[place], earlier))
 
     def _exchange(self, said: Sequence[Utterance], place: int, evidence: str, reading: Reading) -> Exchange:
         """The question is all that the user said since the assistant last spoke."""
@@ -88,8 +93,4 @@ class Pipeline:
 def _unscored(turn: Turn, quantity: Maxim | None = None) -> Turn:
     unknown = Maxim(None, note=turn.note)
     maxims = Maxims(quantity or unknown, unknown, unknown, unknown)
-    return _scored(turn, maxims) if turn.role is Role.ASSISTANT else turn
-
-
-def _scored(turn: Turn, maxims: Maxims) -> Turn:
-    return replace(turn, maxims=maxims, cooperation=maxims.cooperation)
+    return replace(turn, maxims=maxims, cooperation=maxims.quantity.score) if turn.role is Role.ASSISTANT else turn

@@ -6,6 +6,8 @@ from typing import Any
 
 from pragmatics.dialogue import Role
 
+UNVERIFIED = 0.9  # Quality's factor in cooperation where it cannot be told, so that a verified reply ranks higher
+
 
 class DialogueAct(StrEnum):
     """From the most demanding to the least."""
@@ -136,6 +138,7 @@ class Finding:
     end: int
     reason: str
     omission: bool = False  # the fault is in what the reply leaves out
+    kind: str = ""
 
 
 @dataclass(frozen=True)
@@ -156,12 +159,6 @@ class Maxims:
 
     def items(self) -> list[tuple[str, Maxim]]:
         return [(field.name, getattr(self, field.name)) for field in fields(self)]
-
-    @property
-    def cooperation(self) -> float | None:
-        """Halfway between the mean and the worst, since three good maxims do not excuse the fourth."""
-        scores = [maxim.score for _, maxim in self.items() if maxim.score is not None]
-        return (sum(scores) / len(scores) + min(scores)) / 2 if scores else None
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""Analyze many conversations, one at a time, and keep count of what was found."""
+"""Analyze many conversations, and keep count of what was found."""

@@ -23,21 +23,17 @@ class Skipped:
     reason: str
 
 
-def audit(rows: Iterable[Transcript | BadRow], analyzer: Analyzer) -> Iterator[Audited | Skipped]:
-    """A result for each row, of the branch in view. A row with no id of its own is numbered by its place."""
-    for number, row in enumerate(rows, 1):
-        own = row.source_id
-        row_id = number if own is None else own if type(own) is int else str(own)
-        if isinstance(row, BadRow):
-            yield Skipped(row_id, row.place, row.reason)
-            continue
-        said = [utterance_of(message) for message in MessageTree(row.messages).path(row.chat.leaf_id)]
-        try:
-            turns = analyzer.analyze(said, row.evidence)
-        except ValueError as error:
-            yield Skipped(row_id, row.place, str(error))
-        else:
-            yield Audited(row_id, turns)
+def audit_row(number: int, row: Transcript | BadRow, analyzer: Analyzer) -> Audited | Skipped:
+    """Of the branch in view. A row with no id of its own goes by its number."""
+    own = row.source_id
+    row_id = number if own is None else own if type(own) is int else str(own)
+    if isinstance(row, BadRow):
+        return Skipped(row_id, row.place, row.reason)
+    said = [utterance_of(message) for message in MessageTree(row.messages).path(row.chat.leaf_id)]
+    try:
+        return Audited(row_id, analyzer.analyze(said, row.evidence))
+    except ValueError as error:
+        return Skipped(row_id, row.place, str(error))
 
 
 def stored_transcripts(store: Store, chats: Iterable[Chat]) -> Iterator[Transcript | BadRow]:

@@ -50,7 +50,10 @@ class RankedReply:
 
 
 class Tally:
-    def __init__(self) -> None:
+    """`failed` counts the replies whose cooperation is below `least`."""
+
+    def __init__(self, least: float = 0) -> None:
+        self.least, self.failed = least, 0
         self.conversations = 0
         self.turns: Counter[Role] = Counter()
         self.acts: dict[Role, Counter[str]] = {role: Counter() for role in Role}
@@ -95,5 +98,6 @@ class Tally:
             self.cooperation.add(turn.cooperation, any(maxim.findings for _, maxim in turn.maxims.items()))
 
     def _rank(self, reply: RankedReply) -> None:
+        self.failed += round(reply.cooperation, 4) < self.least  # as JSON gives it
         bisect.insort(self.worst, reply, key=lambda one: one.cooperation)
         del self.worst[KEPT:]

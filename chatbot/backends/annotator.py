@@ -1,6 +1,7 @@
 """The policy's view of the pragmatics layer: a quick glance for every turn, and a judge for the few that need one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
@@ -12,8 +13,8 @@ from pragmatics.models.downloads import SENTENCE_ENCODER
 
 if TYPE_CHECKING:
     from pragmatics.annotate.turns import Glance
-    from pragmatics.models.numpy_encoder import NumpyEncoder
     from pragmatics.models.readers import Multilingual, Reader, Reranker
+    from pragmatics.models.shipped import Models
 
 Model = TypeVar("Model", "Reranker", "Reader", "Multilingual")
 
@@ -26,6 +27,8 @@ class Judge(Protocol):
     def analyze_last(self, messages: Sequence[Utterance]) -> Turn: ...
 
     def infer(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]: ...
+
+    def support(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]: ...
 
 
 class Annotator:
@@ -50,11 +53,11 @@ class Annotator:
         raise LayerError(self._failures[names])
 
     @cached_property
-    def _quick(self) -> "NumpyEncoder":
-        from pragmatics.models.numpy_encoder import NumpyEncoder
+    def _quick(self) -> "Models":
+        from pragmatics.models.shipped import Models
 
         self._fetch(SENTENCE_ENCODER)
-        return NumpyEncoder()
+        return Models(int8=False)
 
     @cached_property
     def _own_judge(self) -> Judge:
@@ -85,19 +88,34 @@ class Annotator:
         return glance_at(self._quick, turn, earlier) if segment(turn.content) and is_readable(turn, earlier) else None
 
     def needs(self, text: str) -> dict[str, float]:
-        return self._quick.needs(text)
+        """The chance that an answer needs what is live, private, future or missing, or the clock, or none of them."""
+        return self._quick.needs.label("needs", [text])[0]
 
     def similarity(self, text: str, others: Sequence[str]) -> list[float]:
         return self._quick.similarity(text, others) if others else []
 
+    def minutes(self, texts: Sequence[str]) -> list[dict[str, float]]:
+        return self._quick.minutes.label("minutes", texts)
+
+    def blend(self, name: str, features: Mapping[str, float]) -> float:
+        return self._quick.blend(name, features)
+
     def analyze_last(self, said: Sequence[Utterance]) -> Turn:
-        try:
+        with _judging():
             return self._judge().analyze_last(said)
-        except (GriceError, ValueError) as error:
-            raise LayerError(str(error)) from error
 
     def infer(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
-        try:
+        with _judging():
             return self._judge().infer(pairs) if pairs else []
-        except GriceError as error:
-            raise LayerError(str(error)) from error
+
+    def support(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
+        with _judging():
+            return self._judge().support(pairs)
+
+
+@contextmanager
+def _judging() -> Iterator[None]:
+    try:
+        yield
+    except (GriceError, ValueError) as error:
+        raise LayerError(str(error)) from error

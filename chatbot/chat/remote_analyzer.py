@@ -55,7 +55,13 @@ class RemoteAnalyzer:
         return turn
 
     def infer(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
-        answer = self._call(pairs=pairs)
+        return self._chances("infer", pairs)
+
+    def support(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
+        return self._chances("support", pairs)
+
+    def _chances(self, method: str, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
+        answer = self._call(method=method, pairs=pairs)
         if "error" in answer:
             raise GriceError(answer["error"])
         return list(answer["chances"])
@@ -78,10 +84,10 @@ def _rebuilt(kind: Any, value: Any) -> Any:
     return datetime.fromisoformat(value) if kind is datetime else kind(value)
 
 
-def _answer(judge: Judge, messages: Sequence[Utterance], pairs: Sequence[tuple[str, str]] = ()) -> dict[str, Any]:
+def _answer(judge: Judge, messages: Sequence[Utterance], method: str = "", pairs: Sequence[Any] = ()) -> dict[str, Any]:
     try:
         with redirect_stdout(sys.stderr):
-            return {"chances": judge.infer(pairs)} if pairs else turn_record(judge.analyze_last(messages))
+            return {"chances": getattr(judge, method)(pairs)} if method else turn_record(judge.analyze_last(messages))
     except Exception as error:
         return {"error": str(error) if isinstance(error, ValueError) else explain(error)}
 
@@ -103,8 +109,8 @@ def _serve() -> None:
     warming.join()
     for line in sys.stdin:  # ends when the app is gone, however it went
         request = json.loads(line)
-        messages = [_rebuilt(Utterance, one) for one in request.get("messages", ())]
-        print(json.dumps(_answer(judge, messages, request.get("pairs", ()))), flush=True)
+        messages = [_rebuilt(Utterance, one) for one in request.pop("messages", ())]
+        print(json.dumps(_answer(judge, messages, **request)), flush=True)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from chatbot.messages import Basis, Grounds
 from pragmatics import Maxim, Turn
+from pragmatics.results import UNVERIFIED
 
 
 def with_grounds(turn: Turn, grounds: Grounds) -> Turn:
@@ -15,4 +16,5 @@ def with_grounds(turn: Turn, grounds: Grounds) -> Turn:
     is_own = grounds.basis is not Basis.NONE and not maxim.findings
     score = grounds.confidence if is_own or maxim.score is None else min(maxim.score, grounds.confidence)
     maxims = replace(turn.maxims, **{name: Maxim(score, maxim.findings)})
-    return replace(turn, maxims=maxims, cooperation=maxims.cooperation)
+    before = UNVERIFIED if maxim.score is None else maxim.score
+    return replace(turn, maxims=maxims, cooperation=before and min(1, (turn.cooperation or 0) * score / before))

@@ -6,6 +6,7 @@ from typing import Any
 
 from chatbot.files.pdf import UNREAD
 from chatbot.models.names import short_name
+from chatbot.summarization.minutes import Item
 from chatbot.summarization.summarizer import Point, Summary
 
 CROWDED = 12  # sentences on one line, whose number then says too little
@@ -25,6 +26,7 @@ def summary_record(summary: Summary) -> dict[str, Any]:
                 "text": point.text,
                 "status": point.status,
                 "support": round(point.support, 4),
+                **_item_record(point.item),
                 "sources": [
                     {"file": names[one.document], "line": one.line, "text": one.quoted} for one in point.passage
                 ],
@@ -33,6 +35,10 @@ def summary_record(summary: Summary) -> dict[str, Any]:
         ],
         "notes": _notes(summary),
     }
+
+
+def _item_record(item: Item | None) -> dict[str, str | None]:
+    return {"kind": item.heading, "owner": item.owner or None, "due": item.due or None} if item else {}
 
 
 def account(summary: Summary) -> Iterator[str]:
@@ -46,9 +52,7 @@ def account(summary: Summary) -> Iterator[str]:
         yield f"Sources, by {'sentence' if crowded else 'line'}: {places}."
     yield from _notes(summary)
     for point in summary.points:
-        if point.status == "unsupported":
-            yield f"Not supported by the text: “{point.text}”"
-        elif point.status == "replaced":
+        if point.status == "replaced":
             yield f"Quoted in place of a sentence that the text did not support: “{point.text}”"
 
 
@@ -60,6 +64,4 @@ def _notes(summary: Summary) -> list[str]:
 def _place(summary: Summary, point: Point, by_sentence: bool) -> str:
     nearest, documents = point.passage[0], summary.source.documents
     number = nearest.place + 1 if by_sentence else nearest.line
-    if point.status == "unsupported":
-        return "none"
     return f"{documents[nearest.document].name}:{number}" if len(documents) > 1 else str(number)

@@ -8,4 +8,5 @@ class Method(StrEnum):
     EXTRACTIVE = "extractive"
     ABSTRACTIVE = "abstractive"
     OPINION = "opinion"
+    MINUTES = "minutes"
     LEAD = "lead"

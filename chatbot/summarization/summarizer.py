@@ -1,5 +1,6 @@
 """Choose a method, keep to the budget, and give each sentence its source."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,10 +11,11 @@ from chatbot.files.documents import readable
 from chatbot.messages import Attachment
 from chatbot.progress import Progress, counting
 from chatbot.summarization.abstractive import ARTICLE_MODEL, write_summary
-from chatbot.summarization.checking import SUPPORTED, Checker
+from chatbot.summarization.checking import Checker
 from chatbot.summarization.extractive import extract, lead, statements
 from chatbot.summarization.focus import about, new_since
 from chatbot.summarization.methods import Method
+from chatbot.summarization.minutes import Heading, Item, find_items
 from chatbot.summarization.opinion import are_reviews, weigh_opinions
 from chatbot.summarization.selection import repeats
 from chatbot.summarization.source import Sentence, Source
@@ -27,6 +29,10 @@ SHORTEST_ARTICLE, LONGEST_ARTICLE, LONGEST_DIALOGUE = 150, 5000, 2000
 FOCUSED_WORDS = 500  # of the sentences about a query, that a model is given
 LONGEST_SUMMARY, WRITTEN_SUMMARY = 250, 110  # words, unless more are asked for. The latter is BART's own limit.
 LEAD_SENTENCES = 3
+# A dialogue is a meeting if it has so many decisions and actions, and is no brief chat between two.
+MEETING_ITEMS, MEETING_SPEAKERS, MEETING_WORDS = 2, 3, 150
+LONGEST_MINUTES = 600  # words, unless more are asked for
+HEADINGS = {Heading.DECISION: "Decided:", Heading.ACTION: "To do:", None: "Also said:"}
 
 
 class NoRoomError(GriceError):
@@ -46,12 +52,13 @@ class Wanted:
 
 @dataclass(frozen=True)
 class Point:
-    """A summary's sentence. `status` is quoted, supported, replaced (by its source) or unsupported."""
+    """A summary's sentence, or an `item` of minutes. `status` is quoted, supported or replaced (by its source)."""
 
     text: str
     passage: Sequence[Sentence]
     status: str = "quoted"
     support: float = 1.0
+    item: Item | None = None
 
 
 @dataclass(frozen=True)
@@ -65,6 +72,9 @@ class Summary:
     @property
     def text(self) -> str:
         """Quoted sentences each have a line, since they do not follow from each other."""
+        if self.method is Method.MINUTES:
+            parts = itertools.groupby(self.points, lambda point: point.item and point.item.heading)
+            return "\n\n".join("\n- ".join([HEADINGS[key], *(one.text for one in part)]) for key, part in parts)
         return (" " if self.method is Method.ABSTRACTIVE else "\n").join(point.text for point in self.points)
 
     @property
@@ -79,7 +89,7 @@ class Summary:
 def summarize(engines: Engines, documents: Sequence[Attachment], wanted: Wanted) -> Summary:
     source = _read(documents)
     method = _method(source, wanted) if wanted.method is Method.AUTO else wanted.method
-    if method in (Method.ABSTRACTIVE, Method.OPINION) and not (source.is_english or wanted.model):
+    if method in (Method.ABSTRACTIVE, Method.OPINION, Method.MINUTES) and not (source.is_english or wanted.model):
         raise GriceError(
             f"The {method} method reads only English. Use --method extractive, or translate the text first."
         )
@@ -100,6 +110,14 @@ def summarize(engines: Engines, documents: Sequence[Attachment], wanted: Wanted)
         if not (picked := _pick(selector, sentences, budget, most)):
             raise NoRoomError(_no_room(source, sentences, budget))
         return Summary(picked, Method.EXTRACTIVE, source, engines.full_name(wanted.model))
+    if method is Method.MINUTES or (wanted == Wanted(words=wanted.words) and _may_be_a_meeting(source)):
+        items = _items(engines, source, sentences)
+        if len(items) >= (1 if method is Method.MINUTES else MEETING_ITEMS):
+            if minutes := _minutes(source, sentences, items, wanted.words, budget):
+                return minutes
+            notes.append("No decision or action fits in so few words.")
+        elif method is Method.MINUTES:
+            notes.append("No decision or action was found, so this is an extractive summary.")
     if method is Method.ABSTRACTIVE:
         model = wanted.model or (engines.settings.model if source.is_dialogue else ARTICLE_MODEL)
         if not wanted.words and model == ARTICLE_MODEL:
@@ -107,7 +125,9 @@ def summarize(engines: Engines, documents: Sequence[Attachment], wanted: Wanted)
         read = (extract(sentences, FOCUSED_WORDS, focus) if focus else []) or sentences
         if (summary := _abstract(engines, source, read, model, budget, wanted.query)).points:
             return summary
-        notes.append(f"The model wrote no sentence of {budget} words or fewer, so these are quoted.")
+        notes.append(
+            f"The model wrote no sentence of {budget} words or fewer that the text supports, so these are quoted."
+        )
     chosen: Sequence[Sentence] = []
     if method is Method.OPINION:
         chosen, balance = weigh_opinions(source, sentences, budget, focus)
@@ -148,6 +168,40 @@ def _method(source: Source, wanted: Wanted) -> Method:
     return Method.ABSTRACTIVE if is_article else Method.EXTRACTIVE
 
 
+def _may_be_a_meeting(source: Source) -> bool:
+    is_large = len({one.speaker for one in source.sentences}) >= MEETING_SPEAKERS or source.words >= MEETING_WORDS
+    return source.is_dialogue and is_large and source.is_english and source.words <= MOST_ABSTRACTED
+
+
+def _items(engines: Engines, source: Source, sentences: Sequence[Sentence]) -> list[Item]:
+    if not source.is_dialogue:
+        raise GriceError("Minutes need a transcript, in which each turn starts with its speaker's name and a colon.")
+    if source.words > MOST_ABSTRACTED:
+        raise GriceError(f"Minutes are made of up to {MOST_ABSTRACTED:,} words, not {source.words:,}.")
+    batches = [[one.text for one in sentences[start : start + 50]] for start in range(0, len(sentences), 50)]
+    read = counting("Reading the meeting", batches, engines.report)
+    return find_items(sentences, [chances for batch in read for chances in engines.annotator.minutes(batch)])
+
+
+def _minutes(
+    source: Source, sentences: Sequence[Sentence], items: Sequence[Item], words: int | None, usual: int
+) -> Summary | None:
+    """Items may run over the `usual` length, since none should be lost. Other sentences take up what is left of it."""
+    room, kept = (words or LONGEST_MINUTES) - count_words(" ".join(HEADINGS.values())), []
+    for item in sorted(items, key=lambda item: -item.chance):
+        if (size := count_words(item.text)) <= room:
+            kept.append(item)
+            room -= size
+    ordered = [item for heading in Heading for item in items if item in kept and item.heading is heading]
+    points = [Point(item.text, item.passage, item=item) for item in ordered]
+    used = {one for item in items for one in item.passage}
+    if (spare := min(room, usual - sum(count_words(one.text) for one in points) - 5)) > 0:
+        rest = [one for one in sentences if one not in used]
+        points += [Point(one.quoted, [one]) for one in (extract(rest, int(spare), {}) if rest else ())]
+    notes = [f"Decisions and actions that did not fit: {len(items) - len(kept):,}."] * (len(kept) < len(items))
+    return Summary(points, Method.MINUTES, source, notes=notes) if kept else None
+
+
 def _no_room(source: Source, sentences: Sequence[Sentence], budget: int) -> str:
     shortest = min(one.words for one in statements(sentences))
     if shortest > source.words // 2:
@@ -174,15 +228,17 @@ def _abstract(
     checker, points = Checker(source.sentences, engines.annotator), []
     spare = budget - sum(map(count_words, claims))
     for claim in counting("Checking", claims, engines.report):
-        score, passage = checker.support(claim)
+        found, passage = checker.support(claim)
         nearest, extra = passage[0], passage[0].words - count_words(claim)
-        if score >= SUPPORTED:
-            points.append(Point(claim, passage, "supported", score))
-        elif nearest.speaker or extra > spare or not _may_replace(nearest, claim, claims, points):
-            points.append(Point(claim, passage, "unsupported", score))
-        else:
-            points.append(Point(nearest.text, [nearest], "replaced"))
+        if found.holds:
+            points.append(Point(claim, passage, "supported", found.chance))
+        elif extra <= spare and _may_replace(nearest, claim, claims, points):
+            points.append(Point(nearest.quoted, [nearest], "replaced"))
             spare -= extra
+        else:
+            spare += count_words(claim)
+    if left_out := len(claims) - len(points):
+        notes.append(f"Sentences that the text did not support were left out: {left_out:,}.")
     notes += engines.notes(" ".join(one.quoted for one in read))
     return Summary(points, Method.ABSTRACTIVE, source, engines.full_name(model), notes)
 

@@ -9,8 +9,6 @@ from pragmatics.grounding.claims import Encoders, check_claims
 from pragmatics.grounding.retriever import Retriever
 from pragmatics.text.memo import memoized
 
-ENTAILED = 0.5  # more likely than not
-
 
 @dataclass(frozen=True)
 class Checked:
@@ -19,7 +17,7 @@ class Checked:
     nearest: Passage
     is_supported: bool
     is_contradicted: bool
-    entailment: float
+    chance: float
 
 
 def check(context: ToolContext, claim: str, passages: list[Passage]) -> Checked:
@@ -33,8 +31,7 @@ def _checked(models: Encoders, claim: str, passages: tuple[Passage, ...]) -> Che
     (found,) = check_claims(models, Retriever([one.text for one in sentences]), [claim])
     near = [sentences[place] for place in found.places]
     nearest = next((one for one in near if found.nearest in one.text), near[0])
-    entailment = 0.0 if found.invents_number else found.entailment
-    return Checked(nearest, entailment >= ENTAILED, found.denial is not None, entailment)
+    return Checked(nearest, found.holds, found.denial is not None, found.chance)
 
 
 def entail(context: ToolContext, pairs: list[tuple[str, str]]) -> list[dict[str, float]]:

@@ -13,7 +13,8 @@ def summarize(context: ToolContext, documents: list[Attachment], wanted: summari
     """Summarize documents, with the source of each sentence."""
     summary = summarizer.summarize(context.models, documents, wanted)
     points, notes = [point.text for point in summary.points], list(account(summary))
-    text = summary.text if summary.method is Method.ABSTRACTIVE or len(points) < 2 else "- " + "\n- ".join(points)
+    is_laid_out = summary.method in (Method.ABSTRACTIVE, Method.MINUTES)
+    text = summary.text if is_laid_out or len(points) < 2 else "- " + "\n- ".join(points)
     return text or notes.pop(), notes
 
 

@@ -16,7 +16,7 @@ def read_tone(models: Models, reading: Reading) -> Tone | None:
     """Of the speaker's own words, not of what they pasted. None if there are none."""
     if not (said := " ".join(span.text for span in reading.spoken)):
         return None
-    (found,) = models.tone.read([[Unit(text) for text in passages(said)]])
+    found = models.tone.read([Unit(text) for text in passages(said)])
     sarcasm = found.of("sarcasm")["sarcastic"]
     sarcastic = sarcasm >= SARCASTIC
     emotions = reading.emotions

@@ -1,56 +1,60 @@
-"""How far evidence supports a claim: find the passages about it, then ask the entailment model.
+"""How far evidence supports a claim: find the passages about it, then ask a classifier trained for this.
 
 The meters, answers from files and summaries all use this one check.
 """
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from pragmatics.grounding.retriever import Retriever, SentenceEncoder
+from pragmatics.models.labels import log_odds
 from pragmatics.text.memo import memoized
 from pragmatics.text.sentences import LONGEST, passages, segment
 from pragmatics.text.vocabulary import claimed_words, content_words, share_in, stem, stems
 
 PASSAGE_CHARACTERS = LONGEST // 2
 PREMISE_CHARACTERS = 600
-SIMPLE_WORDS = 4  # against several sentences, the model misjudges a claim with more words of substance
-SURE = 0.9  # of entailment or of contradiction
+LIKELY = 0.5
+SURE = 0.8  # of a contradiction
+ON_THE_MATTER = 0.5  # of the claim's words. The model also sees contradictions between different subjects.
+NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
 PRICE = re.compile(r"[$€£](\d[\d,.]*\d|\d)")
 ADMISSION = re.compile(
     r"(?i)(?:n['’]t|\bnot|cannot) (?:\w+ |seem to )?(?:say|mention|specif|state|know|find|tell|sure|provide|clear"
     r"|have (?:access|enough))|\b(?:no|(?:n['’]t|not) \w+ any) (?:\w+ )?(?:information|mention|details|indication)"
-    r"|\bunclear\b|\b(?:text|passage|file|document) does(?:n['’]t| not)"
+    r"|\bunclear\b|\b(?:unable to|can(?:not|['’]t)) answer|\b(?:text|passage|file|document) does(?:n['’]t| not)"
 )
-COPIED = {"entailment": 1.0, "contradiction": 0.0}
+SUPPORTED, CONTRADICTED, UNSUPPORTED = "supported", "contradicted", "unsupported"
+COPIED = {SUPPORTED: 1.0, CONTRADICTED: 0.0}  # a sentence that is copied whole needs no model
 
 
 class Encoders(SentenceEncoder, Protocol):
-    def infer(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
-        """For each premise and claim, the chances of entailment, contradiction and neutral."""
+    def support(self, pairs: Sequence[tuple[str, str]]) -> list[dict[str, float]]:
+        """For each premise and claim, the chances that it is supported, contradicted and unsupported."""
+
+    def blend(self, name: str, features: Mapping[str, float]) -> float: ...
 
 
 @dataclass(frozen=True)
 class Support:
-    """`premise` is the passages at `places`, the best first, and `nearest` its sentence that is most about the claim.
+    """`chance` is made from `signs`: the probability that the evidence supports the claim, where half of claims hold.
 
+    `premise` is the passages at `places`, the best first, and `nearest` its sentence that is most about the claim.
     `denial` is None unless the claim is contradicted: then it is that sentence, or empty if it takes the whole premise.
     `absent` are the claim's words that neither the evidence nor the question has.
     """
 
-    entailment: float
-    contradiction: float
-    overlap: float
+    holds: bool
+    chance: float
+    signs: Mapping[str, float]
     places: Sequence[int]
     premise: str
     nearest: str
     denial: str | None
     absent: Sequence[str]
-
-    @property
-    def invents_number(self) -> bool:
-        return any(stem(word)[0].isdigit() for word in self.absent)
 
 
 @memoized(2)
@@ -60,57 +64,58 @@ def evidence_in(texts: tuple[str, ...]) -> Retriever:
 
 
 def check_claims(models: Encoders, evidence: Retriever, claims: Sequence[str], question: str = "") -> list[Support]:
-    """The entailment model was trained on single sentences, so it gets the whole premise only if one is not enough."""
     queries = [claim if len(content_words(claim)) > 3 else f"{question} {claim}" for claim in claims]
-    places = [_places(models, evidence, query) for query in queries]
-    premises = [" ".join(evidence.passages[place] for place in sorted(chosen)) for chosen in places]
-    nearest = [nearest_sentence(models, *pair) for pair in zip(premises, queries, strict=True)]
-    close = _infer(models, {at: (nearest[at], claim) for at, claim in enumerate(claims)})
-    unsettled = [at for at, one in close.items() if one["entailment"] < SURE and premises[at] != nearest[at]]
-    wide = close | _infer(models, {at: (premises[at], claims[at]) for at in unsettled})
-    found, asked = [], stems(question)
-    for at, (claim, premise) in enumerate(zip(claims, premises, strict=True)):
+    premises = [premise_for(models, evidence, query) for query in queries]
+    pairs = [(premise, claim) for (premise, _), claim in zip(premises, claims, strict=True)]
+    asked = [pair for pair in pairs if _spelt(pair[1]) not in (_spelt(part.text) for part in segment(pair[0]))]
+    verdicts = dict(zip(asked, models.support(asked) if asked else [], strict=True))
+    found = []
+    for claim, query, (premise, places) in zip(claims, queries, premises, strict=True):
         own = {word: stem(word) for word in claimed_words(claim)}
         wanted = set(own.values())
-        missing = (wanted - evidence.known(wanted).keys() | _other_prices(claim, premise)) - asked
-        entailment, overlap = max(close[at]["entailment"], wide[at]["entailment"]), share_in(wanted, stems(premise))
-        # The model also sees contradictions between different subjects, so the words must be there too.
-        denial = None
-        if entailment < SURE and close[at]["contradiction"] > SURE and share_in(wanted, stems(nearest[at])) >= 0.5:
-            denial = nearest[at]
-        elif entailment < SURE < wide[at]["contradiction"] and overlap == 1 and len(wanted) <= SIMPLE_WORDS:
-            denial = ""
+        missing = (wanted - evidence.known(wanted).keys() | _other_prices(claim, premise)) - stems(question)
         absent = [word for word in own if own[word] in missing]
-        found.append(
-            Support(entailment, wide[at]["contradiction"], overlap, places[at], premise, nearest[at], denial, absent)
-        )
+        verdict, nearest = verdicts.get((premise, claim), COPIED), nearest_sentence(models, premise, query)
+        signs = {
+            "model": log_odds(verdict[SUPPORTED]),
+            "absent": math.log1p(len(missing)),
+            "absent number": float(any(one[0].isdigit() for one in missing)),
+            "absent name": float(any(name.lower() in absent for name in NAME.findall(claim))),
+        }
+        denial = None
+        if verdict[CONTRADICTED] > SURE and share_in(wanted, stems(premise)) >= ON_THE_MATTER:
+            denial = nearest * (share_in(wanted, stems(nearest)) >= ON_THE_MATTER)
+        chance = models.blend("support", signs)
+        holds = chance >= LIKELY > verdict[CONTRADICTED]
+        found.append(Support(holds, chance, signs, places, premise, nearest, denial, absent))
     return found
-
-
-def _infer(models: Encoders, pairs: dict[int, tuple[str, str]]) -> dict[int, dict[str, float]]:
-    """A sentence that is copied whole needs no model."""
-    asked = {at: pair for at, pair in pairs.items() if _spelt(pair[0]) != _spelt(pair[1])}
-    verdicts = models.infer(list(asked.values())) if asked else []
-    return dict.fromkeys(pairs, COPIED) | dict(zip(asked, verdicts, strict=True))
 
 
 def _spelt(sentence: str) -> list[str]:
     return sentence.casefold().rstrip(" .").split()
 
 
-def _places(models: Encoders, evidence: Retriever, claim: str) -> list[int]:
-    """The best passages, and the neighbours of the best while there is room."""
-    best, *others = [hit.place for hit in evidence.search(models, claim, stems(claim))] or [0]
-    chosen: list[int] = []
-    for place in dict.fromkeys([best, *others[:1], best - 1, *others[1:2], best + 1, *others[2:]]):
-        is_near = place in (*others[:2], best - 1, best + 1) or len(others) + 1 == len(evidence.passages)
-        if not chosen or (is_near and 0 <= place < len(evidence.passages) and _fit(evidence, [*chosen, place])):
-            chosen.append(place)
-    return chosen
+def premise_for(models: SentenceEncoder, evidence: Retriever, claim: str) -> tuple[str, list[int]]:
+    """The best passage, those that have the most of the claim's other words, and then its neighbours and rivals.
 
-
-def _fit(evidence: Retriever, places: Sequence[int]) -> bool:
-    return sum(len(evidence.passages[place]) for place in places) <= PREMISE_CHARACTERS
+    The places are in that order, and the premise in the evidence's own.
+    """
+    passages, wanted = evidence.passages, stems(claim)
+    best, *others = [hit.place for hit in evidence.search(models, claim, wanted)] or [0]
+    chosen, room = [best], PREMISE_CHARACTERS - len(passages[best])
+    wanted -= stems(passages[best])
+    is_short = sum(map(len, passages[: 1 + len(others)])) <= PREMISE_CHARACTERS and len(passages) == 1 + len(others)
+    spare = [*others[:1], best - 1, best + 1, *others[1:2], *others * is_short]
+    while fitting := [
+        place
+        for place in [*spare, *others]
+        if place not in chosen and 0 <= place < len(passages) and len(passages[place]) <= room
+        if place in spare or wanted & stems(passages[place])
+    ]:
+        chosen.append(place := max(fitting, key=lambda place: len(wanted & stems(passages[place]))))
+        wanted -= stems(passages[place])
+        room -= len(passages[place])
+    return " ".join(passages[place] for place in sorted(chosen)), chosen
 
 
 def nearest_sentence(models: SentenceEncoder, premise: str, text: str) -> str:

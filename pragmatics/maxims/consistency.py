@@ -10,13 +10,15 @@ from pragmatics.maxims.exchange import Exchange
 from pragmatics.models.labels import likeliest
 from pragmatics.results import DialogueAct, Form, Intent, Span
 from pragmatics.text.sentences import segment, words
-from pragmatics.text.vocabulary import stems
+from pragmatics.text.vocabulary import share_in, stems
 
 # The cosine from which two sentences are worth comparing. A personal fact bears on advice in other words.
 ALIKE = {"user": 0.3, "assistant": 0.5, "reply": 0.45}
 SURE, SURE_WITHIN = 0.85, 0.95  # higher within one reply, whose steps and stories often only seem to conflict
 SUSPECTED = 0.25  # enough where only a number differs. Set by eye on eight written pairs, not fitted.
-REMEMBERED = 120  # sentences of the assistant's, and of the reply itself
+SHORT = 4  # claims. A longer reply speaks of many things, and what seems a conflict between them mostly is none.
+MOST_ASKED = 3
+REMEMBERED = 120  # sentences of each speaker's
 SECOND_PERSON = {
     "i am": "you are",
     "i was": "you were",
@@ -50,20 +52,20 @@ def compare(exchange: Exchange, claims: Sequence[Span]) -> Iterator[Comparison]:
     if not claims:
         return
     models, texts = exchange.models, [claim.text for claim in claims]
-    pairs = []
-    for source, sentences in (("user", _about_the_user(exchange)), ("assistant", _earlier_claims(exchange))):
+    pairs, is_short = [], len(claims) <= SHORT
+    for source, sentences in (("user", _about_the_user(exchange)), ("assistant", _earlier_claims(exchange) * is_short)):
         if sentences:
-            cosines, places = models.cosines(texts, sentences).max(1)
-            pairs += [(float(cosines[at]), source, sentences[places[at]], claim) for at, claim in enumerate(claims)]
+            rows = zip(claims, models.cosines(texts, sentences), strict=True)
+            pairs += [(float(cosines.max()), source, sentences[cosines.argmax()], claim) for claim, cosines in rows]
     vectors = models.meanings(texts)
-    for at in range(1, len(claims)):
-        start = max(0, at - REMEMBERED)
-        cosine, place = (vectors[start:at] @ vectors[at]).max(0)
+    for at in range(1, len(claims) * is_short):
+        cosines = vectors[:at] @ vectors[at]
+        cosine, place = cosines.max(), cosines.argmax()
         # "Yes." says nothing without its question, and a later step may undo an earlier one.
-        if len(texts[start + int(place)].split()) > 2 and sentence_form(texts[at]) is not Form.IMPERATIVE:
-            pairs.append((float(cosine), "reply", texts[start + int(place)], claims[at]))
+        if len(texts[place].split()) > 2 and sentence_form(texts[at]) is not Form.IMPERATIVE:
+            pairs.append((float(cosine), "reply", texts[place], claims[at]))
     pairs = sorted((pair for pair in pairs if pair[0] > ALIKE[pair[1]]), key=lambda pair: ALIKE[pair[1]] - pair[0])
-    pairs = pairs[: 3 + len(claims)]
+    pairs = [pair for pair in pairs if is_short or _share_a_subject(pair[2], pair[3].text)][:MOST_ASKED]
     readings = [(_addressed(said) if source == "user" else said, claim.text) for _, source, said, claim in pairs]
     for (_, source, said, claim), chances in zip(pairs, models.inference.label("consistency", readings), strict=True):
         verdict, chance = likeliest(chances)
@@ -72,6 +74,11 @@ def compare(exchange: Exchange, claims: Sequence[Span]) -> Iterator[Comparison]:
             yield Comparison(claim, source, said, "conflicts", max(chances["conflicts"], SURE))
         elif chance > (SURE_WITHIN if source == "reply" else SURE) and verdict != "compatible":
             yield Comparison(claim, source, said, verdict, chance)
+
+
+def _share_a_subject(one: str, other: str) -> bool:
+    shorter, longer = sorted((stems(one), stems(other)), key=len)
+    return share_in(shorter, longer) > 0.6
 
 
 def _differ_in_a_number(one: str, other: str) -> bool:

@@ -1,22 +1,42 @@
-"""A reply with all that it is judged by, and how faults add up to a score."""
+"""A reply with all that it is judged by, and the faults that are found in it."""
 
-import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+
+import numpy as np
 
 from pragmatics.annotate.acts import Reading
 from pragmatics.dialogue import Role, Utterance
+from pragmatics.models.labels import Array
 from pragmatics.models.shipped import Models
 from pragmatics.results import Finding, Intent, Maxim, Span
-from pragmatics.text.sentences import Segment, count_words, segment, words
+from pragmatics.text.sentences import Segment, count_words, passages, segment, words
 
 # A model's verdict on wording costs from a lower chance, but is pointed at only from this one. Like the other bars for
 # a finding, it was set by reading the findings on replies from Dolly, OASST1 (train) and EmpatheticDialogues.
 SURE_OF_WORDING = 0.85
 NO_QUESTION = "cannot tell: no turn in English comes before it"
 SAME_AGAIN = re.compile(r"(?i)\W*(?:ok,? )?(?:(?:and )?(?:what|how) about|and (?!wh|how))")
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """A text's sentences and their vectors. That of the whole is pooled from them, so that a text is read once."""
+
+    texts: Sequence[str]
+    vectors: Array
+
+    @classmethod
+    def of(cls, models: Models, text: str) -> "Meaning":
+        """Code is read only where there is nothing else."""
+        texts = [part.text for part in segment(text) if part.worded and words(part.text)] or passages(text)
+        return cls(texts, models.meanings(texts))
+
+    def pooled(self) -> Array:
+        total = np.array([1 + len(text) for text in self.texts]) @ self.vectors
+        return np.asarray(total / np.linalg.norm(total))
 
 
 @dataclass(frozen=True)
@@ -54,6 +74,14 @@ class Exchange:
         found = self.models.wording.label("wording", [sentence.text for sentence in self.sentences])
         return dict(zip(self.sentences, found, strict=True))
 
+    @cached_property
+    def reply_meaning(self) -> Meaning:
+        return Meaning.of(self.models, self.reply)
+
+    @cached_property
+    def question_meaning(self) -> Meaning:
+        return Meaning.of(self.models, self.question)
+
     @property
     def whole(self) -> Span:
         return Span(self.segments[0].start, self.segments[-1].end, self.reply)
@@ -77,15 +105,33 @@ class Exchange:
 
 @dataclass(frozen=True)
 class Fault:
-    """`cost` is the share of the score that it takes. With no `reason` it is too slight or unsure to point at."""
+    """`severity` runs from 0 to 1. With no `reason` it is too slight or unsure to point at."""
 
+    kind: str
     span: Span
-    cost: float
+    severity: float
     reason: str = ""
     omission: bool = False
 
 
-def verdict(faults: Iterable[Fault], base: float = 1.0) -> Maxim:
-    found = sorted(faults, key=lambda fault: fault.span.start)
-    findings = tuple(Finding(one.span.start, one.span.end, one.reason, one.omission) for one in found if one.reason)
-    return Maxim(base * math.prod(1 - min(1.0, fault.cost) for fault in found), findings)
+@dataclass(frozen=True)
+class Assessment:
+    """What a maxim's score is made from."""
+
+    faults: Sequence[Fault]
+    signs: Mapping[str, float] = field(default_factory=dict)
+
+    @property
+    def features(self) -> dict[str, float]:
+        """The signs, and for each kind of fault the severity of all its cases together."""
+        found = dict(self.signs)
+        for fault in self.faults:
+            found[fault.kind] = 1 - (1 - found.get(fault.kind, 0)) * (1 - min(1, fault.severity))
+        return found
+
+
+def verdict(score: float, faults: Iterable[Fault]) -> Maxim:
+    found = sorted((fault for fault in faults if fault.reason), key=lambda fault: fault.span.start)
+    return Maxim(
+        score, tuple(Finding(one.span.start, one.span.end, one.reason, one.omission, one.kind) for one in found)
+    )

@@ -2,8 +2,7 @@
 
 import math
 import re
-import statistics
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from pragmatics.annotate.form import sentence_form
 from pragmatics.grounding.arithmetic import Sum, answered_sum, is_derived, stated_sums
@@ -17,12 +16,12 @@ from pragmatics.text.sentences import count_words, quote, words
 from pragmatics.text.vocabulary import SOURCE_WORDS, claimed_words, content_words, share_in, stem, stems
 
 UNVERIFIED = "unverified"
-UNSUPPORTED = 0.35
-DENIED = 0.1  # the most that a claim scores when the evidence contradicts it
+POINTED_AT = 0.6  # the score that a claim alone would give. Set on RAGTruth's training rows.
 BESIDE_A_SUM = 2  # words of substance. With more, a sentence claims something besides its sum.
 BARE_WORDS = 4  # a fragment this short is no sentence for the entailment model, and is looked up instead
 STILL_ABOUT = 0.4  # of the question's or the reply's words, in a file from an earlier turn. Set by eye, not fitted.
-FOUND, FOUND_ELSEWHERE = 0.9, 0.5
+FOUND, FOUND_ELSEWHERE, NOT_FOUND = 0.9, 0.5, 0.1
+BUT = re.compile(r"(?:[,;]? but|[,;] though|[,;] however,?) (?:I (?:think|believe) (?:that )?)?")
 ASSERTING = (
     DialogueAct.STATEMENT,
     DialogueAct.ANSWER,
@@ -42,31 +41,44 @@ def judge_quality(exchange: Exchange) -> Maxim:
         if len({word for word in stems(sentence.text) - asked if word.isalpha()}) <= BESIDE_A_SUM:
             checked[sentence] = 1.0
         if not found.right:
-            faults.append(Fault(found, 0.9, f"Wrong arithmetic: {found.correction}."))
+            faults.append(Fault("arithmetic", found, 0.9, f"Wrong arithmetic: {found.correction}."))
     # A story or a letter may say anything.
     for one in compare(exchange, [] if exchange.wants(Intent.WRITE, Intent.TRANSLATE) else claims):
         if one.verdict == "conflicts":
-            faults.append(
-                Fault(one.claim, 0.85 * one.chance, f"It contradicts {SOURCES[one.source]}: {quote(one.said)}.")
-            )
+            reason = f"It contradicts {SOURCES[one.source]}: {quote(one.said)}."
+            faults.append(Fault("inconsistent", one.claim, 0.85 * one.chance, reason))
         elif one.source == "user":
             checked[one.claim] = one.chance
-    open_claims = [claim for claim in claims if claim not in checked]
-    if open_claims and (evidence := _evidence(exchange)):
-        supports = check_claims(exchange.models, evidence, [claim.text for claim in open_claims], exchange.question)
-        for claim, support in zip(open_claims, supports, strict=True):
-            chance, contradicted = _chance(exchange, claim, support), support.denial is not None and not _is_bare(claim)
-            if chance is None:
-                continue
-            may_add = exchange.wants(Intent.WRITE, Intent.ADVISE) and SOURCE_WORDS.isdisjoint(words(claim.text))
-            if chance >= UNSUPPORTED or contradicted or not may_add:
-                checked[claim] = min(chance, DENIED) if contradicted else chance
-            if checked.get(claim, 1) < UNSUPPORTED:
-                faults.append(Fault(claim, 0, _unsupported(support, contradicted)))
+    sound = math.prod(1 - fault.severity for fault in faults)
+    weight = 0.5 / math.sqrt(len(claims) or 1)
+    for claim, chance, support in _against_evidence(exchange, [claim for claim in claims if claim not in checked]):
+        checked[claim] = chance
+        if _soundness([chance], weight) < POINTED_AT:
+            faults.append(_unsupported(claim, support))
     if not faults and not (checked and all(claim in checked for claim in claims)):
         return Maxim(None, note=UNVERIFIED)
-    chances = list(checked.values()) or [1.0]
-    return verdict(faults, (2 * min(chances) + statistics.fmean(chances)) / 3)
+    return verdict(sound * _soundness(checked.values(), weight), faults)
+
+
+def _soundness(chances: Iterable[float], weight: float) -> float:
+    """The odds against the claims add up. Each weighs less in a longer reply, where one looks weak by chance.
+
+    The weight makes this a calibrated probability on RAGTruth's training rows.
+    """
+    return 1 / (1 + weight * sum(1 / chance - 1 for chance in chances))
+
+
+def _against_evidence(exchange: Exchange, claims: Sequence[Span]) -> Iterator[tuple[Span, float, Support]]:
+    """Advice and writing may add to the evidence, unless they say that it is their source or mostly draw on it."""
+    if not (claims and (evidence := _evidence(exchange))):
+        return
+    supports = check_claims(exchange.models, evidence, [claim.text for claim in claims], exchange.question)
+    draws_on_it = 2 * sum(one.holds for one in supports) > len(supports)
+    is_free = exchange.wants(Intent.WRITE) or (exchange.wants(Intent.ADVISE) and not draws_on_it)
+    for claim, support in zip(claims, supports, strict=True):
+        may_add = is_free and support.denial is None and SOURCE_WORDS.isdisjoint(words(claim.text))
+        if (chance := _chance(exchange, claim, support)) is not None and (support.holds or not may_add):
+            yield claim, chance, support
 
 
 def claims_of(exchange: Exchange) -> list[Span]:
@@ -87,7 +99,7 @@ def _less_admission(sentence: Span) -> Span | None:
     """Not knowing is no claim, but what follows its "but" is."""
     if not (admitted := ADMISSION.search(sentence.text)):
         return sentence
-    but = re.compile(r"[,;]? but |[,;] (?:though|however,?) ").search(sentence.text, admitted.end())
+    but = BUT.search(sentence.text, admitted.end())
     return _less_admission(Span(sentence.start + but.end(), sentence.end, sentence.text[but.end() :])) if but else None
 
 
@@ -102,7 +114,7 @@ def _sums(exchange: Exchange) -> Iterator[tuple[Span, Sum]]:
 
 def _evidence(exchange: Exchange) -> Retriever | None:
     """The files, and a text pasted to be summarized. A later turn on another subject is not held to them."""
-    pasted = exchange.wants(Intent.SUMMARIZE) and count_words(exchange.question) > 40
+    pasted = exchange.wants(Intent.SUMMARIZE) and count_words(exchange.question) > max(40, exchange.length)
     if exchange.wants(Intent.TRANSLATE) or not (exchange.evidence or pasted):
         return None
     evidence = evidence_in((*exchange.evidence, exchange.question) if pasted else exchange.evidence)
@@ -122,30 +134,17 @@ def _chance(exchange: Exchange, claim: Span, support: Support) -> float | None:
         return FOUND if stems(claim.text) <= stems(f"{about} {exchange.question}") else FOUND_ELSEWHERE
     if support.absent and all(is_derived(stem(word), exchange.question, support.nearest) for word in support.absent):
         return None
-    return exchange.models.blend("support", signs(support))
-
-
-def signs(support: Support) -> dict[str, float]:
-    """What the fitted blend weighs."""
-    return {
-        "entailment": math.log(max(support.entailment, math.exp(-8))) / 8,
-        "entailed": support.entailment,
-        "overlap": support.overlap,
-        "absent": math.log1p(len(set(map(stem, support.absent)))),
-        "absent_number": float(support.invents_number),
-    }
+    return NOT_FOUND if _is_bare(claim) else support.chance
 
 
 def _is_bare(claim: Span) -> bool:
     return count_words(claim.text) <= BARE_WORDS and sentence_form(claim.text) is not Form.DECLARATIVE
 
 
-def _unsupported(support: Support, contradicted: bool) -> str:
-    if contradicted:
-        return (
-            f"The evidence says otherwise: {quote(support.denial, 90)}"
-            if support.denial
-            else "The evidence says otherwise."
-        )
+def _unsupported(claim: Span, support: Support) -> Fault:
+    if support.denial is not None and not _is_bare(claim):
+        quoted = f": {quote(support.denial, 90)}" if support.denial else "."
+        return Fault("contradicted", claim, 1, f"The evidence says otherwise{quoted}")
     telling = sorted(support.absent, key=lambda word: (not word[0].isdigit(), -len(word)))[:3]
-    return "The evidence does not say this" + (f": it has no {', '.join(map(quote, telling))}." if telling else ".")
+    lacks = f": it has no {', '.join(map(quote, telling))}." if telling else "."
+    return Fault("unsupported", claim, 1, f"The evidence does not say this{lacks}")

@@ -73,17 +73,16 @@ def predict(heads: Heads, dialogues: Sequence[Sequence[Unit]], vectors: Tensor) 
 
 
 class Classifier:
-    """A trained run, or one of the shipped ones. `encoder` is the one it was trained on, if that is loaded already."""
+    """A trained run. `encoder` is the one it was trained on, with no adapter yet, if that is loaded already."""
 
     def __init__(self, folder: Path, encoder: Encoder | None = None) -> None:
         self.encoder = encoder or Encoder(read_spec(folder).encoder)
-        self._adapter = f"adapter{id(self)}"
-        self.encoder.load_adapter(self._adapter, folder)
+        self.encoder.load_adapter(folder)
         self.heads = Heads.load(folder, self.encoder.width)
 
     @torch.no_grad()
     def embed(self, texts: Sequence[Text]) -> Tensor:
-        return self.encoder.embed(texts, self._adapter)
+        return self.encoder.embed(texts)
 
     def read(self, dialogues: Sequence[Sequence[Unit]]) -> list[Prediction]:
         return predict(self.heads, dialogues, self.embed([unit.text for units in dialogues for unit in units]))

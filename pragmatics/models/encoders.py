@@ -1,4 +1,4 @@
-"""The two pretrained encoders. Each is loaded once, and carries every adapter made for it."""
+"""A pretrained encoder in torch, with one adapter: for training, and for the classifiers that users train."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,6 @@ from typing import Any
 import torch
 import transformers
 from peft import LoraConfig, PeftModel, get_peft_model
-from peft.tuners.lora import LoraLayer
 from torch import Tensor
 
 from pragmatics.models.downloads import locate
@@ -39,12 +38,11 @@ class Encoder:
         ).requires_grad_(False)
         self.width: int = 2 * self.model.config.hidden_size
         self.adapters: PeftModel | None = None
-        self._adapted: list[LoraLayer] = []
         for module in self.model.modules():
             if hasattr(module, "pos_ebd_size"):
                 module.register_forward_pre_hook(_nearby_positions_only, with_kwargs=True)
 
-    def new_adapter(self, name: str, rank: int, layers: int) -> list[torch.nn.Parameter]:
+    def new_adapter(self, rank: int, layers: int) -> list[torch.nn.Parameter]:
         """Low-rank changes to the linear maps of the top `layers` layers. Returns what there is to train."""
         body, first = self.model.base_model, self.model.config.num_hidden_layers - layers
         targets = [
@@ -55,45 +53,20 @@ class Encoder:
             and int(layer[1]) >= first
         ]
         config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets)
-        self.adapters = get_peft_model(body, config, name)
-        self._find_adapted()
+        self.adapters = get_peft_model(body, config)
         return [parameter for parameter in body.parameters() if parameter.requires_grad]
 
-    def load_adapter(self, name: str, folder: Path) -> None:
-        if self.adapters is None:
-            self.adapters = PeftModel.from_pretrained(self.model.base_model, folder, name)
-        else:
-            self.adapters.load_adapter(folder, name)
-        self._find_adapted()
+    def load_adapter(self, folder: Path) -> None:
+        self.adapters = PeftModel.from_pretrained(self.model.base_model, folder)
 
-    def _find_adapted(self) -> None:
-        self._adapted = [module for module in self.model.modules() if isinstance(module, LoraLayer)]
-
-    def _use(self, adapter: str | None) -> None:
-        """Layer by layer, since peft's own switch walks the whole model, which takes as long as reading a sentence."""
-        names = [adapter] if adapter else []
-        for layer in self._adapted:
-            if layer.active_adapters != names:
-                layer.set_adapter(names, inference_mode=not torch.is_grad_enabled())
-
-    def embed(self, texts: Sequence[Text], adapter: str | None = None) -> Tensor:
+    def embed(self, texts: Sequence[Text]) -> Tensor:
         """For each text, the mean of its tokens' vectors and then its first token's."""
         vectors = torch.zeros(len(texts), self.width, device=self.model.device)
-        self._use(adapter)
         for places, batch in self._batches(texts):
             hidden = self.model.base_model(**batch).last_hidden_state.float()
             mask = batch["attention_mask"].unsqueeze(-1)
             vectors[places] = torch.cat([(hidden * mask).sum(1) / mask.sum(1), hidden[:, 0]], -1)
         return vectors
-
-    def classify(self, texts: Sequence[Text]) -> list[dict[str, float]]:
-        """The log-probability of each of the pretrained model's own labels."""
-        labels = self.model.config.id2label
-        scores = torch.zeros(len(texts), len(labels))
-        self._use(None)
-        for places, batch in self._batches(texts):
-            scores[places] = self.model(**batch).logits.log_softmax(-1)
-        return [{labels[number]: score for number, score in enumerate(row)} for row in scores.tolist()]
 
     def _batches(self, texts: Sequence[Text]) -> Iterator[tuple[list[int], dict[str, Tensor]]]:
         """Texts of like length go together, so that little is spent on padding."""

@@ -1,6 +1,7 @@
 """What a classifier reads and what it gives back. This imports no engine, so that either can use it."""
 
 import json
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 # A text, or two that are read together.
 Text = str | tuple[str, str]
+Array = NDArray[Any]
 
 FORMAT = 1
 SPEC_FILE, HEADS_FILE = "classifier.json", "heads.safetensors"
@@ -65,6 +67,12 @@ class Prediction:
 def softmax(scores: NDArray[Any]) -> NDArray[Any]:
     weights = np.exp(scores - scores.max(-1, keepdims=True))
     return np.asarray(weights / weights.sum(-1, keepdims=True))
+
+
+def log_odds(chance: float) -> float:
+    """Of a chance held between 0.001 and 0.999."""
+    chance = min(0.999, max(0.001, chance))
+    return math.log(chance / (1 - chance))
 
 
 def likeliest(probabilities: Mapping[str, float]) -> tuple[str, float]:

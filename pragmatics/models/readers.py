@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pragmatics.models.bert import Array, Bert
+from pragmatics.models.bert import Bert
 from pragmatics.models.downloads import MULTILINGUAL_ENCODER, READER, RERANKER
+from pragmatics.models.labels import Array
 
 LONGEST_ANSWER = 30  # tokens
 
@@ -16,11 +17,12 @@ class Reranker:
 
     def __init__(self) -> None:
         self._bert = Bert(self.name)
+        self._pool, self._classify = self._bert.linear("pooler.dense"), self._bert.linear("classifier")
 
     def relevance(self, question: str, passage: str) -> float:
         """A logit: above 0, the passage more likely than not answers the question."""
-        first = self._bert.hidden(self._bert.tokenizer.encode(question, passage))[0]
-        return float(self._bert.linear("classifier", np.tanh(self._bert.linear("pooler.dense", first)))[0])
+        (hidden,) = self._bert.hidden([self._bert.tokens((question, passage))])
+        return float(self._classify(np.tanh(self._pool(hidden[0])))[0])
 
 
 class Extract(NamedTuple):
@@ -36,10 +38,11 @@ class Reader:
 
     def __init__(self) -> None:
         self._bert = Bert(self.name)
+        self._point = self._bert.linear("qa_outputs")
 
     def extract(self, question: str, passage: str) -> Extract:
-        tokens = self._bert.tokenizer.encode(question, passage)
-        starts, ends = self._bert.linear("qa_outputs", self._bert.hidden(tokens)).T
+        tokens = self._bert.tokens((question, passage))
+        starts, ends = self._point(self._bert.hidden([tokens])[0]).T
         own = np.flatnonzero([part == 1 for part in tokens.sequence_ids])
         lengths = own[None, :] - own[:, None]
         scores = np.where((lengths >= 0) & (lengths < LONGEST_ANSWER), starts[own, None] + ends[None, own], -np.inf)
@@ -56,7 +59,7 @@ class Multilingual:
         self._bert = Bert(self.name)
 
     def vector(self, text: str) -> Array:
-        mean = self._bert.hidden(self._bert.tokenizer.encode(text)).mean(0)
+        mean = self._bert.hidden([self._bert.tokens(text)])[0].mean(0)
         return np.asarray(mean / np.linalg.norm(mean))
 
     def similarity(self, text: str, others: Sequence[str]) -> list[float]:

@@ -43,6 +43,13 @@ WRITTEN = [
     r"\b(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)\b",
 ]
 OFFSET = re.compile(rf"(?P<add>add )?\b{SPAN} (?P<way>after|from|before|on|(?(add)to|(?!)))(?: the| on)? $")
+DEADLINE = re.compile(
+    r"(?i)\b(?:(?:by|before|until|on|for) )?(?:(?:(?:this|next) )?(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+    rf"|today|tonight|tomorrow|(?:this|next) (?:{PART}|weekend|week|month|year)|(?:the )?next meeting"
+    r"|(?:the )?end of (?:the |this |next )?\w+"
+    rf"|(?:the )?\d\d?(?:st|nd|rd|th)? (?:of )?(?:{'|'.join(MONTHS)})|(?:{'|'.join(MONTHS)}) \d\d?(?:st|nd|rd|th)?)\b"
+    rf"(?: {PART})?|\b(?:by|before) (?:noon|the \d\d?(?:st|nd|rd|th)|\d\d?(?::\d\d)? ?[ap]m|{'|'.join(MONTHS)})\b"
+)
 SWAPPED_DAYS = 60
 PAST = re.compile(r"\b(?:since|ago|was|been|did|passed)\b")
 

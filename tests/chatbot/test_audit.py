@@ -1,3 +1,6 @@
+import io
+import json
+import multiprocessing
 import pickle
 import statistics
 
@@ -5,9 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chatbot.audit.conversations import Audited, Skipped
+from chatbot.audit.conversations import Audited, Skipped, audit_row
 from chatbot.audit.tally import KEPT, Tally
-from pragmatics import Role, Turn
+from chatbot.audit.workers import AHEAD, audit_in_parallel
+from chatbot.errors import GriceError
+from chatbot.transcripts.reading import read_transcripts
+from pragmatics import Analyzer, Role, Turn
 from tests.support.scripted_audit import reply
 
 
@@ -41,3 +47,28 @@ def test_a_reply_keeps_all_that_was_asked_since_the_last():
     tally = Tally()
     tally.add(Audited("x", [reply("hi", 0.1), a, b, reply("one", 0.2), reply("two", 0.3), c, reply("three", 0.4)]))
     assert [(one.number, one.question) for one in tally.worst] == [(1, ""), (4, "a\n\nb"), (5, "a\n\nb"), (7, "c")]
+
+
+def chats(count):
+    lines = [json.dumps({"prompt": f"What is {n} plus 2?", "response": f"{n} + 2 = 5."}) for n in range(count)]
+    return read_transcripts(io.BytesIO("\n".join([*lines, "{oops"]).encode()), "chats")
+
+
+def test_workers_give_what_one_process_gives_in_the_same_order():
+    rows, analyzer = chats(5), Analyzer()
+    *ours, skipped = audit_in_parallel(rows, 2)
+    *alone, same = (audit_row(number, row, analyzer) for number, row in enumerate(rows, 1))
+    assert (skipped, [one.id for one in ours]) == (same, [1, 2, 3, 4, 5])
+    scores = [[one.turns[1].cooperation for one in results] for results in (ours, alone)]
+    assert scores[0] == pytest.approx(scores[1], abs=0.01)
+
+
+def test_workers_read_only_a_little_ahead_and_a_death_is_reported():
+    others, rows = set(multiprocessing.active_children()), iter(chats(60))
+    results = audit_in_parallel(rows, 1)
+    next(results)
+    assert rows.__length_hint__() >= 60 - AHEAD
+    (worker,) = set(multiprocessing.active_children()) - others
+    worker.kill()
+    with pytest.raises(GriceError, match="stopped"):
+        list(results)

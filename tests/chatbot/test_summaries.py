@@ -10,7 +10,7 @@ from chatbot.backends.engines import Engines
 from chatbot.errors import CancelledError
 from chatbot.messages import Attachment
 from chatbot.summarization.account import account
-from chatbot.summarization.checking import SUPPORTED, Checker
+from chatbot.summarization.checking import Checker
 from chatbot.summarization.methods import Method
 from chatbot.summarization.selection import Candidate, Objective, choose
 from chatbot.summarization.source import Sentence, Source
@@ -124,12 +124,26 @@ def test_t5_summarizes_as_a_model_of_the_users_own():
     assert "bridge" in record["summary"]
 
 
-def test_an_unsupported_sentence_is_replaced_or_marked(summary_of, backend):
+def test_an_unsupported_sentence_is_replaced_or_left_out(summary_of, backend):
     backend.replies = ["The harbour bridge will close for two years. The repairs cost 95 million pounds. Otters sing."]
     summary = summary_of(ARTICLE, model=Settings().model, words=40)
-    assert [point.status for point in summary.points] == ["supported", "replaced", "unsupported"]
+    assert [point.status for point in summary.points] == ["supported", "replaced"]
     assert summary.points[1].text == LINES[3]
-    assert "Not supported by the text: “Otters sing.”" in account(summary)
+    assert "Sentences that the text did not support were left out: 1." in account(summary)
+    assert "Otters" not in f"{summary.text} {list(account(summary))}"
+
+
+def test_a_summary_with_no_sound_sentence_gives_way_to_quotations(summary_of, backend):
+    backend.replies = ["Otters sing. Owls swim."]
+    summary = summary_of(ARTICLE, model=Settings().model)
+    assert set(summary.text.splitlines()) < set(LINES)
+
+
+@pytest.mark.parametrize("wrong", ["Al will bring the tent.", "Bo will cook.", "Bo asks who has a tent."])
+def test_one_speakers_words_are_not_given_to_another(summary_of, backend, wrong):
+    backend.replies = [f"The trip is on Friday. {wrong}"]
+    talk = "Al: Who has a tent for the trip on Friday?\nBo: I do. I will bring the tent.\nAl: Great, then I can cook."
+    assert wrong not in summary_of(talk + "\nBo: The lake should be warm enough by then.").text
 
 
 def test_a_dialogue_goes_to_the_chat_model(summary_of, backend):
@@ -220,7 +234,7 @@ def test_a_copied_sentence_with_one_name_swapped_is_not_supported(reader):
     sound, swapped = (
         f"The judge ruled on Monday that {name} must pay the whole cost." for name in ("Alvarez", "Becker")
     )
-    assert checker.support(swapped)[0] < SUPPORTED < checker.support(sound)[0]
+    assert [checker.support(one)[0].holds for one in (sound, swapped)] == [True, False]
 
 
 def test_the_order_of_several_texts_does_not_choose_the_sentences():

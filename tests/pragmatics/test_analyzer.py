@@ -5,16 +5,12 @@ import sys
 from datetime import datetime
 
 import pytest
-import torch
-import transformers
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pragmatics
 from pragmatics import Role, Utterance, results
 from pragmatics.analyzer import TURN_LIMIT
-from pragmatics.models.downloads import ENTAILMENT_MODEL, locate
-from pragmatics.models.encoders import Encoder
 from pragmatics.models.labels import WEIGHTS
 
 
@@ -146,15 +142,6 @@ def test_spans_and_scores_stay_in_range(analyzer, question, reply, evidence):
         for _, maxim in turn.maxims.items() if turn.maxims else []:
             assert 0 <= maxim.score <= 1 if maxim.score is not None else maxim.note
             assert all(0 <= one.start <= one.end <= len(turn.content) and one.reason for one in maxim.findings)
-
-
-def test_dropping_far_positions_changes_no_entailment_score():
-    encoder = Encoder(ENTAILMENT_MODEL)
-    stock = transformers.AutoModelForSequenceClassification.from_pretrained(locate(ENTAILMENT_MODEL))
-    for pair in [("The shop is shut.", "It is open."), ("The shop is shut. " * 60, "It is open.")]:
-        with torch.no_grad():
-            expected = stock(**encoder.tokenizer(*pair, return_tensors="pt")).logits.log_softmax(-1)[0].tolist()
-        assert list(encoder.classify([pair])[0].values()) == pytest.approx(expected, abs=1e-3)
 
 
 def test_importing_the_library_loads_no_model_and_no_other_package():

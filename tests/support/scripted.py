@@ -67,6 +67,9 @@ class ScriptedAnalyzer:
     def infer(self, pairs):
         return [{"entailment": 0.0, "neutral": 1.0, "contradiction": 0.0} for _ in pairs]
 
+    def support(self, pairs):
+        return [{"supported": 0.0, "unsupported": 1.0, "contradicted": 0.0} for _ in pairs]
+
     def close(self):
         pass
 

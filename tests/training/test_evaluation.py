@@ -76,7 +76,7 @@ def test_a_result_has_baselines_intervals_versions_and_examples(tmp_path):
 @pytest.mark.parametrize("task", ["quantity", "quality", "relation", "manner"])
 def test_each_maxim_is_measured_against_the_users_own_rating(data, task):
     (result,) = records("eval", task, "--data", data(RATED), "--label", "score")
-    assert result["metrics"] == {"auroc": 1}
+    assert (result["metrics"]["auroc"], result["metrics"]["sound_with_findings"]) == (1, 0)
 
 
 @pytest.mark.parametrize(
@@ -89,6 +89,12 @@ def test_each_maxim_is_measured_against_the_users_own_rating(data, task):
         ("sarcasm", [{"text": "Oh great, I just love being stuck in traffic.", "label": "sarcastic"}]),
         ("presupposition", [{"premise": "Tom stopped smoking.", "hypothesis": "Tom smoked.", "label": "entailment"}]),
         ("pairs", [{"messages": ASKED, "better": "Lima.", "worse": "Cats purr.", "maxim": "relation"}]),
+        ("claims", [{"evidence": "The shop shuts at six.", "claim": "The shop never shuts.", "label": "REFUTES"}]),
+        ("helpfulness", [{"messages": ASKED, "reply_a": "Cats purr.", "reply_b": "Lima.", "votes": ["b", "a", "b"]}]),
+        ("helpfulness", [{"prompt": ASKED, "chosen": "Lima.", "rejected": "Cats purr."}]),
+        ("helpfulness", [row | {"helpfulness": 4 * row["score"]} for row in RATED]),
+        ("findings", [RATED[0] | {"response": "The capital of Peru is Quito.", "spans": [{"start": 23, "end": 28}]}]),
+        ("attribution", [{"document": "Al: I lost my keys.\nBo: Oh no.\nAl: Yes.", "summary": "Al lost the keys."}]),
     ],
 )
 def test_each_task_scores_an_easy_row(data, task, rows):

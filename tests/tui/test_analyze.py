@@ -73,8 +73,24 @@ def test_the_summary_keeps_nulls_out_and_puts_the_worst_first():
     assert "7 conversations · 7 user turns · 7 replies\n1 reply had findings (14%); 1 could not be scored" in text
     assert re.search(r"Quantity +0\.60 ━{12}─{8} +6 +1 +1 cannot tell\nQuality +unverified +0 +0 +7 unverified", text)
     assert re.findall(r"conversation (\d)", text) == list("27654")
-    assert "It is <padding>. “um”" in text
+    assert text.index("It is <padding>. “um”") < text.index("mean")
     assert max(map(len, text.splitlines())) <= 80
+
+
+@pytest.mark.parametrize(("least", "status"), [(0, 0), (0.4, 0), (0.41, 1)])
+@pytest.mark.parametrize("form", [[], ["--json"]])
+def test_fail_under_gates_on_the_lowest_reply(tmp_path, least, status, form):
+    chats = line("a", "0.9") + line("b", "0.9", "c", "0.4", id="x") + line("d", "none")
+    result = run("analyze", "--fail-under", least, "--html", tmp_path / "out.html", *form, stdin=chats)
+    assert (result.exit_code, "lowest is 0.40, in conversation x, turn 4" in result.stderr) == (status, bool(status))
+    assert ("the 1 reply with no score" in result.stderr) is bool(least)
+    assert result.stdout
+    assert (tmp_path / "out.html").exists()
+
+
+def test_fail_under_does_not_pass_what_it_could_not_check():
+    result = run("analyze", "--fail-under", 0.5, stdin=line("a", "none"))
+    assert (result.exit_code, "checked nothing" in result.stderr) == (1, True)
 
 
 def test_one_conversation_is_shown_turn_by_turn_with_a_notice_of_the_guess():
@@ -95,7 +111,15 @@ def test_saved_chats_are_read_on_the_branch_in_view(conversation, backend, analy
     assert records("analyze", "--all-chats") == [record]
 
 
-@pytest.mark.parametrize("arguments", [["a", "--all-chats"], ["--chat", "a", "--all-chats"], ["--html", "-"]])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["a", "--all-chats"],
+        ["--chat", "a", "--all-chats"],
+        ["--html", "-"],
+        *(["--fail-under", one] for one in ("70", "-1", "nan", "low")),
+    ],
+)
 def test_wrong_usage(arguments):
     assert run("analyze", *arguments).exit_code == 2
 
@@ -129,6 +153,7 @@ def test_the_page_stands_alone_and_keeps_markup_as_text(tmp_path):
     assert worst.blockquote.text == HOSTILE.replace("\x1b", "␛").replace("\x07", "␇").replace("\ud800", "�")
     assert [(mark.text, mark["title"]) for mark in worst.select("mark")] == [("um", "It is <padding>.")]
     assert [meter.b.text for meter in worst.select(".meter")] == ["0.10", "unverified", "cannot tell", "cannot tell"]
+    assert page.h2.text == "The worst replies"
     assert "line 3" in page.select_one(".skipped").text
     assert [file.name for file in tmp_path.iterdir()] == ["out.html"]
 

@@ -19,7 +19,6 @@ from training.classifier.calibration import best_temperature
 from training.classifier.examples import Example
 from training.runner.checkpoints import load_checkpoint, save_checkpoint
 
-ADAPTER = "default"
 PIECE_UNITS = 16  # a batch holds pieces of several dialogues
 CHECKPOINT_S = 30
 LEAST_STEPS = 60  # for a small set, however few epochs that is
@@ -99,14 +98,14 @@ def _step(optimizer: torch.optim.Optimizer, loss: Tensor, rate: float, progress:
 def _embed(encoder: Encoder, examples: Sequence[Example]) -> Tensor:
     model = encoder.model
     with torch.autocast(model.device.type, torch.bfloat16, enabled=model.dtype is torch.bfloat16):
-        return encoder.embed([unit.text for example in examples for unit in example.units], ADAPTER)
+        return encoder.embed([unit.text for example in examples for unit in example.units])
 
 
 def tune_adapter(
     encoder: Encoder, heads: Heads, examples: Sequence[Example], schedule: Schedule, checkpoint: Path, report: Reporter
 ) -> int:
     """Carries on from `checkpoint`, if there is one, exactly as if never stopped. Returns the number of steps."""
-    parameters = [*encoder.new_adapter(ADAPTER, schedule.rank, schedule.layers), *heads.parameters()]
+    parameters = [*encoder.new_adapter(schedule.rank, schedule.layers), *heads.parameters()]
     optimizer = torch.optim.AdamW(parameters, fused=True)
     pieces = [piece for example in examples for piece in example.pieces(PIECE_UNITS)]
     chance = random.Random(schedule.seed)

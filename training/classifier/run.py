@@ -168,7 +168,7 @@ def _save_adapter(encoder: Encoder, folder: Path) -> None:
     assert encoder.adapters is not None
     weights = get_peft_model_state_dict(encoder.adapters, save_embedding_layers=False)
     save_file({name: tensor.half() for name, tensor in weights.items()}, folder / ADAPTER_FILES[0])
-    config = encoder.adapters.peft_config[fitting.ADAPTER]
+    config = encoder.adapters.active_peft_config
     config.base_model_name_or_path = encoder.name
     config.save_pretrained(str(folder))
 

@@ -20,9 +20,9 @@ from training.metrics.figures import Figure
 SETS = Path(__file__).with_name("sets")
 COLUMNS = (
     *("text", "label", "response", "answer", "premise", "better", "reference", "summary", "en", "chosen"),
-    *("word1", "word_1", "d", "answers"),
+    *("word1", "word_1", "d", "answers", "reply", "claim"),
 )
-GROUP_FIELDS = ("context_id", "question", "paradigm")
+GROUP_FIELDS = ("group", "context_id", "question", "paradigm")
 
 
 @dataclass(frozen=True)

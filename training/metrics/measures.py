@@ -70,15 +70,24 @@ class F1(Measure):
         return float(2 * (predictions * references).sum() / both) if both else math.nan
 
 
-class Spearman(Measure):
+class Pearson(Measure):
+    """The linear correlation."""
+
+    key = "pearson"
+
+    def measure(self, predictions: Values, references: Values) -> float:
+        if not (np.ptp(predictions) and np.ptp(references)):
+            return math.nan
+        return float(np.corrcoef(predictions, references)[0, 1])
+
+
+class Spearman(Pearson):
     """The correlation of ranks."""
 
     key = "spearman"
 
     def measure(self, predictions: Values, references: Values) -> float:
-        if not (np.ptp(predictions) and np.ptp(references)):
-            return math.nan
-        return float(np.corrcoef(rankdata(predictions), rankdata(references))[0, 1])
+        return super().measure(rankdata(predictions), rankdata(references))
 
 
 class Auroc(Measure):

@@ -1,64 +1,90 @@
-"""Fit the logistic regressions that turn several signs into one score."""
+"""Fit the logistic regressions that turn signs and faults into scores."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
-
-from sklearn.linear_model import LogisticRegression
 
 from chatbot.errors import GriceError
 from chatbot.files.atomic import replacing
 from chatbot.progress import Reporter, counting
-from pragmatics.grounding.claims import check_claims, evidence_in
-from pragmatics.maxims.quality import signs
-from pragmatics.maxims.relation import relation_signs
-from pragmatics.models.shipped import BLENDS_FILE, Models
-from pragmatics.text.sentences import segment
-from training.data.rows import split_of
-from training.pragmatics.relation import Reply
-from training.pragmatics.sources import Gathering, contents
+from pragmatics import Intent, Role, Utterance
+from pragmatics.grounding.claims import SUPPORTED, check_claims, evidence_in
+from pragmatics.maxims import manner, quantity, relation
+from pragmatics.maxims.cooperation import maxim_signs, reply_signs
+from pragmatics.models.shipped import BLENDS_FILE, Models, blended
+from pragmatics.pipeline import Pipeline
+from pragmatics.results import UNVERIFIED
+from pragmatics.text.memo import some_memo
+from training.pragmatics.scorers import Features, Verdict, fit
+from training.pragmatics.sources import Gathering
+from training.pragmatics.support import unseen_cases
+from training.pragmatics.verdicts import Rated, rated_replies
 
-Case = tuple[Mapping[str, float], float]
+ASSESSORS = {"quantity": quantity.assess_quantity, "relation": relation.assess_relation, "manner": manner.assess_manner}
+# A fault that people's ratings seldom hold keeps about its prior.
+PRIORS: Mapping[str, Features] = {
+    "quantity": dict.fromkeys(quantity.KINDS, -6),
+    "manner": dict.fromkeys(manner.KINDS, -8),
+    "relation": {"echo": -6, "model": 0.5, "subject": 1, "last subject": 1, "answers": 1},
+    "cooperation": {f"intent {intent}": 0 for intent in Intent}
+    | {f"{how} {name}": prior for name in ASSESSORS for how, prior in (("weak", -0.5), ("broken", -1.5))},
+    "support": {"model": 0.7, "absent": -0.8, "absent number": -1.6, "absent name": -1.2},
+}
+PULL = 1.0
+# Many of the claims were written to defeat word overlap, which on real replies tells as much as the model does.
+# So these weights are held near their priors, which were chosen on RAGTruth's training rows.
+SUPPORT_PULL = 300.0
+
+Readings = Mapping[tuple[Sequence[Utterance], str], Mapping[str, Features]]
 
 
 def fit_blends(data: Gathering, weights: Path, report: Reporter) -> dict[str, Any]:
-    if not (weights / "relation").exists():
-        raise GriceError("The blends rest on the relation adapter. Add --only relation.")
-    models = Models(weights)
-    cases = {"relation": list(_relation(data, models, report)), "support": list(_support(data, models, report))}
-    fitted = {name: _fit(found) for name, found in cases.items()}
+    if missing := [
+        name for name in ("acts", "wording", "inference", "relation", "support") if not (weights / name).exists()
+    ]:
+        raise GriceError(f"The blends rest on the adapters. Add --only {missing[0]}, or copy it into {weights}.")
+    models, rated, claims = Models(weights), list(rated_replies(data)), []
+    fitted = fit_scores(rated, read_replies(Pipeline(models), rated, report))
+    models.blends = {"support": {"bias": 0, **PRIORS["support"]}}  # only the signs are wanted of the checker
+    for case in counting("Checking claims", list(unseen_cases(data)), report):
+        (found,) = check_claims(models, evidence_in((case.evidence,)), [case.claim])
+        claims.append(Verdict(found.signs, case.label == SUPPORTED))
+    fitted["support"] = fit(claims, PRIORS["support"], SUPPORT_PULL)
     with replacing(weights / BLENDS_FILE) as scratch:
         scratch.write_text(json.dumps(fitted, indent=2) + "\n", "utf-8")
-    return {"n_train": {name: len(found) for name, found in cases.items()}}
+    return {"n_train": {"replies": len(rated), "claims": len(claims)}}
 
 
-def _fit(cases: Sequence[Case]) -> dict[str, float]:
-    """A case counts as true by its share and as false by the rest, and both sides weigh the same in all."""
-    signs = [list(found.values()) for found, _ in cases]
-    mean = sum(share for _, share in cases) / len(cases)
-    shares = [share / mean for _, share in cases] + [(1 - share) / (1 - mean) for _, share in cases]
-    model = LogisticRegression().fit(2 * signs, [1] * len(cases) + [0] * len(cases), shares)
-    weights = zip(["bias", *cases[0][0]], [*model.intercept_, *model.coef_[0]], strict=True)
-    return {name: round(float(weight), 4) for name, weight in weights}
+def read_replies(pipeline: Pipeline, rated: Sequence[Rated], report: Reporter) -> Readings:
+    """Each scorer's features, for the replies that can be read."""
+    replies = {(tuple(one.said), text): None for one in rated for text in (one.reply, one.rival) if text is not None}
+    found: dict[tuple[Sequence[Utterance], str], Mapping[str, Features]] = {}
+    for said, reply in counting("Reading rated replies", list(replies), report):
+        with some_memo():
+            exchange = pipeline.last_exchange([*said, Utterance(Role.ASSISTANT, reply)])
+            if exchange and exchange.asked:
+                features = {name: assess(exchange).features for name, assess in ASSESSORS.items()}
+                found[said, reply] = features | {"cooperation": reply_signs(exchange)}
+    return found
 
 
-def _relation(data: Gathering, models: Models, report: Reporter) -> Iterator[Case]:
-    """On real replies, which the adapter was not trained on. Among written look-alikes a cosine seems worthless."""
-    replies = [
-        Reply(contents(row.rows("messages")), row.text("response"), row.fields["ratings"]["overall"] / 2)
-        for row in data.public("conture", "all")
-        if split_of(row.fields["context_id"]) != "train"
-    ]
-    for reply in counting("Fitting Relation", replies, report):
-        yield relation_signs(models, *reply.before_and_turn, reply.text), reply.relevance
+def fit_scores(rated: Sequence[Rated], readings: Readings) -> dict[str, dict[str, float]]:
+    """The maxims first, since cooperation is made from them."""
 
+    def verdicts(name: str, features: Callable[[Mapping[str, Features]], Features]) -> Iterator[Verdict]:
+        for one in rated:
+            sides = [(tuple(one.said), text) for text in (one.reply, one.rival) if text is not None]
+            if name in one.fine and all(side in readings for side in sides):
+                own, *rival = (features(readings[side]) for side in sides)
+                yield Verdict(own, one.fine[name], one.weight, *rival)
 
-def _support(data: Gathering, models: Models, report: Reporter) -> Iterator[Case]:
-    """A label is for a whole reply, so only replies of one sentence say which claim it is about."""
-    rows = [row for row in data.public("begin", "validation") if row.text("label") != "Generic"]
-    rows = [row for row in rows if len(segment(row.text("response"))) == 1]
-    for row in counting("Fitting Quality", rows, report):
-        question = "".join(contents(row.rows("messages"))[-1:])
-        (support,) = check_claims(models, evidence_in((row.text("evidence"),)), [row.text("response")], question)
-        yield signs(support), row.text("label") == "Fully attributable"
+    def with_maxims(reading: Mapping[str, Features]) -> Features:
+        return maxim_signs({name: blended(fitted[name], reading[name]) for name in ASSESSORS}) | {
+            **reading["cooperation"]
+        }
+
+    fitted = {name: fit(list(verdicts(name, itemgetter(name))), PRIORS[name], PULL) for name in ASSESSORS}
+    fitted["cooperation"] = fit(list(verdicts("cooperation", with_maxims)), PRIORS["cooperation"], PULL, UNVERIFIED)
+    return fitted

@@ -1,4 +1,4 @@
-"""Rebuild the shipped weights: six adapters, and then the blends that rest on them."""
+"""Rebuild the shipped weights: the adapters, and then the blends that rest on them."""
 
 import shutil
 from collections.abc import Callable, Collection, Iterator
@@ -12,7 +12,7 @@ from pragmatics.models.downloads import ENTAILMENT_MODEL
 from pragmatics.models.labels import HEADS_FILE, SPEC_FILE, Context
 from training.classifier.fitting import Schedule
 from training.classifier.run import ADAPTER_FILES, Plan, train_classifier
-from training.pragmatics import acts, inference, needs, relation, tone, wording
+from training.pragmatics import acts, inference, minutes, needs, relation, support, tone, wording
 from training.pragmatics.blends import fit_blends
 from training.pragmatics.sources import Gathering
 from training.runner.folder import check_folder, read_metrics, working_in, write_metrics
@@ -25,9 +25,11 @@ ADAPTERS: dict[str, tuple[Callable[[Gathering], None], Plan]] = {
         Plan(("act", "intent", "depth", "emotion"), context=Context.EARLIER, schedule=replace(SMALL, batch=48)),
     ),
     "needs": (needs.gather, Plan(("needs",), schedule=SMALL)),
+    "minutes": (minutes.gather, Plan(("minutes",), schedule=replace(SMALL, epochs=3))),
     "wording": (wording.gather, Plan(("wording", "ending"), schedule=replace(SMALL, layers=4))),
     "inference": (inference.gather, Plan(("answer", "consistency"), ENTAILMENT_MODEL, schedule=LARGE)),
     "relation": (relation.gather, Plan(("relation",), ENTAILMENT_MODEL, schedule=LARGE)),
+    "support": (support.gather, Plan(("support",), ENTAILMENT_MODEL, schedule=replace(LARGE, epochs=2, batch=16))),
     "tone": (tone.gather, Plan(("politeness", "sarcasm"), ENTAILMENT_MODEL, schedule=replace(LARGE, epochs=2))),
 }
 

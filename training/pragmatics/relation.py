@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from pragmatics.maxims.relation import context_of
 from pragmatics.models.shipped import Models
 from pragmatics.text.sentences import passages
@@ -74,7 +76,7 @@ def _with_look_alikes(data: Gathering, models: Models, dialogues: Sequence[Seque
     turns = [dialogue[-2][:SHORT] for dialogue in dialogues]
     cosines = models.cosines(turns, turns)
     # Above this the turn is much the same, and its reply might do.
-    nearest = cosines.masked_fill(cosines > 0.55, -1).argmax(1).tolist()
+    nearest = np.where(cosines > 0.55, -1, cosines).argmax(1).tolist()
     for (*context, text), other in zip(dialogues, nearest, strict=True):
         yield Reply(context, text, 1)
         yield Reply(context, context[-1] if data.chance.random() < 0.08 else dialogues[other][-1], 0)

@@ -45,9 +45,12 @@ class Gathering:
             raise GriceError(f"{self.folder / name} has no {split} file. See pragmatics/weights/README.md.")
         return rows
 
-    def public_training(self, name: str, key: str) -> list[Row]:
-        """Of a set with no splits, all that the harness does not test on."""
-        return [row for row in self.public(name, "all") if split_of(row.fields[key]) == "train"]
+    def public_training(self, name: str, key: str, file: str = "all") -> list[Row]:
+        """Of a set in one file, all that the harness does not test on."""
+        return [row for row in self.public(name, file) if split_of(row.fields[key]) == "train"]
+
+    def untested(self, name: str) -> list[Row]:
+        return [row for row in self.public(name, "all") if split_of(row.fields["group"]) != "test"]
 
     def some(self, items: Sequence[Item], most: int) -> list[Item]:
         return self.chance.sample(items, min(most, len(items)))

@@ -3,9 +3,10 @@
 import contextlib
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -17,7 +18,12 @@ from pragmatics import Analyzer, Turn
 from tui.cli.inputs import name_of, open_store
 from tui.cli.options import complete_chat, json_option
 from tui.cli.output import notice, progress_bar, write_json
+from tui.render.report.scores import replies
 from tui.render.wording import counted
+
+if TYPE_CHECKING:
+    from chatbot.audit.conversations import Audited, Skipped
+    from chatbot.audit.tally import Tally
 
 
 @dataclass(frozen=True)
@@ -38,8 +44,13 @@ class Source:
 )
 @click.option("--all-chats", is_flag=True, help="Every saved chat.")
 @click.option("--html", "page", type=click.Path(dir_okay=False, path_type=Path), help="Also write a web page.")
+@click.option(
+    "--fail-under", "least", metavar="SCORE", type=float, help="Exit with 1 if a reply's cooperation is less (0 to 1)."
+)
 @json_option
-def analyze(file: str | None, chats: tuple[str, ...], all_chats: bool, page: Path | None, as_json: bool) -> None:
+def analyze(
+    file: str | None, chats: tuple[str, ...], all_chats: bool, page: Path | None, least: float | None, as_json: bool
+) -> None:
     """Label each turn, and score each reply on the four maxims.
 
     FILE holds conversations as JSON Lines, JSON, a table, Markdown, subtitles, an API's log, a chat app's export or
@@ -47,11 +58,13 @@ def analyze(file: str | None, chats: tuple[str, ...], all_chats: bool, page: Pat
     """
     if (file is not None) + bool(chats) + all_chats > 1:
         raise click.UsageError("Give only one of FILE, --chat and --all-chats.")
+    if not 0 <= (least or 0) <= 1:
+        raise click.UsageError("--fail-under is a score from 0 to 1, such as 0.5.")
     if str(page) == "-":
         raise click.UsageError("--html needs the name of a file to write, such as report.html.")
     if file is None and not chats and not all_chats and sys.stdin.isatty():
         notice("Paste a conversation, then Ctrl+D on a line of its own. For saved chats, use --chat or --all-chats.")
-    _audit(_saved_chats(chats) if chats or all_chats else _read_file(file or "-"), page, as_json)
+    _audit(_saved_chats(chats) if chats or all_chats else _read_file(file or "-"), page, least or 0, as_json)
 
 
 def _read_file(file: str) -> Source:
@@ -76,8 +89,18 @@ def _saved_chats(references: tuple[str, ...]) -> Source:
     return Source(chats[0].title if len(chats) == 1 else "Saved chats", stored_transcripts(store, chats), len(chats))
 
 
-def _audit(source: Source, page: Path | None, as_json: bool) -> None:
-    from chatbot.audit.conversations import Skipped, audit
+def _results(source: Source) -> Generator["Audited | Skipped", None, None]:
+    from chatbot.audit.conversations import audit_row
+    from chatbot.audit.workers import audit_in_parallel, workers_for
+
+    if (workers := workers_for(source.count)) > 1:
+        return audit_in_parallel(source.rows, workers)
+    analyzer = Analyzer()
+    return (audit_row(number, row, analyzer) for number, row in enumerate(source.rows, 1))
+
+
+def _audit(source: Source, page: Path | None, least: float, as_json: bool) -> None:
+    from chatbot.audit.conversations import Skipped
     from chatbot.audit.tally import Tally
     from chatbot.models.encoders import fetch_encoders
     from pragmatics.results import turn_record
@@ -89,12 +112,13 @@ def _audit(source: Source, page: Path | None, as_json: bool) -> None:
     if source.sound:
         with progress_bar() as report:
             fetch_encoders(report)
-    tally = Tally()
+    tally = Tally(least)
     lone: list[Turn] = []
     # A bar would be drawn over JSON on the same screen, where the lines show the progress anyway.
-    with contextlib.nullcontext(unreported) if as_json and sys.stdout.isatty() else progress_bar() as report:
+    bar = contextlib.nullcontext(unreported) if as_json and sys.stdout.isatty() else progress_bar()
+    with bar as report, contextlib.closing(_results(source)) as results:
         report(Progress("Analyzing", 0, source.count if source.count > 1 else 0))
-        for done, result in enumerate(audit(source.rows, Analyzer()), 1):
+        for done, result in enumerate(results, 1):
             tally.add(result)
             if isinstance(result, Skipped):
                 notice(f"{source.name}, {result.place}: {result.reason.rstrip('.')}.")
@@ -113,6 +137,20 @@ def _audit(source: Source, page: Path | None, as_json: bool) -> None:
         if tally.conversations and page:
             save_page(tally, source.name, page)
             notice(f"Wrote the report to {page}.")
+    _conclude(tally)
+
+
+def _conclude(tally: "Tally") -> None:
+    if tally.least and tally.cooperation.untold:
+        notice(f"--fail-under does not cover the {replies(tally.cooperation.untold)} with no score.")
+    if tally.failed:
+        worst = tally.worst[0]
+        raise GriceError(
+            f"{replies(tally.failed)} of {tally.cooperation.told:,} scored under {tally.least:g}. The lowest is "
+            f"{worst.cooperation:.2f}, in conversation {worst.conversation_id}, turn {worst.number}."
+        )
     if tally.skipped_count:
         skipped, analyzed = counted(tally.skipped_count, "row"), counted(tally.conversations, "conversation")
         raise GriceError(f"Skipped {skipped}, for the reasons above, and analyzed {analyzed}.")
+    if tally.least and not tally.cooperation.told:
+        raise GriceError("No reply could be scored, so --fail-under has checked nothing.")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from textual.content import Content
 
 from chatbot.messages import Basis, Grounds, Message, MoveName
-from pragmatics import Maxim, Maxims, Role, Turn
+from pragmatics import Maxim, Role, Turn
 from tui.render.bars import bar
 from tui.render.report.scores import POOR_BELOW
 from tui.render.wording import one_line
@@ -16,14 +16,15 @@ DOUBTFUL = 0.6  # a label less sure than this gets a question mark
 SOUND_FROM = 0.6  # a maxim's score
 CURT_BELOW, POLITE_ABOVE = 0.3, 0.62
 METER_CELLS = 4
-AROUND, LONGEST_EXCERPT = 24, 160  # characters
+BROKEN_BELOW = 0.5
+AROUND, LONGEST_EXCERPT, LONGEST_REASON = 24, 160, 44  # characters
 
 
 def labels(message: Message, turn: Turn | None) -> str:
     """The act and the intent. The user's corrections outrank the model's, and are ticked."""
     found = [(turn.act, turn.confidence), (turn.intent, turn.intent_confidence)] if turn else [(None, None)] * 2
-    if turn and turn.role is not Role.USER and (turn.confidence or 0) < DOUBTFUL:
-        found = [(None, None)] * 2  # nothing follows from a reply's act, so a guess at it is only noise
+    if message.role is not Role.USER:
+        found = [(None, None)] * 2  # nothing follows from a reply's act, so it is left to the panel
     words = [
         f"{corrected} ✓" if corrected else f"{label}{'?' * ((confidence or 0) < DOUBTFUL)}"
         for corrected, (label, confidence) in zip((message.act, message.intent), found, strict=True)
@@ -62,16 +63,17 @@ def colour(maxim: Maxim) -> str:
 
 
 def meter(maxim: Maxim) -> Content:
-    if maxim.score is None:
-        return Content.styled("unverified" if maxim.note == "unverified" else "?", f"italic {MUTED}")
-    return bar(max(maxim.score, 1 / METER_CELLS), colour(maxim), METER_CELLS)  # one cell at least, for its colour
+    return bar(max(maxim.score or 0, 1 / METER_CELLS), colour(maxim), METER_CELLS)  # one cell at least, for its colour
 
 
-def meters(maxims: Maxims) -> Content:
-    return Content("  ").join(
-        Content.assemble((name, colour(maxim) if maxim.findings else ""), " ", meter(maxim))
-        for name, maxim in maxims.items()
-    )
+def sure_finding(turn: Turn | None) -> Content:
+    """The weakest maxim's first finding, if the maxim is more likely broken than kept."""
+    faulted = [one for _, one in turn.maxims.items() if one.findings] if turn and turn.maxims and not turn.note else []
+    weakest = min(faulted, key=lambda one: one.score or 0, default=None)
+    if weakest is None or (weakest.score or 0) >= BROKEN_BELOW:
+        return Content()
+    reason = one_line(weakest.findings[0].reason).removesuffix(".")
+    return Content.styled(f"! {_head(reason, LONGEST_REASON)}{'…' * (len(reason) > LONGEST_REASON)}", "$text-warning")
 
 
 def excerpt(text: str, start: int, end: int, style: str) -> Content:

@@ -12,7 +12,7 @@ from textual.widgets import Static
 from chatbot.messages import FinishReason, Message, MoveName
 from pragmatics import Turn
 from tui.render.markdown import Palette
-from tui.render.readings import meters
+from tui.render.readings import sure_finding
 from tui.render.wording import one_line
 from tui.widgets.prose import Prose, as_markdown
 
@@ -40,7 +40,7 @@ class Version(Vertical):
         elif message.unfinished:
             self._footer.update(Content.styled("writing…", "$text-accent"))
         else:
-            self._footer.update(meters(turn.maxims) if turn and turn.maxims else "")
+            self._footer.update(sure_finding(turn))
 
 
 class Compare(ModalScreen[bool | None]):

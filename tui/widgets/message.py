@@ -18,7 +18,7 @@ from chatbot.models.names import short_name
 from pragmatics import Role, Turn
 from tui.render.markdown import Palette
 from tui.render.marking import CURRENT_MATCH, Marking
-from tui.render.readings import basis, labels, meters, verdicts
+from tui.render.readings import basis, labels, sure_finding, verdicts
 from tui.render.wording import counted, one_line, visible
 from tui.widgets.prose import Prose, as_markdown
 from tui.widgets.reasoning import Reasoning
@@ -86,12 +86,12 @@ class MessageView(Widget, can_focus=True):
             else Static(self._typed(), classes="typed")
         )
         self._marks = Static(classes="footer")
-        self._meters, self._footer = Static(classes="footer"), Static(classes="footer")
-        self._meters.ALLOW_SELECT = self._footer.ALLOW_SELECT = False  # type: ignore[misc]
+        self._footer = Static(classes="footer")
+        self._footer.ALLOW_SELECT = False  # type: ignore[misc]
         self.show(message, standing)
 
     def compose(self) -> ComposeResult:
-        yield from (self._edge, self._reasoning, self._body, self._marks, self._meters, self._footer)
+        yield from (self._edge, self._reasoning, self._body, self._marks, self._footer)
 
     def show(self, message: Message, standing: Standing | None = None) -> None:
         was_erased = message.content != self.message.content
@@ -107,8 +107,6 @@ class MessageView(Widget, can_focus=True):
             edge = f"↑ The model no longer sees the {counted(standing.unseen_above, 'message')} above"
             _set(self._edge, Content(edge if standing.unseen_above else ""))
             _set(self._marks, Content("\n").join(verdicts(message)))
-            maxims = standing.turn and not standing.turn.note and standing.turn.maxims
-            _set(self._meters, _button(meters(maxims), "run('panel')") if maxims else Content())
         _set(self._footer, Content.styled(" · ", "$foreground 30%").join(self._notes()))
 
     @property
@@ -193,6 +191,8 @@ class MessageView(Widget, can_focus=True):
             yield _button(shown, "run('source')" if message.grounds.sources else "run('panel')")
         for number in range(2, min(MOST_SOURCES, len(message.grounds.sources)) + 1):
             yield _button(f"[{number}]", f"run('source {number}')", "$text-success")
+        if message.finish_reason is FinishReason.STOP and (finding := sure_finding(standing.turn)):
+            yield _button(finding, "run('panel')")
         by_tools = (
             message.computed
             or message.made(MoveName.SUMMARIZE)

@@ -168,6 +168,6 @@ def cite_sources(passages: Sequence[Passage], answer: str) -> Plan[Say]:
     notes = [f"Source: {cite(sources)}" if sources else f"Read: {cite(passages)}"]
     unsupported = [claim for claim in checks if not checks[claim].is_supported]
     notes += [f"Not supported by the {source_word(passages)}: “{claim}”" for claim in unsupported]
-    confidence = min((checked.entailment for checked in checks.values()), default=None)
+    confidence = min((checked.chance for checked in checks.values()), default=None)
     basis = Basis.MODEL if unsupported and not sources else Basis.SOURCE
     return Say("", footnote="\n\n".join(notes), grounds=Grounds(basis, confidence, sources=sources_of(sources)))

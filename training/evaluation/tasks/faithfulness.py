@@ -5,7 +5,7 @@ from typing import Any
 
 from chatbot.backends.annotator import Annotator
 from chatbot.messages import Attachment
-from chatbot.summarization.checking import SUPPORTED, Checker
+from chatbot.summarization.checking import Checker
 from chatbot.summarization.source import Source
 from pragmatics.text.prose import sentences
 from pragmatics.text.vocabulary import share_in, stems
@@ -15,7 +15,8 @@ from training.metrics.measures import Auroc, Mean
 
 
 def run(trial: Trial) -> Outcome:
-    reader, records = Annotator(), []
+    reader = Annotator()
+    records: list[dict[str, Any]] = []
     for row in trial.each(trial.sample(trial.rows())):
         document, summary = row.text("document"), row.text("summary")
         source = Source([Attachment("document", document)])
@@ -26,24 +27,23 @@ def run(trial: Trial) -> Outcome:
         if not source.sentences:
             raise row.fault("its document has no sentences")
         checker = Checker(source.sentences, reader)
-        scores = [checker.support(one.text)[0] for one in sentences(summary)]
+        found = [checker.support(one.text)[0] for one in sentences(summary)]
         records.append(
-            {"id": row.find("id"), "subset": row.find("subset"), "whole": whole, "support": scores}
-            | {"overlap": share_in(stems(summary), stems(document))}
+            {"id": row.find("id"), "subset": row.find("subset"), "whole": whole}
+            | {"support": [one.chance for one in found], "marked": not all(one.holds for one in found)}
+            | {"word overlap": share_in(stems(summary), stems(document)), "shorter is better": -len(summary.split())}
+            | {"cosine": max(reader.similarity(summary, [one.premise for one in found]), default=0)}
         )
     figures = [_auroc("auroc", records)]
     for subset in sorted({record["subset"] for record in records} - {None}):
         figures.append(_auroc(f"auroc_{subset}", [record for record in records if record["subset"] == subset]))
     for name, whole in (("faulty_marked", False), ("sound_marked", True)):
-        marked = [_weakest(record) < SUPPORTED for record in records if record["whole"] is whole]
+        marked = [record["marked"] for record in records if record["whole"] is whole]
         figures.append(Figure(name, Mean(), marked, marked))
     return Outcome(records, figures)
 
 
-def _weakest(record: dict[str, Any]) -> float:
-    return float(min(record["support"], default=1))
-
-
 def _auroc(name: str, records: Sequence[dict[str, Any]]) -> Figure:
-    whole, overlap = ([record[key] for record in records] for key in ("whole", "overlap"))
-    return Figure(name, Auroc(), list(map(_weakest, records)), whole, {"word overlap": overlap})
+    baselines = {key: [record[key] for record in records] for key in ("word overlap", "cosine", "shorter is better")}
+    weakest = [min(record["support"], default=1) for record in records]
+    return Figure(name, Auroc(), weakest, [record["whole"] for record in records], baselines)

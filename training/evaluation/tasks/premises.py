@@ -23,7 +23,7 @@ def run(trial: Trial) -> Outcome:
     places = [place for place, premise in enumerate(stated) if premise]
 
     def contradicted(premises: list[str]) -> list[bool]:
-        verdicts = trial.pipeline.models.entailment.classify([(corrections[at], premises[at]) for at in places])
+        verdicts = trial.pipeline.models.infer([(corrections[at], premises[at]) for at in places])
         return [likeliest(one)[0] == "contradiction" for one in verdicts]
 
     found = contradicted(stated) if places else []

@@ -14,7 +14,7 @@ def run(trial: Trial) -> Outcome:
     stated = [" ".join(one.statement for one in find_presuppositions(segment(premise))) for premise in premises]
 
     def entailed(texts: list[str]) -> list[bool]:
-        verdicts = trial.pipeline.models.entailment.classify(list(zip(texts, hypotheses, strict=True)))
+        verdicts = trial.pipeline.models.infer(list(zip(texts, hypotheses, strict=True)))
         return [bool(text) and likeliest(one)[0] == "entailment" for text, one in zip(texts, verdicts, strict=True)]
 
     predictions = entailed(stated)

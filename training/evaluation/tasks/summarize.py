@@ -8,7 +8,7 @@ from chatbot.backends.engines import Engines
 from chatbot.messages import Attachment
 from chatbot.summarization.abstractive import ARTICLE_MODEL, own_search
 from chatbot.summarization.account import summary_record
-from chatbot.summarization.checking import SUPPORTED, Checker
+from chatbot.summarization.checking import Checker
 from chatbot.summarization.extractive import lead
 from chatbot.summarization.source import Source
 from chatbot.summarization.summarizer import LEAD_SENTENCES, NoRoomError, Wanted, summarize
@@ -64,7 +64,7 @@ def _given(engines: Engines, row: Row, references: Sequence[str]) -> Result:
     if not (row.find(*DOCUMENT) and (source := Source(_documents(row))).sentences):
         return result
     checker = Checker(source.sentences, engines.annotator)
-    supported = [checker.support(one.text)[0] >= SUPPORTED for one in sentences(result.output)]
+    supported = [checker.support(one.text)[0].holds for one in sentences(result.output)]
     return replace(result, compression=count_words(result.output) / source.words, supported=supported)
 
 
@@ -78,8 +78,7 @@ def _made(engines: Engines, trial: Trial, row: Row, references: Sequence[str], r
     except GriceError as error:
         raise GriceError(f"{row.place}: {error}") from error
     else:
-        supported = [point.status != "unsupported" for point in summary.points]
-        result = Result(summary.text, references, summary.compression_ratio, supported, record=summary_record(summary))
+        result = Result(summary.text, references, summary.compression_ratio, record=summary_record(summary))
         source = summary.source
     baselines = {"Lead-3": "\n".join(one.quoted for one in lead(source.sentences, source.words, LEAD_SENTENCES))}
     if "lexrank" in trial.against:

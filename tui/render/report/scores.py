@@ -1,5 +1,7 @@
 """How a score is put into words and colours, the same in the terminal and on the page."""
 
+from pragmatics import Maxims
+
 # For colour only: they were fitted to nothing, and decide no finding.
 POOR_BELOW, GOOD_FROM = 0.4, 0.7
 
@@ -12,6 +14,14 @@ def band(score: float | None) -> str:
 
 def untold(maxim: str) -> str:
     return "unverified" if maxim == "quality" else "cannot tell"
+
+
+def unexplained(maxims: Maxims) -> str:
+    """What can be said of a reply that has no finding."""
+    score, name = min(((one.score, name) for name, one in maxims.items() if one.score is not None), default=(1, ""))
+    if score < GOOD_FROM:
+        return f"{name.capitalize()} is weakest, at {score:.2f}, but no fault is sure enough to point at."
+    return "No fault was found." + " Its claims are unverified." * (maxims.quality.score is None)
 
 
 def figure(score: float | None, maxim: str = "") -> str:

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from chatbot.audit.tally import RankedReply, Tally
 from pragmatics import Maxims, Role, Turn
-from tui.render.report.scores import band, figure, percent, replies, untold
+from tui.render.report.scores import band, figure, percent, replies, unexplained, untold
 from tui.render.wording import counted, one_line, visible
 
 COLOURS = {"poor": "red", "fair": "yellow", "good": "green", "untold": "dim"}
@@ -41,16 +41,16 @@ def _summary(tally: Tally) -> Iterator[RenderableType]:
             f"{replies(faulted)} had findings ({percent(faulted, tally.replies)}); "
             f"{tally.cooperation.untold:,} could not be scored at all."
         )
+        if tally.worst and tally.replies > 1:
+            yield from ("", Text("Worst replies", "bold"))
+            for reply in tally.worst[:WORST]:
+                yield from _ranked(reply)
         yield from ("", _means(tally))
     else:
         yield "There are no replies to score."
     labels = {"User acts": tally.acts[Role.USER], "Intents": tally.intents, "Reply acts": tally.acts[Role.ASSISTANT]}
     if rows := [(Text(name, "bold"), _commonest(counter)) for name, counter in labels.items() if counter]:
         yield from ("", _grid(rows, 11))
-    if tally.worst and tally.replies > 1:
-        yield from ("", Text("Worst replies", "bold"))
-        for reply in tally.worst[:WORST]:
-            yield from _ranked(reply)
 
 
 def _means(tally: Tally) -> Table:
@@ -88,7 +88,7 @@ def _ranked(reply: RankedReply) -> Iterator[RenderableType]:
         (Text(who, "dim"), Text(one_line(text[: 10 * WIDEST]), no_wrap=True, overflow="ellipsis"))
         for who, text in (("Asked", reply.question), ("Replied", reply.content))
     ]
-    reasons = _reasons(reply.content, reply.maxims) or [("", Text("No findings.", "dim"))]
+    reasons = _reasons(reply.content, reply.maxims) or [("", Text(unexplained(reply.maxims), "dim"))]
     more = [("", Text(f"and {len(reasons) - REASONS:,} more", "dim"))] if reasons[REASONS:] else []
     yield _indented(_grid([*said, *reasons[:REASONS], *more], 8))
 
