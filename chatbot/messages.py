@@ -1,5 +1,6 @@
 """What is kept of a chat: its messages, which form a tree, and its unsent draft."""
 
+import json
 import re
 import secrets
 import time
@@ -68,6 +69,7 @@ class MoveName(StrEnum):
     RECALL = "recall"
     SUMMARIZE = "summarize"
     TRANSLATE = "translate"
+    TOOLS = "tools"
     REPEATS = "repeats"
     REPAIR = "repair"
     BEST_OF = "best-of"
@@ -143,10 +145,38 @@ class Grounds:
 COMPUTED = Grounds(Basis.COMPUTED, 1.0, calibrated=True)
 
 
+class Outcome(StrEnum):
+    CUT = "cut"
+    FAILED = "failed"
+    REFUSED = "refused"
+
+
 @dataclass(frozen=True)
 class ToolCall:
+    """Only a call of the model's, once run, has a `result`. `remark` is what the model wrote before it."""
+
     name: str
     arguments: Mapping[str, Any]
+    result: str | None = None
+    outcome: Outcome | None = None  # if it did not simply work
+    remark: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.name}({json.dumps(self.arguments, ensure_ascii=False)})"
+
+    @classmethod
+    def read(cls, saved: Mapping[str, Any]) -> Self:
+        result, outcome = saved.get("result"), Outcome(saved["outcome"]) if saved.get("outcome") else None
+        return cls(str(saved["name"]), dict(saved["arguments"]), None if result is None else str(result), outcome)
+
+
+@dataclass
+class Approval:
+    """A call that waits for the user. It runs only if the consumer sets `granted` before it takes the next event."""
+
+    call: ToolCall
+    granted: bool = False
+    always: bool = False
 
 
 @dataclass(frozen=True)
@@ -170,7 +200,7 @@ class ReplyNotes:
             tuple(Finding(int(one["start"]), int(one["end"]), str(one["reason"])) for one in saved.get("marks", ())),
             Grounds.read(saved.get("grounds") or {}),
             tuple(map(str, saved.get("doubts", ()))),
-            tuple(ToolCall(str(one["name"]), dict(one["arguments"])) for one in saved.get("tool_calls", ())),
+            tuple(map(ToolCall.read, saved.get("tool_calls", ()))),
         )
 
 
@@ -249,6 +279,11 @@ class Message:
         return self.notes.grounds if self.notes else Grounds()
 
     @property
+    def calls(self) -> tuple[ToolCall, ...]:
+        """Those that the model made, with their results."""
+        return tuple(one for one in self.notes.tool_calls if one.result is not None) if self.notes else ()
+
+    @property
     def is_personal(self) -> bool:
         """Whether it quotes a memory, or a file that was not attached to its chat."""
         return any(source.origin for source in self.grounds.sources)
@@ -264,10 +299,7 @@ class Message:
     @property
     def full_text(self) -> str:
         """The message as a model reads it: attached files first, then what was typed."""
-        parts = []
-        for attachment in self.attachments:
-            fence = "`" * max(3, 1 + max(map(len, re.findall("`+", attachment.text)), default=0))
-            parts.append(f"File: {attachment.name}\n{fence}\n{attachment.text.rstrip()}\n{fence}")
+        parts = [f"File: {attachment.name}\n{fenced(attachment.text)}" for attachment in self.attachments]
         return "\n\n".join(filter(None, [*parts, self.content]))
 
 
@@ -301,6 +333,11 @@ class Draft:
         return not self.text.strip() and not self.attachments
 
 
+def fenced(text: str) -> str:
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}\n{text.rstrip()}\n{fence}"
+
+
 def without(parts: Iterable[str], text: str) -> str:
     for part in parts:
         text = text.replace(part, "", 1)
@@ -309,10 +346,9 @@ def without(parts: Iterable[str], text: str) -> str:
 
 def as_record(value: Any) -> dict[str, Any]:
     """One of these classes as JSON, without the fields that most messages have no use for, where they are empty."""
-    rare, empty = ("pages", "grounds", "doubts", "tool_calls"), ((), asdict(Grounds()))
-    return asdict(
-        value, dict_factory=lambda pairs: {key: one for key, one in pairs if key not in rare or one not in empty}
-    )
+    rare = dict.fromkeys(("pages", "doubts", "tool_calls"), ()) | {"grounds": asdict(Grounds()), "remark": ""}
+    empty = [*rare.items(), ("result", None), ("outcome", None)]
+    return asdict(value, dict_factory=lambda pairs: dict(pair for pair in pairs if pair not in empty))
 
 
 def utterance_of(message: Message) -> Utterance:

@@ -34,18 +34,34 @@ def _matching(pattern: str) -> Predicate:
 # pydantic holds a value to its annotation. Text in an annotation tells the user what is wanted.
 Name = Annotated[str, _matching(".+"), "a name"]
 Context = Annotated[int, Interval(ge=256, le=2**24)]
+Url = Annotated[str, _matching(r"https?://\S+"), "an address that starts with http:// or https://"]
+Variable = Annotated[str, _matching(r"\w*"), "the name of an environment variable"]
+Seconds = Annotated[float, Interval(ge=0.1, le=86_400), "a number of seconds from 0.1 to 86,400"]
 
 
 @dataclass(frozen=True)
 class Endpoint:
     """An OpenAI-compatible server. `api_key_env` names the variable that holds its key."""
 
-    url: Annotated[str, _matching(r"https?://\S+"), "an address that starts with http:// or https://"]
+    url: Url
     model: str = ""
-    api_key_env: Annotated[str, _matching(r"\w*"), "the name of an environment variable"] = ""
-    timeout: Annotated[float, Interval(ge=0.1, le=86_400), "a number of seconds from 0.1 to 86,400"] = 120.0
+    api_key_env: Variable = ""
+    timeout: Seconds = 120.0
     context: Context = 0
     share_knowledge: bool = False  # whether it may be sent memories, and passages of the files that were added
+
+
+@dataclass(frozen=True)
+class McpServer:
+    """A program to start, or an address. `allow` names its tools that may run unasked."""
+
+    command: str = ""
+    args: Annotated[tuple[str, ...], 'a list of texts, such as ["--root", "notes"]'] = ()
+    env: Annotated[Mapping[str, str], 'a table of texts, such as {TOKEN = "abc"}'] = field(default_factory=dict)
+    url: Url = ""
+    api_key_env: Variable = ""
+    timeout: Seconds = 60.0
+    allow: Annotated[tuple[str, ...], "a list of its tools' names"] = ()
 
 
 def _home() -> Path:
@@ -80,6 +96,8 @@ class Settings:
     cache: Path = field(default_factory=_cache)
     best_of: Annotated[int, Interval(ge=1, le=16)] = 1
     think: bool = False
+    tools: bool = False
+    mcp: Mapping[str, McpServer] = field(default_factory=dict)
 
     @property
     def file(self) -> Path:
@@ -92,6 +110,14 @@ class Settings:
     @property
     def index(self) -> Path:
         return self.home / "knowledge.db"
+
+    @property
+    def server_key(self) -> Path:
+        return self.home / "server.key"
+
+    @property
+    def logs(self) -> Path:
+        return self.home / "logs"
 
     @property
     def calibration(self) -> Path:
@@ -139,6 +165,7 @@ def load_settings(**flags: object) -> Settings:
     table = table_of(_parse(file), str(file))
     personas = table_of(table.pop("personas", {}), f"[personas] in {file}", fold=False)
     endpoints = table_of(table.pop("endpoints", {}), f"[endpoints] in {file}", fold=False)
+    mcp = table_of(table.pop("mcp", {}), f"[mcp] in {file}", fold=False)
     values = read_options(table, SETTINGS, str(file))
     given = {}
     for key, kind in SETTINGS.items():
@@ -158,6 +185,7 @@ def load_settings(**flags: object) -> Settings:
         **values | given,
         personas={name: text for name, text in _built_in_personas().items() if name not in replaced} | own,
         endpoints=servers,
+        mcp={name: _mcp_server(name, entry, f"[mcp.{name}] in {file}") for name, entry in mcp.items()},
     )
 
 
@@ -181,15 +209,23 @@ def default_model(cache: Path) -> str:
     return STRONG_MODEL if suits else DEFAULT_MODEL
 
 
-def save_setting(settings: Settings, key: str, value: str) -> None:
-    """Change one value in the file, keeping the user's comments and order."""
+def save_setting(settings: Settings, key: str, value: str | list[str], *tables: str) -> None:
+    """Change one value in the file, or add to one list, keeping the user's comments and order."""
     import tomlkit
 
     from chatbot.files.atomic import replacing
 
-    table = _parse(settings.file)
-    document = tomlkit.parse(_text(settings.file))
-    document[next((spelt for spelt in table if _fold(spelt) == key), key)] = value
+    _parse(settings.file)
+    table: Any = (document := tomlkit.parse(_text(settings.file)))
+
+    def spelt(name: str) -> str:
+        return name if name in table else next((own for own in table if _fold(own) == name), name)
+
+    for name in tables:
+        if spelt(name) not in table:
+            raise GriceError(f"{settings.file} no longer has [{'.'.join(tables)}]. Put it back, or start Grice again.")
+        table = table[spelt(name)]
+    table[spelt(key)] = value if isinstance(value, str) else [*table.get(spelt(key), ()), *value]
     settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
     with replacing(settings.file.resolve()) as scratch:
         scratch.write_text(tomlkit.dumps(document), "utf-8")
@@ -237,3 +273,12 @@ def _endpoint(entry: object, where: str) -> Endpoint:
     if "url" not in values:
         raise GriceError(f'{where} has no url. Add one, such as url = "http://localhost:11434/v1".')
     return Endpoint(**values)
+
+
+def _mcp_server(name: str, entry: object, where: str) -> McpServer:
+    server = McpServer(**read_options(table_of(entry, where), {one.name: one.type for one in fields(McpServer)}, where))
+    if len(name) > 30 or not re.fullmatch(r"[A-Za-z0-9-]+(?:_[A-Za-z0-9-]+)*", name):
+        raise GriceError(f"{where} needs a name of up to 30 letters, digits and hyphens. Rename it.")
+    if bool(server.command) == bool(server.url):
+        raise GriceError(f'{where} needs either a command or a url, such as command = "uvx".')
+    return server

@@ -97,6 +97,12 @@ class Annotator:
     def minutes(self, texts: Sequence[str]) -> list[dict[str, float]]:
         return self._quick.minutes.label("minutes", texts)
 
+    def tool_fit(self, request: str, tools: Sequence[str], report: Reporter) -> list[float]:
+        from pragmatics.annotate.tool_fit import tool_fit
+
+        self._fetch(report=report)
+        return tool_fit(self._quick, request, tools)
+
     def blend(self, name: str, features: Mapping[str, float]) -> float:
         return self._quick.blend(name, features)
 

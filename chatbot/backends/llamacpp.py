@@ -11,7 +11,7 @@ from typing import Any
 import httpx2
 
 from chatbot.backends.engine import MATCHED, Engine, Lora
-from chatbot.backends.prompt import PromptEncoder, TemplateError, Tools, as_dicts
+from chatbot.backends.prompt import PromptEncoder, TemplateError, as_dicts
 from chatbot.backends.protocol import TOP_K, TOP_P, Chunk, Completion, Request, Token
 from chatbot.backends.rate import PromptRate
 from chatbot.backends.thinking import ALL_TAGS
@@ -29,7 +29,7 @@ ENDED_S, SETTLED_S = 0.25, 1.0
 
 
 class LlamaCppBackend:
-    takes_schema = takes_tools = True
+    takes_schema = True
 
     def __init__(
         self,
@@ -85,8 +85,8 @@ class LlamaCppBackend:
             raise TemplateError(f"{self.name} cannot read this chat: {answer['error']['message']}. Try another model.")
         return answer
 
-    def _render(self, messages: Sequence[Utterance], tools: Tools = ()) -> str:
-        options = {"chat_template_kwargs": {"enable_thinking": self._think}} | ({"tools": tools} if tools else {})
+    def _render(self, messages: Sequence[Utterance]) -> str:
+        options = {"chat_template_kwargs": {"enable_thinking": self._think}}
         return str(self._ask("/apply-template", messages=as_dicts(messages), **options)["prompt"])
 
     def _probe(self, tokens: list[int]) -> None:
@@ -101,7 +101,7 @@ class LlamaCppBackend:
     def stream(self, request: Request, cancel: Event) -> Generator[Chunk, None, None]:
         if tag := self.encoder.open_tag(request.messages, request.prefill):
             yield tag
-        prompt = self.encoder.encode(request.messages, request.prefill, request.tools)
+        prompt = self.encoder.encode(request.messages, request.prefill)
         yield from (self._scored if request.logprobs and not request.schema else self._complete)(
             prompt, request, cancel
         )
@@ -151,7 +151,7 @@ class LlamaCppBackend:
             "n_probs": int(request.logprobs),
             "stream": True,
             "return_progress": True,
-        } | ({"json_schema": request.schema} if request.schema else {})
+        } | ({"json_schema": request.schema} if request.schema is not None else {})
         # Closing the connection is what stops the computing.
         with (
             self._connection() as client,

@@ -3,16 +3,14 @@
 import functools
 import re
 import secrets
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
 
 from chatbot.backends.thinking import TAGS
 from chatbot.errors import GriceError
 from pragmatics import Role, Utterance
 
 REMEMBERED = 4096  # messages
-Tools = Sequence[Mapping[str, Any]]
 
 
 class TemplateError(GriceError):
@@ -36,11 +34,11 @@ def _last_tag(prompt: str) -> str:
 
 
 class PromptEncoder:
-    """`render(messages, tools=)` applies the chat template. `tokenize(text, controls)` may read control tokens."""
+    """`render(messages)` applies the chat template. `tokenize(text, controls)` may read control tokens."""
 
     def __init__(
         self,
-        render: Callable[..., str],
+        render: Callable[[Sequence[Utterance]], str],
         tokenize: Callable[[str, bool], list[int]],
         opening: Sequence[int] = (),
     ) -> None:
@@ -68,16 +66,15 @@ class PromptEncoder:
             self._spelling[key] = self._tokenize(text, True) != self._tokenize(text, False)
         return self._spelling[key]
 
-    def _rendered(self, messages: Sequence[Utterance], tools: Tools = ()) -> str:
-        messages = messages if self._has_system_role else without_system_role(messages)
-        return self._render(messages, tools=tools) if tools else self._render(messages)
+    def _rendered(self, messages: Sequence[Utterance]) -> str:
+        return self._render(messages if self._has_system_role else without_system_role(messages))
 
     def open_tag(self, messages: Sequence[Utterance], prefill: str = "") -> str:
         """The tag with which the template begins the model's thinking, if it does. A backend's text opens with it."""
         tag = "" if prefill else _last_tag(self._rendered(messages))
         return tag and f"{tag}\n"
 
-    def encode(self, messages: Sequence[Utterance], prefill: str = "", tools: Tools = ()) -> list[int]:
+    def encode(self, messages: Sequence[Utterance], prefill: str = "") -> list[int]:
         """A message that spells a control token, such as <|im_end|>, is still read as text."""
         literals: list[str] = []
 
@@ -87,7 +84,7 @@ class PromptEncoder:
             literals.append(text)
             return f"{self._mark}{len(literals) - 1};"
 
-        prompt = self._rendered([replace(message, content=shield(message.content)) for message in messages], tools)
+        prompt = self._rendered([replace(message, content=shield(message.content)) for message in messages])
         if prefill and (tag := _last_tag(prompt)):  # what is started is the answer
             prompt += f"\n{TAGS[tag]}\n\n"
         prompt += shield(prefill)

@@ -20,8 +20,9 @@ LARGER_CONTEXT = "choose a larger --context if the model allows one"
 class Request:
     """`prefill` is the opening of the reply, for the model to carry on from.
 
-    A backend with `takes_schema` constrains its decoding to the JSON `schema`. Others ignore it, as they do `tools`
-    (in OpenAI's shape) without `takes_tools`. With `logprobs`, one that can gives a `Token` for each.
+    A backend with `takes_schema` constrains its decoding to the JSON `schema`. One with `takes_tools` passes on
+    `tools`, each a name, description and parameters; for others, they are listed in the messages. With `logprobs`, one
+    that can gives a `Token` for each.
     """
 
     messages: Sequence[Utterance]
@@ -31,6 +32,7 @@ class Request:
     schema: Mapping[str, Any] | None = None
     tools: Sequence[Mapping[str, Any]] = ()
     logprobs: bool = False
+    must_call: bool = False
 
 
 @dataclass(frozen=True)

@@ -69,8 +69,6 @@ def _can_rewind(model: Any) -> bool:
 class TransformersBackend:
     """Making one raises GpuError where CUDA fails, so that it can be made again without `cuda`."""
 
-    takes_tools = True
-
     def __init__(
         self,
         name: str,
@@ -129,7 +127,7 @@ class TransformersBackend:
         return len(self.encoder.encode(messages, prefill))
 
     def stream(self, request: Request, cancel: Event) -> Generator[Chunk, None, None]:
-        prompt = self.encoder.encode(request.messages, request.prefill, request.tools)
+        prompt = self.encoder.encode(request.messages, request.prefill)
         relay: Relay[Chunk] = Relay(cancel)
         return relay.run(lambda: self._reply(prompt, request, relay))
 
@@ -180,7 +178,7 @@ class TransformersBackend:
             options |= {"cache": self._cache, "cache_implementation": None, "use_cache": True}
         streamer = _Streamer(self._tokenizer, self._ends, len(prompt), relay)
         options["logits_processor"] = [streamer.note] * request.logprobs
-        if request.schema and self.takes_schema:
+        if request.schema is not None and self.takes_schema:
             from chatbot.backends.constrained import SchemaMask
 
             options["logits_processor"].append(SchemaMask(request.schema, self._tokenizer, self._ends))

@@ -6,7 +6,7 @@ from typing import Any
 
 import jinja2
 
-from chatbot.backends.prompt import TemplateError, Tools, as_dicts
+from chatbot.backends.prompt import TemplateError, as_dicts
 from pragmatics import Utterance
 
 # For a model with no template of its own. llama.cpp falls back on the same one.
@@ -22,7 +22,7 @@ class ChatTokenizer:
     tokenizer: Any
     think: bool = False
 
-    def render(self, messages: Sequence[Utterance], open_reply: bool = True, tools: Tools = ()) -> str:
+    def render(self, messages: Sequence[Utterance], open_reply: bool = True) -> str:
         try:
             return str(
                 self.tokenizer.apply_chat_template(
@@ -31,7 +31,6 @@ class ChatTokenizer:
                     tokenize=False,
                     add_generation_prompt=open_reply,
                     enable_thinking=self.think,
-                    tools=list(tools) or None,
                 )
             )
         except jinja2.TemplateError as error:

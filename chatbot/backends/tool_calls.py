@@ -1,16 +1,53 @@
-"""Read the calls that a local model writes as JSON between <tool_call> tags, as SmolLM3 and Qwen do."""
+"""Tools as a model reads and writes them: their listing, their results, and calls as JSON between <tool_call> tags.
+
+A local model gets all this as text, whatever its template. Many templates have no place for tools, and the rest each
+have their own form of call.
+"""
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 from chatbot.backends.protocol import Chunk, Completion
-from chatbot.messages import ToolCall
+from chatbot.messages import ToolCall, fenced
+from pragmatics import Role, Utterance
 
 OPEN = "<tool_call>"
 CALL = re.compile(r"(?s)<tool_call>(.*?)(?:</tool_call>|\Z)")
+LISTING = """You can call these functions. Use one if it does what the user asks, with arguments from the user's words.
+If a required argument is missing, ask for it. If none fits, answer without one.
+Write calls like this: <tool_call>[{{"name": "function_name", "arguments": {{"parameter": "value"}}}}]</tool_call>
+
+<tools>{tools}</tools>"""
+
+
+def listing(tools: Sequence[Mapping[str, Any]]) -> str:
+    return LISTING.format(tools=json.dumps(list(tools), ensure_ascii=False)) if tools else ""
+
+
+@dataclass(frozen=True)
+class Informed(Utterance):
+    """A user's turn that ends with the results of the calls made for it. An endpoint gets those as messages."""
+
+    calls: tuple[ToolCall, ...] = ()
+
+    @classmethod
+    def of(cls, question: str, calls: tuple[ToolCall, ...]) -> "Informed":
+        return cls(Role.USER, question + _results(calls), calls=calls)
+
+    @property
+    def question(self) -> str:
+        return self.content.removesuffix(_results(self.calls))
+
+
+def _results(calls: Sequence[ToolCall]) -> str:
+    told = [
+        part for one in calls for part in (one.remark, f"You called {one}, which gave:\n{fenced(one.result or '')}")
+    ]
+    return "".join(f"\n\n{part}" for part in [*told, "Tell me the outcome, in your own words."] if part)
 
 
 def split_calls(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
@@ -22,18 +59,18 @@ def split_calls(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
             start = next((at for at in range(len(held)) if OPEN.startswith(held[at : at + len(OPEN)])), len(held))
             chunk, held = held[:start], held[start:]
         elif isinstance(chunk, Completion):
-            calls = [(found[0], call) for found in CALL.finditer(held) if (call := _read(found[1]))]
-            for written, _ in calls:
-                held = held.replace(written, "", 1)
+            for found in CALL.finditer(held):
+                if calls := _read(found[1]):
+                    held, chunk = held.replace(found[0], "", 1), replace(chunk, tool_calls=chunk.tool_calls + calls)
             yield from [held] if held.strip() else []
-            chunk = replace(chunk, tool_calls=tuple(call for _, call in calls))
         if chunk:
             yield chunk
 
 
-def _read(text: str) -> ToolCall | None:
-    with suppress(ValueError, RecursionError):
-        match json.loads(text):
-            case {"name": str(name), "arguments": dict(arguments)}:
-                return ToolCall(name, arguments)
-    return None
+def _read(text: str) -> tuple[ToolCall, ...]:
+    """One call, or a list of them."""
+    with suppress(ValueError, RecursionError, LookupError, TypeError):
+        listed = written if isinstance(written := json.loads(text), list) else [written]
+        if all(isinstance(one["name"], str) and isinstance(one["arguments"], dict) for one in listed):
+            return tuple(ToolCall(one["name"], one["arguments"]) for one in listed)
+    return ()

@@ -13,8 +13,9 @@ from operator import itemgetter
 
 from chatbot.backends.protocol import LARGER_CONTEXT, Backend
 from chatbot.backends.thinking import without_thinking
+from chatbot.backends.tool_calls import Informed
 from chatbot.errors import MessageTooLongError
-from chatbot.messages import FinishReason, Message, MoveName, Persona, without
+from chatbot.messages import FinishReason, Message, MoveName, Persona, ToolCall, without
 from chatbot.store.erasing import without_sources
 from pragmatics import Role, Utterance
 
@@ -25,6 +26,7 @@ SHORTEST_REPLY = 16
 LONGEST_TOKEN = 32  # characters on average: longer text cannot fit, and is not worth tokenizing
 SHORT_FILE = 900  # characters. A longer file that the chat model did not read whole stays out of later prompts.
 READ_ELSEWHERE = (MoveName.FILES, MoveName.SUMMARIZE, MoveName.TRANSLATE)
+Calls = tuple[ToolCall, ...]
 
 
 @dataclass(frozen=True)
@@ -56,9 +58,9 @@ def _without_long_files(message: Message) -> Message:
 
 
 def choose_window(
-    backend: Backend, persona: Persona, path: Sequence[Message], max_tokens: int, prefill: str = ""
+    backend: Backend, persona: Persona, path: Sequence[Message], max_tokens: int, prefill: str = "", whole: bool = False
 ) -> Window:
-    """The prompt for a reply to the last message of `path`."""
+    """The prompt for a reply to the last message of `path`. If it is to be `whole`, no turn is ever dropped."""
     context = backend.context_size
     room = context - min(max_tokens, int(context * REPLY_SHARE))
     system = "\n\n".join(filter(None, [persona.prompt, *(m.content for m in path if m.role is Role.SYSTEM)]))
@@ -66,7 +68,7 @@ def choose_window(
     starts = sorted({0, len(history), *(place for place, message in enumerate(history) if message.role is Role.USER)})
 
     def prompt(start: int, asked: bool) -> list[Utterance]:
-        return alternating(system, history[start:], question.full_text if asked else "")
+        return alternating(system, history[start:], question.full_text if asked else "", question.calls * asked)
 
     @functools.cache
     def size(start: int, asked: bool) -> int:
@@ -83,19 +85,21 @@ def choose_window(
             return starts[-2]
         return starts[min(first, len(starts) - 1)]
 
-    if size(len(history), True) > context - SHORTEST_REPLY:
-        raise MessageTooLongError(_too_long(size(len(history), True), backend, prefill))
+    if (least := size(0 if whole else len(history), True)) > context - SHORTEST_REPLY:
+        raise MessageTooLongError(_too_long(least, backend, "" if whole else prefill, "prompt" if whole else "message"))
+    if whole:
+        return Window(prompt(0, True), 0, least)
     start = fit(_last_start(backend, history), False, room - int(context * QUESTION_SHARE))
     start = fit(start, True, room)
     return Window(prompt(start, True), start, size(start, True))
 
 
-def _too_long(size: int, backend: Backend, prefill: str) -> str:
+def _too_long(size: int, backend: Backend, prefill: str, what: str) -> str:
     context, larger = backend.context_size, getattr(backend, "larger_context", LARGER_CONTEXT)
     if prefill:
         return f"This reply already fills the context of {context:,} tokens. Ask for the rest, or {larger}."
     length = "far" if size > LONGEST_TOKEN * context else f"{size:,} tokens,"
-    return f"This message is {length} too long for the context of {context:,} tokens. Shorten it, or {larger}."
+    return f"This {what} is {length} too long for the context of {context:,} tokens. Shorten it, or {larger}."
 
 
 def _last_start(backend: Backend, history: Sequence[Message]) -> int:
@@ -109,13 +113,26 @@ def _text_of(message: Message) -> str:
     return without_thinking(message.full_text) if message.role is Role.ASSISTANT else message.full_text
 
 
-def alternating(system: str, history: Sequence[Message], question: str) -> list[Utterance]:
-    """Strictly alternating turns, as many templates demand, whatever was stopped, failed or imported."""
+def _turn(role: Role, parts: Sequence[str | Calls]) -> Utterance:
+    text = "\n\n".join(part for part in parts if isinstance(part, str))
+    calls = tuple(call for part in parts if isinstance(part, tuple) for call in part)
+    return Informed.of(text, calls) if calls else Utterance(role, text)
+
+
+def alternating(system: str, history: Sequence[Message], question: str, calls: Calls = ()) -> list[Utterance]:
+    """Strictly alternating turns, as many templates demand, whatever was stopped, failed or imported.
+
+    The results of a reply's calls go with the turn that it answers.
+    """
     refused = {message.parent_id for message in history if message.finish_reason is FinishReason.TOO_LONG}
-    spoken = [(m.role, _text_of(m)) for m in history if m.role is not Role.SYSTEM and m.id not in refused]
-    spoken = [*(turn for turn in spoken if turn[1].strip()), (Role.USER, question)]
+    spoken: list[tuple[Role, str | Calls]] = []
+    for one in history:
+        if one.role is not Role.SYSTEM and one.id not in refused:
+            spoken += [(Role.USER, one.calls)] if one.calls else []
+            spoken += [(one.role, text)] if (text := _text_of(one)).strip() else []
+    spoken += [(Role.USER, question), (Role.USER, calls)]
     distinct = (turn for turn, _ in groupby(spoken))  # a question that went unanswered and is asked again counts once
-    turns = [Utterance(role, "\n\n".join(text for _, text in run)) for role, run in groupby(distinct, itemgetter(0))]
+    turns = [_turn(role, [part for _, part in run]) for role, run in groupby(distinct, itemgetter(0))]
     if turns[0].role is Role.ASSISTANT:
         turns.insert(0, Utterance(Role.USER, ""))
     return [Utterance(Role.SYSTEM, system), *turns] if system else turns

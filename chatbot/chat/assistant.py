@@ -12,11 +12,24 @@ from typing import TYPE_CHECKING
 from chatbot.backends.annotator import Annotator, LayerError
 from chatbot.backends.protocol import Backend, Completion, Reasoning, is_trusted
 from chatbot.backends.relay import with_progress
+from chatbot.backends.schemas import Schema
 from chatbot.backends.thinking import EmptyReplyError
 from chatbot.backends.window import Window, as_seen, choose_window
 from chatbot.chat.conversation import Conversation
+from chatbot.chat.toolbox import Toolbox
 from chatbot.errors import CancelledError, GriceError, MessageTooLongError, explain
-from chatbot.messages import Draft, FinishReason, Message, Move, MoveName, ReplyNotes, ReplyStats, Source, utterance_of
+from chatbot.messages import (
+    Approval,
+    Draft,
+    FinishReason,
+    Message,
+    Move,
+    MoveName,
+    ReplyNotes,
+    ReplyStats,
+    Source,
+    utterance_of,
+)
 from chatbot.progress import Progress, Reporter
 from chatbot.settings import Settings
 from chatbot.store.database import StoreError
@@ -27,6 +40,8 @@ from pragmatics.dialogue import CONTEXT_TURNS, encodable
 if TYPE_CHECKING:
     from chatbot.backends.engines import Engines
     from chatbot.policy.loop import Options
+    from chatbot.policy.offer import Offer
+    from chatbot.tools.tool import Tool
 
 BURST_S = 0.2  # text that was held comes all at once, which is no measure of speed
 
@@ -64,6 +79,21 @@ class Wrote:
 
 
 @dataclass(frozen=True)
+class Asked:
+    """A call waits for the user. It is refused unless `approval.granted` is set before the next event is taken."""
+
+    reply: Message
+    approval: Approval
+
+
+@dataclass(frozen=True)
+class Called:
+    """The reply's `calls` have grown."""
+
+    reply: Message
+
+
+@dataclass(frozen=True)
 class Finished:
     """Always the last event. A failure is here too, as the reply's `error`; `empty` if that was a lack of answer."""
 
@@ -71,14 +101,22 @@ class Finished:
     empty: bool = False
 
 
-ReplyEvent = Began | Reading | Thought | Wrote | Finished
+ReplyEvent = Began | Reading | Thought | Wrote | Asked | Called | Finished
 
 
 class Assistant:
-    """Unless the settings are `plain`, replies follow the policy in `chatbot.policy`."""
+    """Unless the settings are `plain`, replies follow the policy in `chatbot.policy`. Each fits any `schema`."""
 
-    def __init__(self, backend: Backend, settings: Settings, reader: Annotator | None = None) -> None:
-        self.backend, self.settings, self.reader = backend, settings, reader or Annotator()
+    def __init__(
+        self,
+        backend: Backend,
+        settings: Settings,
+        reader: Annotator | None = None,
+        toolbox: Toolbox | None = None,
+        schema: Schema | None = None,
+    ) -> None:
+        self.backend, self.settings, self.reader, self.schema = backend, settings, reader or Annotator(), schema
+        self.toolbox, self._owns_toolbox = toolbox or Toolbox(settings), toolbox is None
 
     @cached_property
     def _models(self) -> "Engines":
@@ -90,6 +128,8 @@ class Assistant:
     def close(self) -> None:
         """Give back the memory of those models. The backend is its owner's to close."""
         self._models.close()
+        if self._owns_toolbox:
+            self.toolbox.close()
 
     def prepare(self, history: Sequence[Message] = ()) -> None:
         """Load what the policy needs for every turn. A failure is noted on the replies that it affects."""
@@ -148,6 +188,8 @@ class Assistant:
 
         chat, question = conversation.chat, conversation.tree[str(reply.parent_id)]
         language = chat.language
+        if self.schema is not None:
+            return ""
         if not (language or self.settings.plain):
             language = detour_for(question, chat.persona.prompt, self.backend.name)
         try:
@@ -211,6 +253,18 @@ class Assistant:
             self.settings, conversation.chat.persona, now, cancel, resumed, repaired, self._memories(conversation)
         )
 
+    def _offer(self, reply: Message, cancel: Event) -> Generator[Reading, None, "Offer"]:
+        """A server that does not start is told of once."""
+        from chatbot.policy.offer import Offer
+
+        if not (self.settings.mcp or self.settings.tools):
+            return Offer()
+        known = set(self.toolbox.problems.values())
+        tools: list[Tool] = []
+        for progress in with_progress(lambda report: tools.extend(self.toolbox.tools(report)), cancel):
+            yield Reading(reply, progress)
+        return Offer(tuple(tools), problems=tuple(one for one in self.toolbox.problems.values() if one not in known))
+
     def _record(
         self, conversation: Conversation, reply_id: str, cancel: Event
     ) -> Generator[ReplyEvent, None, FinishReason]:
@@ -232,7 +286,8 @@ class Assistant:
             return replace(stats, completion_tokens=earlier + tokens, first_token_s=first - asked, tokens_per_s=speed)
 
         tools = [*BUILT_IN, *personal_tools(conversation, str(reply.parent_id), self.settings)]
-        options = self._options(conversation, reply, cancel)
+        offer = yield from self._offer(reply, cancel)
+        options = replace(self._options(conversation, reply, cancel), offer=offer, schema=self.schema)
         events = respond(conversation.tree.path(reply.parent_id), options, self._models, tools)
         with closing(conversation.memo.behind(events)) as chunks:
             for chunk in chunks:
@@ -245,7 +300,10 @@ class Assistant:
                 elif isinstance(chunk, Progress):
                     yield Reading(reply, chunk)
                 elif isinstance(chunk, ReplyNotes):
-                    reply = conversation.update(reply_id, notes=chunk)
+                    calls, reply = reply.calls, conversation.update(reply_id, notes=chunk)
+                    yield from [Called(reply)] * (reply.calls != calls)
+                elif isinstance(chunk, Approval):
+                    yield from (Asked(reply, approval) for approval in self.toolbox.settle(chunk))
                 elif isinstance(chunk, Completion):
                     prompt = chunk.prompt_tokens - earlier if chunk.prompt_tokens else stats.prompt_tokens
                     stats = replace(stats, prompt_tokens=prompt, cached_tokens=chunk.cached_tokens)

@@ -1,4 +1,4 @@
-"""The tools that reach the user's own memories and sources. Only a chat of theirs is given them."""
+"""The tools that reach the user's own memories and sources. A server's clients get only those that are shared."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -18,20 +18,27 @@ from chatbot.tools.tool import Tool, ToolContext
 def memories_for(conversation: Conversation, settings: Settings) -> tuple[Source, ...]:
     """A private chat keeps none, but has those that were kept."""
     with suppress(StoreError):  # which the chat's own saving reports
-        if not conversation.store.private:
-            return tuple(conversation.store.memories())
-        if settings.database.exists():
-            with Store(settings.database) as store:
-                return tuple(store.memories())
+        return saved_memories(settings) if conversation.store.private else tuple(conversation.store.memories())
     return ()
 
 
-def personal_tools(conversation: Conversation, question_id: str, settings: Settings) -> Sequence[Tool]:
+def saved_memories(settings: Settings) -> tuple[Source, ...]:
+    if not settings.database.exists():
+        return ()
+    with Store(settings.database) as store:
+        return tuple(store.memories())
+
+
+def knowledge_tools(settings: Settings) -> list[Tool]:
     def search_knowledge(context: ToolContext, query: str) -> list[Passage]:
         """Find the passages of the user's files and archives that bear on a question, the best first."""
         with Index(settings.index) as index:
             return search(index, context.models, query)
 
+    return [Tool.of(search_knowledge)] if settings.index.exists() else []
+
+
+def personal_tools(conversation: Conversation, question_id: str, settings: Settings) -> Sequence[Tool]:
     def remember(context: ToolContext, text: str) -> Source:
         """Keep something that the user asked to have remembered."""
         return conversation.store.remember(text)
@@ -44,5 +51,5 @@ def personal_tools(conversation: Conversation, question_id: str, settings: Setti
         conversation.store.forget(*ids)
         conversation.reload()
 
-    tools = [Tool.of(search_knowledge)] if settings.index.exists() else []
+    tools = knowledge_tools(settings)
     return tools if conversation.store.private else [*tools, Tool.of(remember), Tool.of(forget)]

@@ -12,8 +12,9 @@ from functools import partial
 
 from chatbot.backends.annotator import Annotator
 from chatbot.backends.protocol import Backend
-from chatbot.chat.assistant import Assistant, Finished, Reading, ReplyEvent, finish
+from chatbot.chat.assistant import Asked, Assistant, Finished, Reading, ReplyEvent, finish
 from chatbot.chat.conversation import Conversation
+from chatbot.chat.toolbox import Toolbox
 from chatbot.errors import CancelledError, explain
 from chatbot.messages import Draft, FinishReason, Message
 from chatbot.progress import Progress, Reporter
@@ -72,8 +73,10 @@ class ModelWorker:
         prepare: Preparer,
         listen: Callable[[WorkerEvent], object],
         reader: Annotator | None = None,
+        private: bool = False,
     ) -> None:
-        self._reader = reader
+        self._reader, self.toolbox = reader, Toolbox(settings, private=private)
+        self._asked: Asked | None = None
         self._settings, self._prepare, self._listen = settings, prepare, listen
         self._assistant: Assistant | None = None
         self._changed = threading.Condition()
@@ -146,6 +149,7 @@ class ModelWorker:
     def _stop(self, jobs: list[_Job]) -> None:
         for job in jobs:
             job.cancel.set()
+            self._changed.notify()
             if job is not self._running and job.conversation and job.reply_id:
                 self._replies.remove(job)
                 if job.writes:
@@ -161,6 +165,7 @@ class ModelWorker:
                 self._running.cancel.set()
             self._changed.notify()
         self._thread.join(CLOSE_TIMEOUT_S)
+        self.toolbox.close()
 
     def _next(self) -> _Job | None:
         return self._load or next(iter(self._replies), None) or self._reading
@@ -193,7 +198,7 @@ class ModelWorker:
         try:
             load = self._prepare(settings, report)
             self._unload()
-            self._assistant = Assistant(load(), settings, self._reader)
+            self._assistant = Assistant(load(), settings, self._reader, self.toolbox)
         except Exception as error:
             self._failure = explain(error)
             kept = self._assistant.backend if self._assistant else None
@@ -207,7 +212,9 @@ class ModelWorker:
             self._try_loading(self._settings, cancel)
         if self._assistant is not None:
             for event in self._assistant.write(conversation, reply_id, cancel):
-                if not isinstance(event, Finished):
+                if isinstance(event, Asked):
+                    self._wait_for(event, cancel)
+                elif not isinstance(event, Finished):
                     self._listen(event)
         elif cancel.is_set():
             finish(conversation, reply_id, FinishReason.CANCELLED)
@@ -216,6 +223,18 @@ class ModelWorker:
         with self._changed:  # whoever hears that it has finished must not find it pending
             self._replies.popleft()
         self._listen(Finished(conversation.tree[reply_id]))
+
+    def _wait_for(self, asked: Asked, cancel: threading.Event) -> None:
+        with self._changed:
+            self._asked = asked
+            self._listen(asked)
+            self._changed.wait_for(lambda: self._asked is not asked or cancel.is_set())
+
+    def answered(self, asked: Asked) -> None:
+        """The user has settled its approval."""
+        with self._changed:
+            self._asked = None if self._asked is asked else self._asked
+            self._changed.notify()
 
     def _verify(self, conversation: Conversation, reply_id: str, cancel: threading.Event) -> None:
         reply, error = conversation.tree[reply_id], self._failure if self._assistant is None else ""

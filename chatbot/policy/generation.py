@@ -9,6 +9,7 @@ from threading import Event
 
 from chatbot.backends.protocol import Chunk, Completion, Reasoning, Request, Token
 from chatbot.backends.thinking import generate
+from chatbot.backends.tool_calls import listing
 from chatbot.backends.window import SHORTEST_REPLY
 from chatbot.errors import CancelledError, GriceError
 from chatbot.messages import FinishReason, Grounds, Move, MoveName
@@ -29,12 +30,15 @@ class Generation:
     def __init__(self, turn: TurnReading, step: Generate, cancel: Event) -> None:
         self._turn, self._backend, self._cancel = turn, turn.backend, cancel
         self._off: tuple[Move, ...] = ()
-        if step.schema and getattr(turn.backend, "takes_schema", False):
+        if step.schema and step.hint and getattr(turn.backend, "takes_schema", False):
             step = replace(step, hidden_prefill="", hint="")
         if (step.hint or step.prefill) and not self._takes_prefill():
             step = replace(step, question=f"{step.question}\n{step.hint}".rstrip("\n"), prefill="", hidden_prefill="")
         self._step = step
-        self.window = turn.window(step.question, step.history, "" if step.rules else step.hidden_prefill)
+        self._tools = [tool.record for tool in step.tools]
+        listed = "" if getattr(turn.backend, "takes_tools", False) else listing(self._tools)
+        prefill = "" if step.rules or step.tools else step.hidden_prefill
+        self.window = turn.window(step.question, step.history, prefill, step.results, listed)
         self._gate = Gate(step.rules, trim=bool(step.hidden_prefill) and not step.prefill)
         self._done = Completion(FinishReason.STOP, self.window.tokens, 0)
         self.shown = self._reasoning = ""
@@ -110,7 +114,14 @@ class Generation:
             return
         temperature = settings.temperature if step.temperature is None else step.temperature
         request = Request(
-            self.window.messages, min(room, left), temperature, prefill, step.schema, logprobs=step.logprobs
+            self.window.messages,
+            min(room, left),
+            temperature,
+            prefill,
+            step.schema,
+            self._tools,
+            step.logprobs,
+            step.must_call,
         )
         with closing(generate(backend, request, self._cancel, settings.max_tokens)) as chunks:
             last = yield from self._pass_on(chunks, size, gated)
@@ -122,6 +133,7 @@ class Generation:
             done.completion_tokens + last.completion_tokens,
             done.cached_tokens if done.completion_tokens else last.cached_tokens,
             done.reasoning_tokens + last.reasoning_tokens,
+            last.tool_calls,
             tokens_per_s=speed,
         )
 

@@ -12,12 +12,15 @@ from typing import Any
 from chatbot.backends.engines import Engines
 from chatbot.backends.protocol import Completion, PromptCutError, Reasoning, Token
 from chatbot.backends.relay import with_progress
+from chatbot.backends.schemas import Schema
 from chatbot.backends.thinking import EmptyReplyError
 from chatbot.backends.window import Window
 from chatbot.errors import CancelledError, GriceError
-from chatbot.messages import Basis, FinishReason, Grounds, Message, Persona, ReplyNotes, Source, ToolCall
+from chatbot.messages import Approval, Basis, FinishReason, Grounds, Message, Persona, ReplyNotes, Source, ToolCall
+from chatbot.policy.calling import run_call
 from chatbot.policy.confidence import uncalibrated
 from chatbot.policy.generation import Generation
+from chatbot.policy.offer import Offer
 from chatbot.policy.planner import plan_reply
 from chatbot.policy.reading import TurnReading, read_turn
 from chatbot.policy.repair import plan_repair
@@ -33,14 +36,18 @@ from chatbot.tools.tool import Tool, ToolContext
 from pragmatics.text.sentences import words
 
 MOST_STEPS = 400  # far more than the longest plan: 16 samples for each of 4 questions, with their scores
-UNLISTED = ("check", "entail", "score", "rerank", "extract_answers")  # of no use to a reader of the reply
+LEAST_RESULT = 200  # characters
+UNLISTED = ("check", "entail", "score", "rerank", "extract_answers", "rate_tools")  # of no use to a reader of the reply
 
-Event = Progress | Window | ReplyNotes | Reasoning | str | Completion
+Event = Progress | Approval | Window | ReplyNotes | Reasoning | str | Completion
 
 
 @dataclass(frozen=True)
 class Options:
-    """`resume` is a reply to carry on with, and `repair` one to write a better version of."""
+    """`resume` is a reply to carry on with, and `repair` one to write a better version of.
+
+    The reply is valid against any `schema`. A conversation that is to be read `whole` is refused if it does not fit.
+    """
 
     settings: Settings
     persona: Persona = Persona()  # noqa: RUF009
@@ -49,6 +56,9 @@ class Options:
     resume: Message | None = None
     repair: Message | None = None
     memories: tuple[Source, ...] = ()
+    offer: Offer = Offer()  # noqa: RUF009
+    schema: Schema | None = None
+    whole: bool = False
 
 
 def respond(
@@ -56,18 +66,20 @@ def respond(
 ) -> Generator[Event, None, None]:
     """The reply to the last message: its prompt's window, its text, its notes as they change, and last a Completion.
 
+    That holds any calls which the caller is to run.
     Raises GriceError for a failure, and CancelledError once `options.cancel` is set.
     """
     turn = read_turn(messages, options.settings, options.persona, options.now, models)
     turn = replace(turn, tools=frozenset(tool.name for tool in tools), memories=options.memories)
+    turn = replace(turn, offer=options.offer, schema=options.schema, is_whole=options.whole)
     reply = Reply(turn, options, models, tools)
-    if options.settings.plain or options.resume:
+    if options.resume or (options.settings.plain and not options.offer and options.schema is None):
         yield from reply.unsteered()
     else:
         yield Progress("Planning")
         yield from reply.follow(plan_repair(turn, options.repair) if options.repair else plan_reply(turn))
     yield reply.completion
-    if not reply.has_answer:
+    if not (reply.has_answer or reply.completion.tool_calls):
         raise EmptyReplyError(turn.backend.name, reply.completion)
 
 
@@ -110,6 +122,8 @@ class Reply:
 
     def _run(self, step: Step) -> Generator[Event, None, Any]:
         match step:
+            case Call(by_model=True):
+                return (yield from self._use(step))
             case Call():
                 return (yield from with_progress(partial(self._call, step), self._options.cancel))
             case Generate(is_draft=True):
@@ -130,11 +144,26 @@ class Reply:
 
     def _call(self, step: Call, report: Reporter) -> Any:
         context = replace(self._context, models=self._context.models.reporting(report))
-        result = self._tools[step.tool].function(context, **step.arguments)
+        function = self._tools[step.tool].function
+        result = function and function(context, **step.arguments)
         if result and step.tool not in UNLISTED:
             plain = {name: value for name, value in step.arguments.items() if isinstance(value, str | int)}
             self._calls += [] if ToolCall(step.tool, plain) in self._calls else [ToolCall(step.tool, plain)]
         return result
+
+    def _use(self, step: Call) -> Generator[Event, None, ToolCall]:
+        """A result gets half of the room that the earlier ones have left, so that all of them fit."""
+        tool = next((one for one in self._options.offer.tools if one.name == step.tool), None)
+        room = max(LEAST_RESULT, (2 * self._turn.room - sum(len(one.result or "") for one in self._calls)) // 2)
+        done = yield from run_call(ToolCall(step.tool, step.arguments), tool, self._context, room, self._options.cancel)
+        if done.result is None:
+            self._count(Output("", self._drafted))
+            self._drafted = Output("").completion
+            self.completion = replace(self.completion, tool_calls=(*self.completion.tool_calls, done))
+        else:
+            self._calls.append(done)
+            yield from self._change(tool_calls=tuple(self._calls))
+        return done
 
     def _grounds(self, step: Answer, output: Output) -> Grounds:
         """What a move put together from the model's drafts is as sure as the model was of the last."""
@@ -159,7 +188,9 @@ class Reply:
             yield from (chunk for chunk in chunks if isinstance(chunk, Progress))
         if generation.output.completion.reasoning_tokens and not generation.shown.strip() and not step.progress:
             raise EmptyReplyError(self._turn.backend.name, generation.output.completion)
-        self._drafted = replace(generation.output.completion, finish_reason=FinishReason.STOP)
+        drafted = generation.output.completion
+        tokens = drafted.completion_tokens + self._drafted.completion_tokens * bool(step.tools)  # a call is several
+        self._drafted = replace(drafted, finish_reason=FinishReason.STOP, completion_tokens=tokens)
         self._tokens = generation.output.tokens
         return generation.output
 
@@ -194,7 +225,9 @@ class Reply:
     def unsteered(self) -> Generator[Event, None, None]:
         begun = self._options.resume
         asked = (begun and begun.notes and begun.notes.asked) or self._turn.question.full_text
-        output = yield from self._generate(Generate(asked, hidden_prefill=begun.content if begun else ""))
+        output = yield from self._generate(
+            Generate(asked, hidden_prefill=begun.content if begun else "", results=begun.calls if begun else ())
+        )
         self._count(output)
         only_thought = output.completion.finish_reason is FinishReason.LENGTH and output.completion.reasoning_tokens
         self.has_answer |= bool(begun and begun.said.strip() and not only_thought)
@@ -208,6 +241,7 @@ class Reply:
             before.completion_tokens + added.completion_tokens,
             before.cached_tokens or added.cached_tokens,
             before.reasoning_tokens + added.reasoning_tokens,
+            before.tool_calls,
             tokens_per_s=added.tokens_per_s or before.tokens_per_s,
         )
         self.has_answer |= bool(output.text.strip())

@@ -23,6 +23,8 @@ from chatbot.policy.moves.premise import check_premise
 from chatbot.policy.moves.recall import recall
 from chatbot.policy.moves.slips import watch_for_slips
 from chatbot.policy.moves.social import respond_in_kind
+from chatbot.policy.moves.structured import fill_schema
+from chatbot.policy.moves.tool_use import use_tools
 from chatbot.policy.moves.unknowable import admit_ignorance
 from chatbot.policy.reading import TurnReading
 from chatbot.policy.steps import Answer, Generate, Output, Plan, Say, made
@@ -65,7 +67,22 @@ ORDERS_REWORK = re.compile(
 
 def plan_reply(turn: TurnReading) -> Plan[None]:
     """If the pragmatics layer fails, the model answers as usual, and a note says why."""
-    if ORDERS_REWORK.search(turn.instructions) and not turn.question.commanded:  # whatever is typed is then material
+    try:
+        if turn.offer and (yield from use_tools(turn)):
+            return
+    except LayerError as error:
+        if turn.offer.must_call:
+            raise
+        yield Say("", made(MoveName.OFF, f"No tool could be chosen. {error}"))
+    if turn.schema is not None:
+        yield (yield from fill_schema(turn.as_usual, turn.schema))
+    else:
+        yield from _steer(turn)
+
+
+def _steer(turn: TurnReading) -> Plan[None]:
+    is_material = ORDERS_REWORK.search(turn.instructions) and not turn.question.commanded  # whatever is typed
+    if is_material or turn.settings.plain:
         yield turn.as_usual
         return
     try:

@@ -9,9 +9,11 @@ from functools import cached_property
 from chatbot.backends.annotator import Annotator
 from chatbot.backends.engines import Engines
 from chatbot.backends.protocol import Backend, is_trusted
+from chatbot.backends.schemas import Schema
 from chatbot.backends.window import Window, as_said, as_seen, choose_window
 from chatbot.errors import MessageTooLongError
-from chatbot.messages import Attachment, Message, Persona, Source, utterance_of
+from chatbot.messages import Attachment, Message, Persona, ReplyNotes, Source, ToolCall, utterance_of
+from chatbot.policy.offer import Offer
 from chatbot.policy.phrases import mentions
 from chatbot.policy.reminders import bearing_on, reminded
 from chatbot.policy.steps import Generate
@@ -55,6 +57,9 @@ class TurnReading:
     _annotator: Annotator
     tools: frozenset[str] = frozenset()
     memories: tuple[Source, ...] = ()
+    offer: Offer = Offer()  # noqa: RUF009
+    schema: Schema | None = None
+    is_whole: bool = False
 
     @property
     def text(self) -> str:
@@ -64,10 +69,18 @@ class TurnReading:
     def as_usual(self) -> Generate:
         return Generate(self.question.full_text)
 
-    def window(self, question: str, history: Sequence[Message] | None = None, prefill: str = "") -> Window:
-        path = [*(self.history if history is None else history), Message(Role.USER, question)]
-        persona = reminded(self.persona, self.reminders)
-        return choose_window(self.backend, persona, path, self.settings.max_tokens, prefill)
+    def window(
+        self,
+        question: str,
+        history: Sequence[Message] | None = None,
+        prefill: str = "",
+        results: tuple[ToolCall, ...] = (),
+        listing: str = "",
+    ) -> Window:
+        asked = Message(Role.USER, question, notes=ReplyNotes(tool_calls=results))
+        path, persona = [*(self.history if history is None else history), asked], reminded(self.persona, self.reminders)
+        persona = replace(persona, prompt="\n\n".join(filter(None, [persona.prompt, listing])))
+        return choose_window(self.backend, persona, path, self.settings.max_tokens, prefill, self.is_whole)
 
     @cached_property
     def reminders(self) -> list[Source]:

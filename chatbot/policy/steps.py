@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from chatbot.backends.protocol import Completion, Token
-from chatbot.messages import FinishReason, Grounds, Message, Move, MoveName
+from chatbot.messages import FinishReason, Grounds, Message, Move, MoveName, ToolCall
 from chatbot.policy.gate import Rule
 from chatbot.progress import Progress
 from chatbot.retrieval.passages import Passage
+from chatbot.tools.tool import Tool
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,14 @@ class Say:
 
 @dataclass(frozen=True)
 class Call:
-    """Run a tool. Its result, or its error, goes back to the move."""
+    """Run a tool. Its result, or its error, goes back to the move.
+
+    One `by_model` is of an offered tool, may need approval, and gives a `ToolCall`.
+    """
 
     tool: str
     arguments: Mapping[str, Any]
+    by_model: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,7 @@ class Generate:
 
     For a server that takes no prefill, `hint` is added to the question instead. Each sentence is checked against any
     `passages`. A draft is not shown: it only goes back to the move. What is None is as in the chat and its settings.
+    The model may call the `tools`, and is shown the `results` of its calls so far.
     """
 
     question: str
@@ -72,6 +78,9 @@ class Generate:
     progress: Progress | None = None
     logprobs: bool = False
     grounds: Grounds = Grounds()  # noqa: RUF009
+    tools: tuple[Tool, ...] = ()
+    must_call: bool = False
+    results: tuple[ToolCall, ...] = ()
 
 
 Step = Say | Call | Generate

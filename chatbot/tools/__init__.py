@@ -1,14 +1,18 @@
 """The tools that Grice comes with."""
 
-from chatbot.tools import calculator, calendar, checking, counting, documents, search, units, zones
+from chatbot.tools import calculator, calendar, checking, choosing, counting, documents, search, units, zones
 from chatbot.tools.tool import Tool
 
-BUILT_IN = (
+# The others take what only a move can give them, such as passages.
+FOR_THE_MODEL = (
     Tool.of(calculator.calculator),
     Tool.of(calendar.calendar),
     Tool.of(units.convert_units),
     Tool.of(zones.time_zones),
     Tool.of(counting.count_text),
+)
+BUILT_IN = (
+    *FOR_THE_MODEL,
     Tool.of(search.search_files),
     Tool.of(search.search_chat),
     Tool.of(search.rerank),
@@ -18,4 +22,5 @@ BUILT_IN = (
     Tool.of(checking.check),
     Tool.of(checking.entail),
     Tool.of(checking.score),
+    Tool.of(choosing.rate_tools),
 )

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
-from chatbot.chat.assistant import Assistant
+from chatbot.backends.annotator import Annotator
 from chatbot.chat.conversation import Conversation
 from chatbot.chat.scores import with_grounds
 from chatbot.errors import GriceError
-from chatbot.messages import FinishReason, Message, ReplyStats, utterance_of
+from chatbot.messages import FinishReason, Message, ReplyStats, as_record, utterance_of
 from chatbot.settings import Settings
 from chatbot.store import Store
 from chatbot.transcripts.importing import add_transcript
@@ -55,24 +55,29 @@ def reply_record(reply: Message) -> dict[str, Any]:
         },
         "timings": {"first_token_s": stats.first_token_s, "tokens_per_s": stats.tokens_per_s},
         "left_out": stats.left_out,
+    } | notes_record(reply)
+
+
+def notes_record(reply: Message) -> dict[str, Any]:
+    return {
         "moves": [asdict(move) for move in reply.notes.moves] if reply.notes else [],
         "basis": reply.grounds.basis,
         "confidence": None if reply.grounds.confidence is None else round(reply.grounds.confidence, 4),
         "calibrated": reply.grounds.calibrated,
         "sources": [asdict(source) for source in reply.grounds.sources],
-        "tool_calls": [asdict(call) for call in reply.notes.tool_calls] if reply.notes else [],
+        "tool_calls": [as_record(call) for call in reply.notes.tool_calls] if reply.notes else [],
     }
 
 
 def reply_scores(
-    assistant: Assistant, messages: Sequence[Message], evidence: str, warn: Callable[[str], object]
+    reader: Annotator | None, messages: Sequence[Message], evidence: str, warn: Callable[[str], object]
 ) -> dict[str, Any]:
-    """Of the last message. They are null if the layer is off, or cannot run."""
+    """Of the last message. They are null with no reader, or if it cannot run."""
     record = {}
-    if not (assistant.settings.plain or messages[-1].error):
+    if reader and not messages[-1].error:
         *earlier, reply = map(utterance_of, messages)
         try:
-            turn = assistant.reader.analyze_last([*earlier, replace(reply, evidence=evidence)])
+            turn = reader.analyze_last([*earlier, replace(reply, evidence=evidence)])
             record = turn_record(with_grounds(turn, messages[-1].grounds))
         except GriceError as error:
             warn(f"Not scored: {error}")

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from chatbot.chat.conversation import Conversation
 from chatbot.files.records import Record
+from chatbot.messages import Message, fenced
 from chatbot.transcripts.fences import FENCE, code_blocks
 
 NEXT_CHAT = "<!-- next chat -->"
@@ -17,11 +18,16 @@ SPEAKER = re.compile(r"(?aim)^##[ \t]+(user|assistant|system):?[ \t]*$")
 def to_markdown(conversation: Conversation) -> str:
     chat = conversation.chat
     sections = [("system", chat.persona.prompt)] if chat.persona.prompt else []
-    sections += [(message.role, replace(message, content=message.shown).full_text) for message in conversation.messages]
+    sections += [(message.role, _text(message)) for message in conversation.messages]
     text = f"# {' '.join(chat.title.split())}\n"
     for role, content in sections:
         text += f"\n## {role.capitalize()}\n\n{_escaped(content)}\n"
     return text
+
+
+def _text(message: Message) -> str:
+    calls = [f"Tool call ({one.outcome or 'done'}):\n" + fenced(f"{one}\n→ {one.result}") for one in message.calls]
+    return "\n\n".join([*calls, replace(message, content=message.shown).full_text])
 
 
 def from_markdown(text: str) -> Iterator[Record]:

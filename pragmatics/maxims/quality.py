@@ -8,7 +8,7 @@ from pragmatics.annotate.form import sentence_form
 from pragmatics.grounding.arithmetic import Sum, answered_sum, is_derived, stated_sums
 from pragmatics.grounding.claims import ADMISSION, Support, check_claims, evidence_in, nearest_sentence
 from pragmatics.grounding.retriever import Retriever
-from pragmatics.maxims.consistency import compare
+from pragmatics.maxims.consistency import SHORT, compare
 from pragmatics.maxims.exchange import Exchange, Fault, verdict
 from pragmatics.maxims.quantity import PADDING
 from pragmatics.results import DialogueAct, Form, Intent, Maxim, Span
@@ -16,7 +16,8 @@ from pragmatics.text.sentences import count_words, quote, words
 from pragmatics.text.vocabulary import SOURCE_WORDS, claimed_words, content_words, share_in, stem, stems
 
 UNVERIFIED = "unverified"
-POINTED_AT = 0.6  # the score that a claim alone would give. Set on RAGTruth's training rows.
+POINTED_AT = 0.5  # the score that a claim alone would give. Above it, most findings on RAGTruth are wrong.
+RECORD = re.compile(r'"\w+": (?:["\d{\[]|true|false|null)')  # JSON, whose words no sentence repeats
 BESIDE_A_SUM = 2  # words of substance. With more, a sentence claims something besides its sum.
 BARE_WORDS = 4  # a fragment this short is no sentence for the entailment model, and is looked up instead
 STILL_ABOUT = 0.4  # of the question's or the reply's words, in a file from an earlier turn. Set by eye, not fitted.
@@ -53,11 +54,16 @@ def judge_quality(exchange: Exchange) -> Maxim:
     weight = 0.5 / math.sqrt(len(claims) or 1)
     for claim, chance, support in _against_evidence(exchange, [claim for claim in claims if claim not in checked]):
         checked[claim] = chance
-        if _soundness([chance], weight) < POINTED_AT:
+        if _soundness([chance], weight) < POINTED_AT and _is_telling(support, len(claims)):
             faults.append(_unsupported(claim, support))
     if not faults and not (checked and all(claim in checked for claim in claims)):
         return Maxim(None, note=UNVERIFIED)
     return verdict(sound * _soundness(checked.values(), weight), faults)
+
+
+def _is_telling(support: Support, claims: int) -> bool:
+    """People mostly disagree with the checker on records, and on a contradiction in a long reply."""
+    return not RECORD.search(support.premise) and (support.denial is None or claims <= SHORT)
 
 
 def _soundness(chances: Iterable[float], weight: float) -> float:

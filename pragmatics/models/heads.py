@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 from safetensors.numpy import load_file
@@ -19,8 +20,13 @@ class Vectors:
     def __init__(self, bert: Bert) -> None:
         self._bert = bert
         self._kept: dict[bytes, Array] = {}
+        self._lock = Lock()  # a server's requests share the models
 
     def __call__(self, texts: Sequence[Text]) -> Array:
+        with self._lock:
+            return self._vectors(texts)
+
+    def _vectors(self, texts: Sequence[Text]) -> Array:
         keys = list(map(digest, texts))
         found = {key: self._kept.pop(key) for key in keys if key in self._kept}
         new = {key: text for key, text in zip(keys, texts, strict=True) if key not in found}

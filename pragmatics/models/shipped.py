@@ -70,6 +70,10 @@ class Models:
         return ShippedClassifier(self._folder / "minutes", self._small)
 
     @cached_property
+    def tools(self) -> ShippedClassifier:
+        return ShippedClassifier(self._folder / "tools", self._entailment)
+
+    @cached_property
     def _support(self) -> ShippedClassifier:
         return ShippedClassifier(self._folder / "support", self._entailment)
 

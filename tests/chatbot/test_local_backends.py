@@ -123,13 +123,12 @@ def test_the_prompt_rate_is_known_before_any_prompt(small_settings):
 
 @pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("think", [False, True])
-def test_tools_and_the_choice_to_think_reach_the_template(tmp_path, settings, engine, think):
-    head = "{% if enable_thinking %}Ponder.{% endif %}{% for tool in tools or [] %}{{ tool.function.name }}{% endfor %}"
+def test_the_choice_to_think_reaches_the_template(tmp_path, settings, engine, think):
+    head = "{% if enable_thinking %}Ponder.{% endif %}Go."
     folder = make_model(tmp_path / "model", "smollm3", head + CHATML)
-    tool = {"type": "function", "function": {"name": "weather", "description": "", "parameters": {"type": "object"}}}
     with closing(open_backend(replace(settings, model=str(folder), backend=engine, think=think))) as backend:
-        tokens = backend.encoder.encode([Utterance(Role.USER, "Hello")], tools=[tool])
-    assert load_pretrained(folder, "cpu", torch.float32)[1].decode(tokens).startswith("Ponder." * think + "weather")
+        tokens = backend.encoder.encode([Utterance(Role.USER, "Hello")])
+    assert load_pretrained(folder, "cpu", torch.float32)[1].decode(tokens).startswith("Ponder." * think + "Go.")
 
 
 def test_a_typed_control_token_is_read_as_text(real):

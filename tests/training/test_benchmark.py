@@ -6,7 +6,7 @@ import torch
 from chatbot.backends.pytorch import load_pretrained
 from tests.support.command import records
 from tests.support.models import make_model
-from training.benchmark import app, layer, prompts, replies
+from training.benchmark import app, layer, prompts, replies, serving
 from training.benchmark.measure import SAMPLES, Measure
 from training.pragmatics.importance import measure_importance
 
@@ -19,13 +19,14 @@ def test_every_part_runs_on_a_real_model(small_settings, tmp_path, monkeypatch):
     monkeypatch.setattr(prompts, "PROMPT_TOKENS", (50, 100))
     monkeypatch.setattr(prompts, "BUSY_TOKENS", 6)
     monkeypatch.setattr(layer, "TOKENS", 6)
+    monkeypatch.setattr(serving, "REQUESTS", 10)
     short = {"perplexity": "It rained.", "typed": ["Tell me about rain."], "exchanges": [["Hello.", "Hi."]]}
     for name, sample in short.items():
         monkeypatch.setitem(SAMPLES, name, sample)
     (tmp_path / "text").write_text("The library will be closed for the whole of next week while the roof is repaired.")
     (result,) = records("bench", "--rounds", 1, "--text", tmp_path / "text")
     measures = {measure["name"]: measure for measure in result["measures"]}
-    assert len(result["measures"]) == 16
+    assert len(result["measures"]) == 21
     assert all(measure["value"] > 0 < measure["baseline"] for measure in measures.values())
     assert measures["perplexity, balanced weights"]["ratio"] == pytest.approx(1, abs=0.15)
     assert result["cpu"]

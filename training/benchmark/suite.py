@@ -15,6 +15,7 @@ from training.benchmark.measure import SAMPLES, Measure
 from training.benchmark.perplexity import measure_perplexity
 from training.benchmark.prompts import measure_busy, measure_prompts
 from training.benchmark.replies import measure_depth, measure_mix, measure_rewrite, measure_speed
+from training.benchmark.serving import measure_serving
 from training.reports.provenance import versions
 
 FEATURES = ("AVX", "AVX2", "AVX512F", "AVX512VNNI", "AVX512BF16", "NEON", "ASIMDDP", "SVE")
@@ -36,6 +37,7 @@ def run_benchmark(
             "rewrite": measure_rewrite,
             "chat": measure_chat,
             "layer": measure_layer,
+            "serve": measure_serving,
         }
         for part, measure in timed.items():
             if part in parts:

@@ -18,6 +18,11 @@ GRICE = (sys.executable, "-P", "-m", "tui")
 POLL_S = 0.004
 
 
+def environment(settings: Settings) -> dict[str, str]:
+    """For a `grice` with these settings."""
+    return {f"GRICE_{key.upper()}": str(getattr(settings, key)) for key in (*SETTINGS, "home", "cache")}
+
+
 class Terminal:
     def __init__(self, settings: Settings, *arguments: str, size: tuple[int, int] = (24, 80)) -> None:
         if sys.platform == "win32":
@@ -26,12 +31,14 @@ class Terminal:
 
         self._keyboard, screen = os.openpty()
         termios.tcsetwinsize(screen, size)
-        environment = {f"GRICE_{key.upper()}": str(getattr(settings, key)) for key in SETTINGS}
-        environment |= {"GRICE_HOME": str(settings.home), "GRICE_CACHE": str(settings.cache), "TERM": "xterm-256color"}
         self.output = bytearray()
         self.began = time.perf_counter()
         self.process = subprocess.Popen(
-            [*GRICE, *arguments], stdin=screen, stdout=screen, stderr=screen, env=os.environ | environment
+            [*GRICE, *arguments],
+            stdin=screen,
+            stdout=screen,
+            stderr=screen,
+            env=os.environ | environment(settings) | {"TERM": "xterm-256color"},
         )
         os.close(screen)
         self._reader = threading.Thread(target=self._read, daemon=True)

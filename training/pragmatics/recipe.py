@@ -12,7 +12,7 @@ from pragmatics.models.downloads import ENTAILMENT_MODEL
 from pragmatics.models.labels import HEADS_FILE, SPEC_FILE, Context
 from training.classifier.fitting import Schedule
 from training.classifier.run import ADAPTER_FILES, Plan, train_classifier
-from training.pragmatics import acts, inference, minutes, needs, relation, support, tone, wording
+from training.pragmatics import acts, inference, minutes, needs, relation, support, tone, tools, wording
 from training.pragmatics.blends import fit_blends
 from training.pragmatics.sources import Gathering
 from training.runner.folder import check_folder, read_metrics, working_in, write_metrics
@@ -30,6 +30,7 @@ ADAPTERS: dict[str, tuple[Callable[[Gathering], None], Plan]] = {
     "inference": (inference.gather, Plan(("answer", "consistency"), ENTAILMENT_MODEL, schedule=LARGE)),
     "relation": (relation.gather, Plan(("relation",), ENTAILMENT_MODEL, schedule=LARGE)),
     "support": (support.gather, Plan(("support",), ENTAILMENT_MODEL, schedule=replace(LARGE, epochs=2, batch=16))),
+    "tools": (tools.gather, Plan(("tool",), ENTAILMENT_MODEL, schedule=replace(LARGE, epochs=2))),
     "tone": (tone.gather, Plan(("politeness", "sarcasm"), ENTAILMENT_MODEL, schedule=replace(LARGE, epochs=2))),
 }
 

@@ -21,6 +21,7 @@ from tui.cli.knowledge import knowledge, memory
 from tui.cli.models import models
 from tui.cli.options import complete_chat, reply_options
 from tui.cli.output import notice
+from tui.cli.serve import serve
 from tui.cli.summarize import summarize
 from tui.cli.train import train
 from tui.cli.translate import translate
@@ -83,7 +84,7 @@ def grice(ctx: click.Context, /, resume: bool, chat: str | None, private: bool, 
 
 for command in (
     *(analyze, ask, bench, calibrate, chats, completion, evaluate, feedback, knowledge, memory, models),
-    *(summarize, train, translate, words),
+    *(serve, summarize, train, translate, words),
 ):
     grice.add_command(command)
 

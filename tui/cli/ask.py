@@ -2,34 +2,42 @@
 
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import click
 
 from chatbot.backends.loading import prepare_backend
-from chatbot.chat.assistant import Assistant, Finished, Reading, Thought, Wrote, finish
+from chatbot.backends.schemas import Schema, check_schema, read_json
+from chatbot.chat.assistant import Asked, Assistant, Finished, Reading, Thought, Wrote, finish
 from chatbot.chat.conversation import Conversation
+from chatbot.chat.toolbox import JOINT, Toolbox
 from chatbot.errors import GriceError
 from chatbot.files.documents import read_attachment
 from chatbot.files.text import read_text
 from chatbot.messages import Attachment, Draft, FinishReason, Message, MoveName
 from chatbot.models.encoders import fetch_encoders
 from chatbot.models.names import resolve
+from chatbot.server.lending import borrow
 from chatbot.settings import Settings, load_settings
 from chatbot.store import Store
 from chatbot.transcripts.answering import answer_row, reply_record, reply_scores
 from chatbot.transcripts.reading import read_transcripts
 from chatbot.transcripts.transcript import BadRow, Transcript, first_notices, summarize_faults
+from pragmatics.dialogue import encodable
+from tui.cli.approving import ask_approval
 from tui.cli.inputs import STDIN, name_of
 from tui.cli.options import complete_chat, json_option, reply_options
 from tui.cli.output import notice, progress_bar, write, write_json
 from tui.render.wording import counted
 
 PATIENCE_S = 3
+SYSTEM = "system"  # the name of the persona that --system makes
+CUT_JSON = "The JSON was cut at the token limit. Raise --max-tokens or --context."
 
 
 @click.command()
@@ -52,6 +60,16 @@ PATIENCE_S = 3
     type=click.Path(allow_dash=True),
     help="Answer each conversation in a file of transcripts, saving none.",
 )
+@click.option("--system", metavar="TEXT", help="The system prompt, in place of a persona.")
+@click.option(
+    "--schema",
+    "schema_file",
+    metavar="FILE",
+    type=click.File("rb"),
+    help="Print JSON that is valid against this JSON Schema, or fail.",
+)
+@click.option("--code", is_flag=True, help="Print the reply's first code block alone, or fail.")
+@click.option("--allow", "allowed", metavar="TOOL", multiple=True, help="Let this MCP tool run unasked. Repeatable.")
 @reply_options
 @json_option
 def ask(
@@ -61,6 +79,10 @@ def ask(
     chat: str | None,
     private: bool,
     batch: str | None,
+    system: str | None,
+    schema_file: IO[bytes] | None,
+    code: bool,
+    allowed: tuple[str, ...],
     as_json: bool,
     **flags: Any,
 ) -> None:
@@ -75,31 +97,64 @@ def ask(
     settings = load_settings(**flags)
     if flags["best_of"] and settings.plain and settings.best_of > 1:
         raise click.UsageError("--best-of ranks replies by the maxims, which --plain turns off.")
+    if (system is not None and flags["persona"]) or (code and (schema_file or as_json or batch)):
+        raise click.UsageError("--system cannot go with --persona, nor --code with --schema, --json or --batch.")
+    if system is not None:
+        settings = replace(settings, persona=SYSTEM, personas={SYSTEM: encodable(system)})
+    if unknown := [name for name in allowed if name.partition(JOINT)[0] not in settings.mcp or JOINT not in name]:
+        raise click.UsageError(
+            f"--allow takes SERVER{JOINT}TOOL, of a server in {settings.file}, and not {unknown[0]}."
+        )
+    schema = _read_schema(schema_file) if schema_file else None
+    opened = partial(_assistant, settings, Toolbox(settings, allowed, private), schema)
     if batch:
-        _ask_batch(batch, settings, as_json)
+        _ask_batch(batch, settings, opened, as_json)
         return
     draft = _read_question(" ".join(prompt), files)
     with Store(None if private else settings.database) as store:
         conversation = Conversation.begin(store, settings.find_persona(), chat=chat, resume=resume)
-        if flags["persona"]:
+        if flags["persona"] or system is not None:
             conversation.set_persona(settings.find_persona())
         resolve(settings.model, settings)  # a mistyped path should not leave a chat behind
         reply = conversation.send(draft)
         with ExitStack() as loaded:
             try:
-                assistant = loaded.enter_context(_assistant(settings))
+                assistant = loaded.enter_context(opened())
             except GriceError as error:
                 finish(conversation, reply.id, FinishReason.ERROR, str(error))
                 raise
-            finished = _answer(assistant, conversation, reply, show=not as_json)
+            finished = _answer(assistant, conversation, reply, show=not (as_json or code or schema is not None))
     reply = finished.reply
     if as_json and (reply.content or reply.reasoning or finished.empty or not reply.error):
-        scores = reply_scores(assistant, conversation.messages, "", notice)
+        scores = reply_scores(None if settings.plain else assistant.reader, conversation.messages, "", notice)
         write_json(reply_record(reply) | scores | {"chat_id": None if private else conversation.chat.id})
     if reply.error:
         raise GriceError(reply.error)
+    if code:
+        write(_first_code(reply))
+    elif schema is not None and not as_json:
+        write_json(read_json(reply.content))
     for warning in [] if as_json else _warnings(reply):
         notice(warning)
+
+
+def _read_schema(file: IO[bytes]) -> Schema:
+    try:
+        return check_schema(read_json(read_text(file, file.name)), file.name)
+    except (ValueError, RecursionError) as error:
+        raise GriceError(f"{file.name} is not JSON: {error}. Correct it.") from error
+
+
+def _first_code(reply: Message) -> str:
+    """Half a script must not reach a pipe."""
+    from markdown_it import MarkdownIt
+
+    block = next((token for token in MarkdownIt().parse(reply.content) if token.type == "fence"), None)
+    if not (block and block.map):
+        raise GriceError("The reply has no code block. Ask for one, or leave out --code to see what it says.")
+    if reply.finish_reason is FinishReason.LENGTH and block.map[1] - block.map[0] - len(block.content.splitlines()) < 2:
+        raise GriceError("The code was cut at the token limit. Raise --max-tokens or --context.")
+    return block.content.removesuffix("\n")
 
 
 def _warnings(reply: Message) -> Iterator[str]:
@@ -108,6 +163,7 @@ def _warnings(reply: Message) -> Iterator[str]:
         yield f"The context is full: the model did not see the first {counted(reply.stats.left_out, 'message')}."
     if reply.finish_reason is FinishReason.LENGTH:
         yield "The reply was cut at the token limit. Raise --max-tokens or --context for more."
+    yield from (f"Called {call}" + f": {call.outcome}" * bool(call.outcome) for call in reply.calls)
     yield from (move.why for move in (reply.notes.moves if reply.notes else ()) if move.name == MoveName.OFF)
 
 
@@ -142,10 +198,10 @@ def _read_stdin() -> str:
 
 
 @contextmanager
-def _assistant(settings: Settings) -> Iterator[Assistant]:
+def _assistant(settings: Settings, toolbox: Toolbox, schema: Schema | None) -> Iterator[Assistant]:
     with progress_bar() as report:
-        backend = prepare_backend(settings, report, hurry=True)()
-    with closing(backend), closing(Assistant(backend, settings)) as assistant:
+        backend = borrow(settings) or prepare_backend(settings, report, hurry=True)()
+    with closing(backend), closing(toolbox), closing(Assistant(backend, settings, None, toolbox, schema)) as assistant:
         if not settings.plain:
             with suppress(GriceError), progress_bar() as report:  # a reply that it affects says so
                 fetch_encoders(report)
@@ -163,6 +219,9 @@ def _answer(assistant: Assistant, conversation: Conversation, reply: Message, sh
         for event in events:
             if isinstance(event, Reading) and (event.progress.total or event.progress.warning):
                 report(event.progress)
+            elif isinstance(event, Asked):
+                waiting.close()
+                ask_approval(event.approval)
             elif isinstance(event, Wrote) and show and not is_translated():
                 waiting.close()
                 write(event.text, end="")
@@ -173,6 +232,11 @@ def _answer(assistant: Assistant, conversation: Conversation, reply: Message, sh
                 printed = False
     assert isinstance(event, Finished)
     reply = event.reply
+    if assistant.schema is not None and not reply.error:
+        if reply.finish_reason is FinishReason.LENGTH:
+            return finish(conversation, reply.id, FinishReason.LENGTH, CUT_JSON)
+        if not reply.made(MoveName.FORM):  # a tool was refused, or a question was asked back
+            return finish(conversation, reply.id, FinishReason.ERROR, f"There is no JSON to give. {reply.content}")
     if show and is_translated():
         write(reply.shown, end="")
     if show and reply.content and not reply.shown.endswith("\n"):
@@ -180,14 +244,17 @@ def _answer(assistant: Assistant, conversation: Conversation, reply: Message, sh
     return event
 
 
-def _ask_batch(file: str, settings: Settings, as_json: bool) -> None:
+def _ask_batch(
+    file: str, settings: Settings, opened: Callable[[], AbstractContextManager[Assistant]], as_json: bool
+) -> None:
     name = name_of(file)
     with click.open_file(file, "rb") as stream:
         rows = read_transcripts(stream, name)
     for guess in first_notices(row.notice for row in rows if isinstance(row, Transcript)):
         notice(guess)
     faults, notice_once = [], cache(notice)
-    with _assistant(settings) as assistant:
+    with opened() as assistant:
+        reader = None if settings.plain else assistant.reader
         for number, row in enumerate(rows, 1):
             messages = answer_row(row, settings, partial(_answer, assistant, show=False))
             reply = messages[-1]
@@ -195,7 +262,7 @@ def _ask_batch(file: str, settings: Settings, as_json: bool) -> None:
                 faults.append(BadRow(row.place, reply.error))
             row_id = number if row.source_id is None else row.source_id
             if as_json:
-                scores = reply_scores(assistant, messages, "" if isinstance(row, BadRow) else row.evidence, notice_once)
+                scores = reply_scores(reader, messages, "" if isinstance(row, BadRow) else row.evidence, notice_once)
                 write_json({"id": row_id} | reply_record(reply) | scores)
             elif reply.content or not reply.error:
                 write(f"[{row_id}]\n{reply.shown}\n")

@@ -13,7 +13,7 @@ from tui.cli.output import notice, progress_bar, write_json, write_table
 if TYPE_CHECKING:
     from training.benchmark.measure import Measure
 
-PARTS = ("start", "prompt", "speed", "mix", "busy", "depth", "rewrite", "chat", "layer", "perplexity")
+PARTS = ("start", "prompt", "speed", "mix", "busy", "depth", "rewrite", "chat", "layer", "serve", "perplexity")
 
 
 @click.command()

@@ -31,7 +31,9 @@ from tui.render.wording import to_json
 @words_option
 @click.option("--from", "source", metavar="LANG", help="For translate. By default, English.")
 @click.option("--to", "target", metavar="LANG", help="For translate.")
-@click.option("--against", multiple=True, type=click.Choice(["lexrank", "transformers"]), help="Add a slow baseline.")
+@click.option(
+    "--against", multiple=True, type=click.Choice(["lexrank", "transformers", "plain"]), help="Add a slow baseline."
+)
 @click.option("--image", type=IMAGE, help="For compare: save the plot, as PNG, SVG or PDF.")
 @json_option
 def evaluate(

@@ -123,6 +123,7 @@ def reply_options(command: Command) -> Command:
         _setting("--context", metavar="N", help="How many tokens the model can see."),
         _setting("--best-of", metavar="N", help="Write N replies, and give the one that best keeps the maxims."),
         click.option("--think", is_flag=True, default=None, help="Let a local model that can think do so first."),
+        click.option("--tools", is_flag=True, default=None, help="Let the model call the built-in tools itself."),
         click.option("--plain", is_flag=True, default=None, help="Turn the pragmatics layer off."),
     ]
     for option in reversed(options):

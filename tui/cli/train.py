@@ -12,7 +12,7 @@ from tui.cli.options import json_option
 from tui.cli.output import progress_bar, write, write_json
 from tui.cli.stages import given, out_option, resumable, resume_option, stage_command, train_all
 
-SHIPPED = ("acts", "needs", "minutes", "wording", "inference", "relation", "support", "tone", "blends")
+SHIPPED = ("acts", "needs", "minutes", "wording", "inference", "relation", "support", "tools", "tone", "blends")
 
 
 @click.group()

@@ -1,14 +1,14 @@
 """Commands for the user's sources and memories, and for opening a citation."""
 
-import asyncio
 import os
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 
-from chatbot.errors import CancelledError, GriceError
-from chatbot.progress import Progress, Reporter
+from chatbot.errors import GriceError
+from chatbot.progress import Reporter
 from chatbot.store import Store
+from tui.commands.background import in_background
 from tui.commands.files import suggest_files, typed_path
 from tui.commands.registry import Call, command, matching
 from tui.commands.replies import chosen_reply
@@ -17,27 +17,6 @@ from tui.screens.chat import ChatScreen
 from tui.screens.dialogs import Confirm
 from tui.screens.passage import Listing, Passage
 from tui.widgets.suggestions import Suggestion
-
-TOLD_EVERY = 500  # files or passages
-
-
-def _in_background(screen: ChatScreen, work: Callable[[Reporter], Callable[[], object]]) -> None:
-    """`work` runs in a thread, and returns what is then to be done on the screen."""
-    app = screen.app
-
-    def report(progress: Progress) -> None:
-        if not app.is_running:
-            raise CancelledError
-        if progress.detail and progress.done and not progress.done % TOLD_EVERY:
-            app.call_from_thread(screen.tell, f"{progress.label}: {progress.detail}")
-
-    async def run() -> None:
-        with screen.reporting():
-            (await asyncio.to_thread(work, report))()
-            screen.conversation.reload()
-            screen.redraw(chats=True)
-
-    screen.run_worker(run())
 
 
 def _saved(screen: ChatScreen, stack: ExitStack) -> Store:
@@ -86,11 +65,11 @@ def knowledge(call: Call) -> None:
 
     if verb == "remove":
         question = Confirm(f"Remove {rest}, and blank the saved replies that cite it?")
-        screen.app.push_screen(question, lambda yes: _in_background(screen, work) if yes else None)
+        screen.app.push_screen(question, lambda yes: in_background(screen, work) if yes else None)
         return
     if verb == "add":
         screen.tell("Indexing… You can go on chatting.")
-    _in_background(screen, work)
+    in_background(screen, work)
 
 
 @command("memory", "List what Grice remembers, or add or remove a memory", "[add TEXT|remove ID]")
@@ -129,4 +108,4 @@ def source(call: Call) -> None:
         text = text_around(cited, files, screen.model.settings)
         return lambda: screen.app.push_screen(Passage(f"{cited.name}, {cited.place}", text, cited.text))
 
-    _in_background(screen, work)
+    in_background(screen, work)

@@ -18,7 +18,7 @@ from textual.screen import Screen
 
 from chatbot.backends.annotator import Annotator
 from chatbot.chat.analyst import Analyst, Opener
-from chatbot.chat.assistant import Reading, Thought, Wrote
+from chatbot.chat.assistant import Asked, Finished, Reading, Thought, Wrote
 from chatbot.chat.conversation import Conversation
 from chatbot.chat.finding import Hit, Query
 from chatbot.chat.worker import Loaded, LoadFailed, Loading, Preparer, Verified, WorkerEvent
@@ -28,6 +28,7 @@ from chatbot.settings import Settings
 from chatbot.store import Store
 from pragmatics import Role
 from tui.render.wording import one_line
+from tui.screens.approve import Approve
 from tui.screens.compare import Compare
 from tui.screens.dialogs import Ask, Confirm
 from tui.screens.model_state import ModelState
@@ -73,7 +74,9 @@ class ChatScreen(Screen[None]):
         self.conversation, self.store, self.private_store = conversation, conversation.store, private_store
         self.analyst = Analyst(analyze, lambda: self.post_message(self.Analyzed()))
         reader = Annotator(self.analyst.judge)
-        self.model = ModelState(settings, prepare, lambda event: self.post_message(self.Heard(event)), reader)
+        self.model = ModelState(
+            settings, prepare, lambda event: self.post_message(self.Heard(event)), reader, self.store.private
+        )
         # A chat that is still being answered is the same object when it is opened again.
         self._in_memory: WeakValueDictionary[str, Conversation] = WeakValueDictionary()
         self.read_ahead = ReadAhead(
@@ -214,6 +217,14 @@ class ChatScreen(Screen[None]):
             return
         if isinstance(event, LoadFailed) and event.error and (event.backend or not before):
             self._complain(event.error, seconds=20)
+        if isinstance(asked := event, Asked):
+            self.app.push_screen(Approve(asked), lambda _: self.model.worker.answered(asked))
+        if (
+            isinstance(event, Finished)
+            and isinstance(top := self.app.screen, Approve)
+            and top.asked.reply.id == event.reply.id
+        ):
+            top.dismiss()  # it was stopped meanwhile
         if isinstance(event, Verified) and event.error:
             self._complain(f"Not verified. {event.error}")
         if isinstance(event, Loaded | LoadFailed) and not self.model.settings.plain:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from chatbot.backends.annotator import Annotator
 from chatbot.backends.protocol import Backend
-from chatbot.chat.assistant import Began, Finished, Reading, Wrote
+from chatbot.chat.assistant import Asked, Began, Called, Finished, Reading, Wrote
 from chatbot.chat.worker import Loaded, LoadFailed, Loading, ModelWorker, Preparer, Verified, WorkerEvent
 from chatbot.progress import Progress
 from chatbot.settings import Settings
@@ -15,10 +15,15 @@ LONG_READ = 48
 
 class ModelState:
     def __init__(
-        self, settings: Settings, prepare: Preparer, listen: Callable[[WorkerEvent], object], reader: Annotator
+        self,
+        settings: Settings,
+        prepare: Preparer,
+        listen: Callable[[WorkerEvent], object],
+        reader: Annotator,
+        private: bool,
     ) -> None:
         self.settings = settings
-        self.worker = ModelWorker(settings, prepare, listen, reader)
+        self.worker = ModelWorker(settings, prepare, listen, reader, private)
         self.backend: Backend | None = None
         self.loading: Loading | None = Loading(settings.model, Progress("Loading"))
         self.adapted: Settings | None = None  # as they were when an adapter was last on
@@ -55,7 +60,9 @@ class ModelState:
             case Reading(reply, Progress(label, done, total)):
                 share = f" {done / total:.0%}" if done and total else ""
                 self._activities[reply.id] = f"{label.split()[0].lower()}…{share}"
-            case Began(reply):
+            case Asked(reply):
+                self._activities[reply.id] = "waiting for your approval…"
+            case Began(reply) | Called(reply):
                 self._activities[reply.id] = "reading…"
             case Wrote(reply):
                 self._activities[reply.id] = "writing…"

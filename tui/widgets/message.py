@@ -20,6 +20,7 @@ from tui.render.markdown import Palette
 from tui.render.marking import CURRENT_MATCH, Marking
 from tui.render.readings import basis, labels, sure_finding, verdicts
 from tui.render.wording import counted, one_line, visible
+from tui.widgets.calls import Calls
 from tui.widgets.prose import Prose, as_markdown
 from tui.widgets.reasoning import Reasoning
 
@@ -64,7 +65,7 @@ class MessageView(Widget, can_focus=True):
         Binding("p", "run('panel')", "Show or hide the panel"),
         Binding("left_square_bracket", "screen.scroll_panel(-1)", "Scroll the panel", key_display="[ ]"),
         Binding("right_square_bracket", "screen.scroll_panel(1)"),
-        Binding("space", "unfold", "Unfold a long message, or a reply's thinking"),
+        Binding("space", "unfold", "Unfold a long message, or a reply's thinking and calls"),
     ]
 
     @dataclass
@@ -79,7 +80,7 @@ class MessageView(Widget, can_focus=True):
         self._marking: Marking | None = None
         self._hit: Hit | None = None
         self._edge = Static(classes="edge")
-        self._reasoning = Reasoning(palette)
+        self._reasoning, self._calls = Reasoning(palette), Calls()
         self._body = (
             Prose(as_markdown(message), palette)
             if message.role is Role.ASSISTANT
@@ -91,7 +92,7 @@ class MessageView(Widget, can_focus=True):
         self.show(message, standing)
 
     def compose(self) -> ComposeResult:
-        yield from (self._edge, self._reasoning, self._body, self._marks, self._footer)
+        yield from (self._edge, self._reasoning, self._calls, self._body, self._marks, self._footer)
 
     def show(self, message: Message, standing: Standing | None = None) -> None:
         was_erased = message.content != self.message.content
@@ -102,6 +103,7 @@ class MessageView(Widget, can_focus=True):
             self._body.show(as_markdown(message, self.english))
         self._reasoning.display = bool(message.reasoning.strip())
         self._reasoning.show(message.reasoning, self._thinking)
+        self._calls.show(message.calls)
         if standing:
             self.set_class(standing.unseen, "unseen")
             edge = f"↑ The model no longer sees the {counted(standing.unseen_above, 'message')} above"
@@ -239,6 +241,7 @@ class MessageView(Widget, can_focus=True):
             self._body.update(self._typed())
         else:
             self._reasoning.toggle()
+            self._calls.toggle()
 
     async def on_click(self, event: Click) -> None:
         if action := event.style.meta.get("button"):

@@ -9,7 +9,7 @@ from typing import Any
 import httpx2
 
 from chatbot.backends.endpoint.connection import Connection, RejectedError, broke_off, run
-from chatbot.backends.endpoint.deltas import OPENS_THINKING, LookAhead, read_delta, read_tokens
+from chatbot.backends.endpoint.deltas import OPENS_THINKING, CallDeltas, LookAhead, read_delta, read_tokens
 from chatbot.backends.endpoint.served import find_model, ollama_context
 from chatbot.backends.endpoint.tokens import TokenCounter, was_cut
 from chatbot.backends.endpoint.wording import Dialect, wordings
@@ -27,6 +27,8 @@ BROKEN_OFF = ("content_filter", "abort", "error", "insufficient_system_resource"
 
 class EndpointBackend:
     """`context` is used if neither the server nor the endpoint's own setting gives one."""
+
+    takes_tools = True
 
     def __init__(self, name: str, endpoint: Endpoint, context: int, report: Reporter = unreported) -> None:
         self.name, self.engine = name, "endpoint"
@@ -115,7 +117,7 @@ class EndpointBackend:
         request: Request,
         emit: Callable[[Chunk], object],
     ) -> Completion:
-        reason, pieces = None, 0
+        reason, pieces, calls = None, 0, CallDeltas()
         usage: dict[str, Any] = {}
         ahead = LookAhead(request, emit, False if request.prefill else self._opens_thinking)
         try:
@@ -131,14 +133,19 @@ class EndpointBackend:
                     reason = choice.get("finish_reason") or reason
                     for token in read_tokens(choice) if request.logprobs else ():
                         emit(token)
+                    if request.tools and calls.push(choice.get("delta") or {}):
+                        pieces += 1
+                        heard()
                     for piece in read_delta(choice.get("delta") or {}):
                         pieces += 1
                         heard()
                         ahead.push(piece)
         finally:
-            ahead.end(whole=reason == "stop")
+            ahead.end(whole=reason in ("stop", "tool_calls"))
             self._opens_thinking = self._opens_thinking if request.prefill else ahead.expected
-        return self._completion(request, reason, usage, pieces)
+        # Servers end a call with "tool_calls", with "stop" or with no reason. One that was cut off does not parse.
+        made = () if reason in ("length", "model_length") else calls.whole(self.name)
+        return replace(self._completion(request, reason or ("stop" if made else None), usage, pieces), tool_calls=made)
 
     def _completion(self, request: Request, reason: str | None, usage: dict[str, Any], pieces: int) -> Completion:
         if reason is None:
@@ -159,7 +166,8 @@ class EndpointBackend:
         )
 
     def _check_usage(self, request: Request, read: int, cached: int) -> None:
-        self._counter.learn(request.messages, request.prefill, read)
+        if not request.tools:  # which are counted with the messages
+            self._counter.learn(request.messages, request.prefill, read)
         if self._served.context and read >= self._served.context - 1:
             raise self._cut()
         # A count may leave out what was cached, and Ollama's does not always say how much that is.

@@ -1,12 +1,17 @@
-"""Read the deltas of a streamed reply as text and reasoning."""
+"""Read the deltas of a streamed reply as text, reasoning and calls."""
 
 import asyncio
+import json
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from chatbot.backends.protocol import Reasoning, Request, Token
+from chatbot.backends.schemas import read_json
 from chatbot.backends.thinking import CLOSE, OPEN, ends_thinking
+from chatbot.errors import GriceError
+from chatbot.messages import ToolCall
 
 # Families whose chat template ends in the opening tag.
 OPENS_THINKING = re.compile(r"(?i)(?<![a-z0-9])r1(?![a-z0-9])|qwq|thinking")
@@ -30,6 +35,38 @@ def read_tokens(choice: dict[str, Any]) -> Iterator[Token]:
         match token:
             case {"token": str(text), "logprob": int(logprob) | float(logprob)} if logprob <= 0:
                 yield Token(text, logprob)
+
+
+class CallDeltas:
+    """Joins the pieces of calls. Some servers send each call whole, with no index or with the same one."""
+
+    def __init__(self) -> None:
+        self._calls: list[dict[str, str]] = []
+        self._open: dict[object, dict[str, str]] = {}
+
+    def push(self, delta: dict[str, Any]) -> bool:
+        for piece in (pieces := delta.get("tool_calls") or []):
+            function, call = piece.get("function") or {}, self._open.get(piece.get("index"))
+            if call is None or (
+                function.get("name") and call["arguments"].rstrip().endswith("}") and _is_new(piece, call)
+            ):
+                call = self._open[piece.get("index")] = {"id": piece.get("id") or "", "name": "", "arguments": ""}
+                self._calls.append(call)
+            arguments = function.get("arguments") or ""
+            call["name"] = call["name"] or function.get("name") or ""
+            call["arguments"] += arguments if isinstance(arguments, str) else json.dumps(arguments)
+        return bool(pieces)
+
+    def whole(self, server: str) -> tuple[ToolCall, ...]:
+        with suppress(ValueError):
+            calls = tuple(ToolCall(one["name"], read_json(one["arguments"].strip() or "{}")) for one in self._calls)
+            if all(isinstance(one.arguments, dict) for one in calls):
+                return calls
+        raise GriceError(f"{server} called a tool with arguments that are not a JSON object. Retry.")
+
+
+def _is_new(piece: dict[str, Any], call: dict[str, str]) -> bool:
+    return not call["id"] or piece.get("id") not in (None, "", call["id"])
 
 
 def _text(content: object) -> str:

@@ -1,0 +1,64 @@
+"""Check a JSON Schema, and a value against one. No reference is ever fetched."""
+
+import json
+import textwrap
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from chatbot.errors import GriceError
+
+Schema = Mapping[str, Any]
+
+
+def _validator(schema: Schema) -> Any:
+    import jsonschema  # slow to import, and few turns have a schema
+    from referencing import Registry
+
+    return jsonschema.validators.validator_for(schema)(schema, registry=Registry())
+
+
+def check_schema(schema: Any, name: str) -> Schema:
+    from jsonschema import SchemaError
+    from referencing import Registry
+    from referencing.exceptions import Unresolvable
+    from referencing.jsonschema import DRAFT202012
+
+    if not isinstance(schema, dict) or not isinstance(schema.get("$schema", ""), str):
+        raise GriceError(f'{name} is not a JSON Schema. Give an object, such as {{"type": "object"}}.')
+    try:
+        _validator(schema).check_schema(schema)
+        resolver = Registry().resolver_with_root(DRAFT202012.create_resource(schema))
+        for reference in _references(schema):
+            resolver.lookup(reference)
+    except SchemaError as error:
+        raise GriceError(f"{name} is not a valid JSON Schema: {_worded(error)}. Correct it.") from error
+    except Unresolvable as error:
+        raise GriceError(f"{name} refers to {error.ref}, which it does not hold. Put that under $defs.") from error
+    except RecursionError as error:
+        raise GriceError(f"{name} is nested too deeply. Use $ref for what repeats.") from error
+    return schema
+
+
+def _references(value: object) -> Iterator[str]:
+    if isinstance(value, dict) and isinstance(value.get("$ref"), str):
+        yield value["$ref"]
+    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from _references(inner)
+
+
+def violation(schema: Schema, value: object) -> str:
+    """Empty if the value is valid."""
+    from jsonschema.exceptions import best_match
+
+    return _worded(error) if (error := best_match(_validator(schema).iter_errors(value))) else ""
+
+
+def _worded(error: Any) -> str:
+    return textwrap.shorten(error.message, 200, placeholder="…") + f" (at {error.json_path})" * bool(error.path)
+
+
+def read_json(text: str) -> Any:
+    """Raises ValueError, also for NaN and Infinity, which Python would take."""
+    value = json.loads(text)
+    json.dumps(value, allow_nan=False)
+    return value

@@ -1,0 +1,184 @@
+"""Let the model call the tools that it is offered.
+
+An endpoint's model decides for itself. A local one is led: a classifier picks the tool, a grammar holds the arguments
+to its schema, and what the user never said is asked for instead.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from chatbot.backends.schemas import read_json, violation
+from chatbot.backends.tool_calls import OPEN
+from chatbot.errors import GriceError
+from chatbot.messages import Basis, FinishReason, Grounds, MoveName, Outcome, Source, ToolCall
+from chatbot.policy.moves.arguments import invented
+from chatbot.policy.moves.computing import compute
+from chatbot.policy.moves.structured import fill_schema
+from chatbot.policy.phrases import reply
+from chatbot.policy.reading import TurnReading
+from chatbot.policy.steps import Answer, Call, Generate, Output, Plan, Say, call, made
+from chatbot.tools.tool import Tool
+from pragmatics import Role
+from pragmatics.annotate.tool_fit import spaced
+
+MOST_ROUNDS = 8  # of calls, in one reply
+MOST_AT_ONCE, MOST_SHOWN = 4, 3  # calls in a round, and tools in the prompt, of a local model
+LIKELY, POSSIBLE = 0.5, 0.02  # chances that a tool fits. Set on the built-in set tool-calls.
+Results = tuple[ToolCall, ...]
+
+
+def use_tools(turn: TurnReading) -> Plan[bool]:
+    """Returns whether that made the reply. If not, the turn goes on as if there were no tools."""
+    offer = turn.offer
+    for problem in offer.problems:
+        yield Say("", made(MoveName.OFF, problem))
+    is_own = all(tool.function for tool in offer.tools) and not (offer.results or turn.settings.plain)
+    if is_own and not offer.tools:
+        return False
+    if getattr(turn.backend, "takes_tools", False) or (turn.settings.plain and not offer.must_call):
+        if is_own and not (yield from _likely(turn, POSSIBLE)):
+            return False
+        yield from _unled(turn)
+        return True
+    results = offer.results
+    if offer.must_call or not results:
+        if not (tools := (yield from _likely(turn, 0 if offer.must_call else LIKELY))):
+            return False
+        if isinstance(calls := (yield from _led(turn, tools)), Say):
+            yield calls
+            return True
+        results += yield from _run(calls)
+    if not (yield from _ends(results[len(offer.results) :], on=(Outcome.REFUSED, Outcome.FAILED))):
+        yield (yield from _answer(turn, results))
+    return True
+
+
+def _request(turn: TurnReading) -> str:
+    """An answer to a question back, or a turn such as "and in Rome?", means little without the one before."""
+    before = turn.history[-2:]
+    follows = len(before) == 2 and (
+        turn.last_reply.endswith("?")
+        or (before[1].calls and turn.text.lower().startswith(("and ", "what about", "how about")))
+    )
+    return f"{before[0].content} {turn.text}" if follows and before[0].role is Role.USER else turn.text
+
+
+def _likely(turn: TurnReading, least: float) -> Plan[list[Tool]]:
+    """The likeliest first. One that the turn names is certain."""
+    tools = turn.offer.tools
+    named = [one for one in tools if spaced(one.name) != one.name.lower() and one.name in turn.text]
+    if named or (turn.offer.must_call and len(tools) == 1):
+        return named or list(tools)
+    for request in dict.fromkeys([_request(turn), turn.text]):
+        chances: list[float] = yield call("rate_tools", request=request, tools=list(tools))
+        ranked = sorted(zip(chances, tools, strict=True), key=lambda pair: -pair[0])
+        if likely := [tool for chance, tool in ranked[:MOST_SHOWN] if chance >= max(least, ranked[0][0] / 2)]:
+            is_built_in = likely[0].function and not likely[0].needs_approval
+            return [] if is_built_in and (yield from compute(turn)) else likely
+    return []
+
+
+def _unled(turn: TurnReading) -> Plan[None]:
+    offer, results = turn.offer, turn.offer.results
+    for _ in range(MOST_ROUNDS):
+        must_call = offer.must_call and results == offer.results
+        step = replace(turn.as_usual, results=results, tools=offer.tools, must_call=must_call)
+        output: Output = yield replace(step, is_draft=turn.schema is not None, grounds=_grounds(results))
+        if not (calls := output.completion.tool_calls[: 1 if offer.one_at_a_time else None]):
+            if must_call and output.completion.finish_reason is FinishReason.STOP:
+                raise GriceError(f"{turn.backend.name} called no tool, though one was required. Retry.")
+            if turn.schema is not None:
+                yield (yield from _answer(turn, results))
+            return
+        first, *others = yield from _run(calls)
+        results += (replace(first, remark=output.text.strip()), *others)
+        if (yield from _ends([first, *others], on=(Outcome.REFUSED,))):
+            return
+    yield Say(reply("tools_stopped", rounds=MOST_ROUNDS), grounds=Grounds(Basis.NONE))
+
+
+def _led(turn: TurnReading, tools: Sequence[Tool]) -> Plan[list[ToolCall] | Say]:
+    """The calls, or else a question back. The model writes each name and its arguments after a prefill."""
+    said = "\n".join([turn.persona.prompt, *(one.full_text for one in (*turn.history, turn.question))])
+    said += "".join(
+        f"\n{one.result}" for one in (*(one for message in turn.history for one in message.calls), *turn.offer.results)
+    )
+    step = replace(turn.as_usual, results=turn.offer.results, tools=tuple(tools), is_draft=True, temperature=0)
+    written = f'{OPEN}[{{"name": '
+    calls: list[ToolCall] = []
+    while True:
+        tool = tools[0]
+        if len(tools) > 1:
+            name = yield from _written(
+                replace(step, hidden_prefill=written, schema={"enum": [one.name for one in tools]})
+            )
+            tool = next((one for one in tools if one.name == name), tool)
+        written += f'{json.dumps(tool.name)}, "arguments": '
+        schema = {"type": "object", "additionalProperties": False, **tool.schema}
+        arguments = (
+            (yield from _written(replace(step, hidden_prefill=written, schema=schema)))
+            if schema.get("properties")
+            else {}
+        )
+        written += f"{json.dumps(arguments, ensure_ascii=False)}}}"
+        unsaid, required = invented(arguments, schema, said), schema.get("required", ())
+        given = {name: value for name, value in arguments.items() if name in required or name not in unsaid}
+        if (missing := [name for name in unsaid if name in required]) and not turn.offer.must_call:
+            return calls or _ask_for(tool, missing)
+        if (new := ToolCall(tool.name, given)) in calls:
+            return calls
+        calls.append(new)
+        if turn.offer.one_at_a_time or len(calls) == MOST_AT_ONCE or " and " not in turn.text:
+            return calls
+        if "," not in (yield replace(step, hidden_prefill=written[:-2], max_tokens=1)).text:
+            return calls
+        written += ', {"name": '
+
+
+def _written(step: Generate) -> Plan[Any]:
+    output: Output = yield step
+    try:
+        if not (fault := violation(step.schema or {}, value := read_json(output.text))):
+            return value
+    except ValueError:
+        fault = (
+            "it reached the token limit" if output.completion.finish_reason is FinishReason.LENGTH else "it is not JSON"
+        )
+    raise GriceError(f"The model did not write a valid call: {fault}. Retry, or ask in other words.")
+
+
+def _ask_for(tool: Tool, names: Sequence[str]) -> Say:
+    *first, last = map(spaced, names)
+    text = reply("ask_arguments", names=f"{', '.join(first)} and {last}" if first else last)
+    return Say(text, made(MoveName.CLARIFY, f"{tool.name} fits, but needs what the turn does not say."))
+
+
+def _run(calls: Sequence[ToolCall]) -> Plan[Results]:
+    """None is run after one that the user refused."""
+    done: Results = ()
+    for one in calls:
+        if not (done and done[-1].outcome is Outcome.REFUSED):
+            done += ((yield Call(one.name, one.arguments, by_model=True)),)
+    return done
+
+
+def _ends(done: Sequence[ToolCall], on: Sequence[Outcome]) -> Plan[bool]:
+    """The reply ends where the caller is to run a call. A small model would make up what a failed one did not give."""
+    if stopped := next((one for one in done if one.outcome in on), None):
+        wording = "tool_refused" if stopped.outcome is Outcome.REFUSED else "tool_failed"
+        yield Say(reply(wording, tool=stopped.name, error=stopped.result), grounds=Grounds(Basis.NONE))
+    return bool(stopped) or any(one.result is None for one in done)
+
+
+def _answer(turn: TurnReading, results: Results) -> Plan[Answer]:
+    moves = made(MoveName.TOOLS, f"The answer is from {', '.join(dict.fromkeys(one.name for one in results))}.")
+    step = replace(turn.as_usual, results=results, moves=moves if results else (), grounds=_grounds(results))
+    return step if turn.schema is None else (yield from fill_schema(step, turn.schema))
+
+
+def _grounds(results: Results) -> Grounds:
+    given = [one for one in results if one.outcome in (None, Outcome.CUT)]
+    sources = tuple(Source(one.name, "its result", one.result or "") for one in given)
+    return Grounds(Basis.SOURCE, sources=sources) if sources else Grounds()

@@ -1,0 +1,1 @@
+"""`respond` behind OpenAI's chat protocol."""
