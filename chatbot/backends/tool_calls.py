@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from chatbot.backends.protocol import Chunk, Completion
+from chatbot.backends.schemas import read_json
 from chatbot.messages import ToolCall, fenced
 from pragmatics import Role, Utterance
 
@@ -50,6 +51,37 @@ def _results(calls: Sequence[ToolCall]) -> str:
     return "".join(f"\n\n{part}" for part in [*told, "Tell me the outcome, in your own words."] if part)
 
 
+def calls_schema(tools: Mapping[str, Mapping[str, Any]], most: int) -> dict[str, Any]:
+    """For a list of calls, from each tool's name and schema.
+
+    The grammar must cover the whole list. Held to the arguments alone, a model cannot write its usual "}}", and goes on
+    adding digits to the last number.
+    """
+    closed = {"type": "object", "additionalProperties": False}
+    calls = [
+        closed
+        | {
+            "properties": {"name": {"const": name}, "arguments": {"$ref": f"#/$defs/t{at}"}},
+            "required": ["name", "arguments"],
+        }
+        for at, name in enumerate(tools)
+    ]
+    own = {
+        f"t{at}": closed | {"properties": {}} | _moved(schema, f"#/$defs/t{at}")
+        for at, schema in enumerate(tools.values())
+    }
+    return {"type": "array", "items": {"anyOf": calls}, "minItems": 1, "maxItems": most, "$defs": own}
+
+
+def _moved(value: Any, root: str) -> Any:
+    if isinstance(value, list):
+        return [_moved(one, root) for one in value]
+    if not isinstance(value, Mapping):
+        return value
+    moved = {key: _moved(one, root) for key, one in value.items() if key not in ("$schema", "$id")}
+    return moved | ({"$ref": root + moved["$ref"][1:]} if isinstance(moved.get("$ref"), str) else {})
+
+
 def split_calls(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
     """Text is held from the first tag on. The calls go to the Completion, and what is no call stays text."""
     held = ""
@@ -60,17 +92,17 @@ def split_calls(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
             chunk, held = held[:start], held[start:]
         elif isinstance(chunk, Completion):
             for found in CALL.finditer(held):
-                if calls := _read(found[1]):
+                if calls := read_calls(found[1]):
                     held, chunk = held.replace(found[0], "", 1), replace(chunk, tool_calls=chunk.tool_calls + calls)
             yield from [held] if held.strip() else []
         if chunk:
             yield chunk
 
 
-def _read(text: str) -> tuple[ToolCall, ...]:
+def read_calls(text: str) -> tuple[ToolCall, ...]:
     """One call, or a list of them."""
     with suppress(ValueError, RecursionError, LookupError, TypeError):
-        listed = written if isinstance(written := json.loads(text), list) else [written]
+        listed = written if isinstance(written := read_json(text), list) else [written]
         if all(isinstance(one["name"], str) and isinstance(one["arguments"], dict) for one in listed):
             return tuple(ToolCall(one["name"], one["arguments"]) for one in listed)
     return ()

@@ -188,9 +188,7 @@ class Reply:
             yield from (chunk for chunk in chunks if isinstance(chunk, Progress))
         if generation.output.completion.reasoning_tokens and not generation.shown.strip() and not step.progress:
             raise EmptyReplyError(self._turn.backend.name, generation.output.completion)
-        drafted = generation.output.completion
-        tokens = drafted.completion_tokens + self._drafted.completion_tokens * bool(step.tools)  # a call is several
-        self._drafted = replace(drafted, finish_reason=FinishReason.STOP, completion_tokens=tokens)
+        self._drafted = replace(generation.output.completion, finish_reason=FinishReason.STOP)
         self._tokens = generation.output.tokens
         return generation.output
 

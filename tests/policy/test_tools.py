@@ -1,5 +1,6 @@
 """How a local model is led to a call."""
 
+import json
 from dataclasses import replace
 
 import pytest
@@ -7,6 +8,8 @@ import pytest
 from chatbot import Message
 from chatbot.backends.engines import Engines
 from chatbot.backends.protocol import Completion
+from chatbot.backends.schemas import violation
+from chatbot.backends.tool_calls import calls_schema
 from chatbot.messages import ToolCall
 from chatbot.policy.loop import Options, respond
 from chatbot.policy.moves.arguments import invented
@@ -20,6 +23,10 @@ TOOLS = (
     *(Tool(text.split()[-1], text, None) for text in OTHERS),
     Tool("weather", WEATHER["description"], None, parameters=WEATHER["parameters"]),
 )
+
+
+def calls_for(*cities):
+    return json.dumps([{"name": "weather", "arguments": {"city": city}} for city in cities])
 
 
 @pytest.fixture
@@ -36,10 +43,14 @@ def ask(backend, settings, reader):
 
 
 def test_of_many_tools_the_model_sees_the_likely_one_and_is_held_to_its_schema(ask, backend):
-    assert ask(["Is it snowing in Tromsø?"], '{"city": "Tromsø"}') == ("", (ToolCall("weather", {"city": "Tromsø"}),))
+    assert ask(["Is it snowing in Tromsø?"], calls_for("Tromsø")) == ("", (ToolCall("weather", {"city": "Tromsø"}),))
     (request,) = backend.requests
     assert ("weather" in request.messages[0].content, "flight" in request.messages[0].content) == (True, False)
-    assert (request.schema["required"], request.schema["additionalProperties"]) == (["city"], False)
+    wrong = [[], [{"name": "email", "arguments": {}}], [{"name": "weather", "arguments": {"city": "a", "zip": 1}}]]
+    assert [bool(violation(request.schema, one)) for one in (json.loads(calls_for("a")), *wrong)] == [
+        False,
+        *[True] * 3,
+    ]
 
 
 def test_a_turn_that_no_tool_fits_goes_to_the_model_untouched(ask, backend):
@@ -48,15 +59,15 @@ def test_a_turn_that_no_tool_fits_goes_to_the_model_untouched(ask, backend):
 
 
 def test_what_the_user_never_said_is_asked_for_and_the_answer_completes_the_call(ask):
-    question, calls = ask(["What's the weather like?"], '{"city": "New York"}')
-    assert (question, calls) == ("What city should I use?", ())
-    assert ask(["What's the weather like?", question, "Bergen"], '{"city": "Bergen"}')[1] == (
+    question, calls = ask(["What's the weather like?"], calls_for("New York"))
+    assert (question, calls) == ("For that I need:\n\n- city\n\nWhat should I use?", ())
+    assert ask(["What's the weather like?", question, "Bergen"], calls_for("Bergen"))[1] == (
         ToolCall("weather", {"city": "Bergen"}),
     )
 
 
 def test_two_things_in_one_turn_get_a_call_each(ask):
-    _, calls = ask(["What's the weather in Oslo and in Rome?"], '{"city": "Oslo"}', "}},", '{"city": "Rome"}', "}}]")
+    _, calls = ask(["What's the weather in Oslo and in Rome?"], calls_for("Oslo", "Rome", "Rome", "Lima"))
     assert [call.arguments["city"] for call in calls] == ["Oslo", "Rome"]
 
 
@@ -80,3 +91,9 @@ def test_two_things_in_one_turn_get_a_call_each(ask):
 )
 def test_an_argument_needs_a_trace_in_what_was_said(said, value, is_invented):
     assert invented({"order_id": value}, {}, said) == ["order_id"] * is_invented
+
+
+def test_a_tools_references_still_hold_within_the_list_of_calls():
+    own = {"properties": {"size": {"$ref": "#/$defs/size"}}, "$defs": {"size": {"enum": ["S", "L"]}}}
+    schema = calls_schema({"other": {}, "order": own}, 1)
+    assert [bool(violation(schema, [{"name": "order", "arguments": {"size": size}}])) for size in "SM"] == [False, True]

@@ -14,7 +14,8 @@ from pragmatics import Role
 from tests.support.tools import WEATHER
 
 TOOLS = [{"type": "function", "function": WEATHER}]
-CALL = '<tool_call>[{"name": "weather", "arguments": {"city": "Oslo"}}]</tool_call>'
+LISTED = '[{"name": "weather", "arguments": {"city": "Oslo"}}]'
+CALL = f"<tool_call>{LISTED}</tool_call>"
 NUMBER = {"type": "object", "properties": {"n": {"type": "integer", "minimum": 5}}, "required": ["n"]}
 
 
@@ -140,7 +141,7 @@ def test_a_failure_has_its_own_status_or_ends_the_stream(serve, backend):
         list(served.ask("Hi", stream=True))
 
 
-@pytest.mark.parametrize(("model", "script"), [("plain", CALL), ("grice", '{"city": "Oslo"}')])
+@pytest.mark.parametrize(("model", "script"), [("plain", CALL), ("grice", LISTED)])
 def test_a_call_is_the_same_streamed_or_not(serve, backend, model, script):
     backend.replies, served, question = [script] * 2, serve(layer=True), "What's the weather in Oslo?"
     (whole,) = served.ask(question, model, tools=TOOLS).choices
@@ -183,12 +184,12 @@ def test_a_tools_result_is_answered_from_and_stays_in_later_turns(serve, backend
 
 def test_tool_choice_forces_a_call_or_forbids_one(serve, backend):
     served, other = serve(), {"type": "function", "function": {"name": "clock"}}
-    backend.replies = ['{"city": "Paris"}']
+    backend.replies = [LISTED]
     forced = served.ask(
         "Hello", tools=[other, *TOOLS], tool_choice={"type": "function", "function": {"name": "weather"}}
     )
-    assert forced.choices[0].message.tool_calls[0].function.arguments == '{"city": "Paris"}'
-    assert backend.requests[0].schema["required"] == ["city"]
+    assert forced.choices[0].message.tool_calls[0].function.arguments == '{"city": "Oslo"}'
+    assert "clock" not in str(backend.requests[0])
     assert served.ask(CALL, tools=TOOLS, tool_choice="none").choices[0].finish_reason == "stop"
     assert "weather" not in str(backend.requests[1].messages[:-1])
 

@@ -131,7 +131,7 @@ def test_the_owners_memories_are_only_for_those_they_are_shared_with(serve, sett
 )
 def test_the_owners_tools_run_only_if_shared_and_allowed(serve, settings, backend, tmp_path, shared, allow, runs):
     add_server(settings, tmp_path, f"allow = {allow}")
-    backend.replies = ['{"city": "Oslo"}']
+    backend.replies = ['[{"name": "town__weather", "arguments": {"city": "Oslo"}}]']
     serve(load_settings(), layer=True, shared=shared).ask("What's the weather in Oslo?", "grice")
     assert ran(tmp_path) == ["Oslo"] * runs
 

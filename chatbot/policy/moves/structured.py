@@ -17,6 +17,8 @@ FENCE = re.compile(r"(?s)\s*```\w*\n(.*)```\s*")
 def fill_schema(step: Generate, schema: Schema) -> Plan[Say]:
     """A reply that the token limit cut is given as it is, with that finish reason."""
     question = prompt("schema", question=step.question, schema=json.dumps(schema, ensure_ascii=False))
+    if schema.keys() <= {"type"}:  # which a small model would only copy
+        question = f"{step.question}\n{prompt('json_hint')}"
     asked = question
     for _ in range(TRIES):
         output: Output = yield replace(step, question=asked, schema=schema, is_draft=True)

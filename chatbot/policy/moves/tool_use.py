@@ -4,13 +4,13 @@ An endpoint's model decides for itself. A local one is led: a classifier picks t
 to its schema, and what the user never said is asked for instead.
 """
 
-import json
+import re
+import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
-from chatbot.backends.schemas import read_json, violation
-from chatbot.backends.tool_calls import OPEN
+from chatbot.backends.schemas import violation
+from chatbot.backends.tool_calls import OPEN, calls_schema, read_calls
 from chatbot.errors import GriceError
 from chatbot.messages import Basis, FinishReason, Grounds, MoveName, Outcome, Source, ToolCall
 from chatbot.policy.moves.arguments import invented
@@ -18,14 +18,16 @@ from chatbot.policy.moves.computing import compute
 from chatbot.policy.moves.structured import fill_schema
 from chatbot.policy.phrases import reply
 from chatbot.policy.reading import TurnReading
-from chatbot.policy.steps import Answer, Call, Generate, Output, Plan, Say, call, made
+from chatbot.policy.steps import Answer, Call, Output, Plan, Say, call, made
 from chatbot.tools.tool import Tool
 from pragmatics import Role
 from pragmatics.annotate.tool_fit import spaced
 
 MOST_ROUNDS = 8  # of calls, in one reply
 MOST_AT_ONCE, MOST_SHOWN = 4, 3  # calls in a round, and tools in the prompt, of a local model
-LIKELY, POSSIBLE = 0.5, 0.02  # chances that a tool fits. Set on the built-in set tool-calls.
+LIKELY, POSSIBLE = 0.4, 0.02  # chances that a tool fits. Set on the built-in set tool-calls.
+SEVERAL = re.compile(r"(?i)\b(?:and|also|then|each|both)\b")
+FOLLOW_UP = re.compile(r"(?i)(?:and|(?:what|how) about)\b")
 Results = tuple[ToolCall, ...]
 
 
@@ -59,8 +61,7 @@ def _request(turn: TurnReading) -> str:
     """An answer to a question back, or a turn such as "and in Rome?", means little without the one before."""
     before = turn.history[-2:]
     follows = len(before) == 2 and (
-        turn.last_reply.endswith("?")
-        or (before[1].calls and turn.text.lower().startswith(("and ", "what about", "how about")))
+        (before[1].calls and FOLLOW_UP.match(turn.text)) or (turn.last_reply.endswith("?") and not turn.asks)
     )
     return f"{before[0].content} {turn.text}" if follows and before[0].role is Role.USER else turn.text
 
@@ -100,59 +101,45 @@ def _unled(turn: TurnReading) -> Plan[None]:
 
 
 def _led(turn: TurnReading, tools: Sequence[Tool]) -> Plan[list[ToolCall] | Say]:
-    """The calls, or else a question back. The model writes each name and its arguments after a prefill."""
-    said = "\n".join([turn.persona.prompt, *(one.full_text for one in (*turn.history, turn.question))])
-    said += "".join(
-        f"\n{one.result}" for one in (*(one for message in turn.history for one in message.calls), *turn.offer.results)
-    )
-    step = replace(turn.as_usual, results=turn.offer.results, tools=tuple(tools), is_draft=True, temperature=0)
-    written = f'{OPEN}[{{"name": '
+    """The calls, or else a question back."""
+    offer, by_name = turn.offer, {tool.name: tool for tool in tools}
+    most = MOST_AT_ONCE if SEVERAL.search(turn.text) and not offer.one_at_a_time else 1
+    schema = calls_schema({tool.name: tool.schema for tool in tools}, most)
+    step = replace(turn.as_usual, results=offer.results, tools=tuple(tools), hidden_prefill=OPEN, schema=schema)
+    output: Output = yield replace(step, is_draft=True, temperature=0)
+    if not (written := read_calls(output.text)) or any(one.name not in by_name for one in written):
+        is_cut = output.completion.finish_reason is FinishReason.LENGTH
+        raise GriceError(
+            "The call was cut at the token limit. Raise that." if is_cut else "The model wrote no call. Retry."
+        )
+    results = [*(one for message in turn.history for one in message.calls), *offer.results]
+    said = [
+        turn.persona.prompt,
+        *(one.full_text for one in (*turn.history, turn.question)),
+        *(one.result or "" for one in results),
+    ]
     calls: list[ToolCall] = []
-    while True:
-        tool = tools[0]
-        if len(tools) > 1:
-            name = yield from _written(
-                replace(step, hidden_prefill=written, schema={"enum": [one.name for one in tools]})
-            )
-            tool = next((one for one in tools if one.name == name), tool)
-        written += f'{json.dumps(tool.name)}, "arguments": '
-        schema = {"type": "object", "additionalProperties": False, **tool.schema}
-        arguments = (
-            (yield from _written(replace(step, hidden_prefill=written, schema=schema)))
-            if schema.get("properties")
-            else {}
-        )
-        written += f"{json.dumps(arguments, ensure_ascii=False)}}}"
-        unsaid, required = invented(arguments, schema, said), schema.get("required", ())
-        given = {name: value for name, value in arguments.items() if name in required or name not in unsaid}
-        if (missing := [name for name in unsaid if name in required]) and not turn.offer.must_call:
+    for one in written:
+        tool = by_name[one.name]
+        unsaid, required = invented(one.arguments, tool.schema, "\n".join(said)), tool.schema.get("required", ())
+        if (missing := [name for name in unsaid if name in required]) and not offer.must_call:
             return calls or _ask_for(tool, missing)
-        if (new := ToolCall(tool.name, given)) in calls:
-            return calls
-        calls.append(new)
-        if turn.offer.one_at_a_time or len(calls) == MOST_AT_ONCE or " and " not in turn.text:
-            return calls
-        if "," not in (yield replace(step, hidden_prefill=written[:-2], max_tokens=1)).text:
-            return calls
-        written += ', {"name": '
-
-
-def _written(step: Generate) -> Plan[Any]:
-    output: Output = yield step
-    try:
-        if not (fault := violation(step.schema or {}, value := read_json(output.text))):
-            return value
-    except ValueError:
-        fault = (
-            "it reached the token limit" if output.completion.finish_reason is FinishReason.LENGTH else "it is not JSON"
-        )
-    raise GriceError(f"The model did not write a valid call: {fault}. Retry, or ask in other words.")
+        given = {name: value for name, value in one.arguments.items() if name in required or name not in unsaid}
+        if fault := violation(tool.schema, given) and violation(tool.schema, given := dict(one.arguments)):
+            raise GriceError(f"The model's call does not fit {tool.name}: {fault}. Retry, or ask in other words.")
+        calls += [ToolCall(one.name, given)] * (ToolCall(one.name, given) not in calls)
+    return calls
 
 
 def _ask_for(tool: Tool, names: Sequence[str]) -> Say:
-    *first, last = map(spaced, names)
-    text = reply("ask_arguments", names=f"{', '.join(first)} and {last}" if first else last)
-    return Say(text, made(MoveName.CLARIFY, f"{tool.name} fits, but needs what the turn does not say."))
+    lines = []
+    for name in names:
+        about = textwrap.shorten(
+            str(tool.schema.get("properties", {}).get(name, {}).get("description", "")), 100, placeholder="…"
+        )
+        lines.append(f"- {spaced(name)}" + f": {about}" * bool(about))
+    why = f"{tool.name} fits, but needs what the turn does not say."
+    return Say(reply("ask_arguments", names="\n".join(lines)), made(MoveName.CLARIFY, why))
 
 
 def _run(calls: Sequence[ToolCall]) -> Plan[Results]:

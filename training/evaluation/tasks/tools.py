@@ -11,6 +11,7 @@ from typing import Any
 from chatbot import GriceError, Message, Settings, load_settings
 from chatbot.backends.engines import Engines
 from chatbot.backends.protocol import Completion
+from chatbot.backends.window import Window
 from chatbot.messages import ToolCall, as_record
 from chatbot.policy.loop import Options, respond
 from chatbot.policy.offer import Offer
@@ -72,11 +73,13 @@ def _attempt(row: Row, settings: Settings, models: Engines) -> dict[str, Any]:
     calls: Sequence[ToolCall] = ()
     pieces: list[str] = []
     error = None
+    # With the layer, a call comes before any words begin.
+    is_settled = "should_call" in row.fields and not (settings.plain or getattr(models.backend, "takes_tools", False))
     try:
         for event in respond(messages, Options(settings, offer=Offer(tools)), models):
             calls = event.tool_calls if isinstance(event, Completion) else calls
             pieces += [event] if isinstance(event, str) else []
-            if len(pieces) == TEXT_TOKENS:
+            if len(pieces) == TEXT_TOKENS or (isinstance(event, Window) and is_settled):
                 break
     except GriceError as failure:
         error = str(failure)
