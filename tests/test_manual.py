@@ -30,8 +30,8 @@ BRIEFLY = {
     "dpo": ["--held-out-size=2", "--max-tokens=4"],
     "all": [f"--set={stage}.{one}" for stage in ("sft", "rlhf", "dpo") for one in ("held_out_size=2", "max_tokens=4")],
 }
-# These need public data sets, several machines or the default model. Only their options are checked.
-RECORDS_A_FIGURE = re.compile(r"DATA/|--data (trivia|coding)|runs/big|grice words map|grice bench|^accelerate")
+# These need public data sets, several machines or the default model, or never end. Only their options are checked.
+RECORDS_A_FIGURE = re.compile(r"DATA/|--data (trivia|coding)|runs/big|grice words map|grice bench|grice serve|--data tool-calls|^accelerate")
 
 
 def lines_in(page):

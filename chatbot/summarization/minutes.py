@@ -10,7 +10,7 @@ from chatbot.summarization.source import Sentence
 from pragmatics.models.labels import likeliest
 from pragmatics.text.dates import DEADLINE
 
-SURE = 0.8  # set by reading the items of the validation dialogues of SAMSum and DialogSum
+SURE = 0.8  # set by eye, not fitted
 FEWEST_TERMS = 2  # an item with fewer, such as "I'll do it", says nothing without the sentence before
 REPLY_SENTENCES = 2  # of the next turn, in which an answer is looked for
 AGREES = ("acceptance", "commitment", "decision")

@@ -77,7 +77,7 @@ def vectors(
 @resume_option
 @json_option
 def pragmatics(data: Path, out: Path, parts: tuple[str, ...], resume: bool, as_json: bool) -> None:
-    """Rebuild the weights that Grice ships, into OUT/weights. It takes 30 to 45 minutes on 2 cores."""
+    """Rebuild the weights that Grice ships, into OUT/weights. It takes 1 to 2 hours on 2 cores."""
     from chatbot.models.encoders import fetch_encoders
     from training.pragmatics.recipe import rebuild
 
