@@ -31,7 +31,9 @@ BRIEFLY = {
     "all": [f"--set={stage}.{one}" for stage in ("sft", "rlhf", "dpo") for one in ("held_out_size=2", "max_tokens=4")],
 }
 # These need public data sets, several machines or the default model, or never end. Only their options are checked.
-RECORDS_A_FIGURE = re.compile(r"DATA/|--data (trivia|coding)|runs/big|grice words map|grice bench|grice serve|--data tool-calls|^accelerate")
+RECORDS_A_FIGURE = re.compile(
+    r"DATA/|--data (trivia|coding)|runs/big|grice words map|grice bench|grice serve|--data tool-calls|^accelerate"
+)
 
 
 def lines_in(page):

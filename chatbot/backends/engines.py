@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from itertools import cycle
-from threading import Event
+from threading import Event, Lock
 from typing import Protocol, Self
 
 import psutil
@@ -52,6 +52,7 @@ class Engines:
         self._chats: dict[str, Backend] = {}
         self._seq2seqs: dict[str, Seq2Seq] = {}  # the last used is last
         self._have_read: set[str] = set()
+        self._loading = Lock()  # a server's requests share these models
 
     def __enter__(self) -> Self:
         return self
@@ -101,12 +102,13 @@ class Engines:
         return found
 
     def seq2seq(self, name: str) -> Rewriter:
-        if name not in self._seq2seqs:
-            folders = fetch_converted(CachedModel(self.settings.cache, self.full_name(name)), self.report)
-            self.report(Progress("Loading"))
-            self._seq2seqs[name] = Seq2Seq(*folders, self.settings.threads, self.report)
-        self._seq2seqs[name] = self._seq2seqs.pop(name)
-        return self._seq2seqs[name]
+        with self._loading:
+            if name not in self._seq2seqs:
+                folders = fetch_converted(CachedModel(self.settings.cache, self.full_name(name)), self.report)
+                self.report(Progress("Loading"))
+                self._seq2seqs[name] = Seq2Seq(*folders, self.settings.threads, self.report)
+            self._seq2seqs[name] = self._seq2seqs.pop(name)
+            return self._seq2seqs[name]
 
     def selector(self, name: str) -> Selector | None:
         """The chatbot has none of its own."""

@@ -12,12 +12,23 @@ Schema = Mapping[str, Any]
 
 def _validator(schema: Schema) -> Any:
     import jsonschema  # slow to import, and few turns have a schema
+    import regex
     from referencing import Registry
 
-    return jsonschema.validators.validator_for(schema)(schema, registry=Registry())
+    def pattern(validator: Any, wanted: str, value: object, schema: Schema) -> Iterator[Any]:
+        """With `regex`, which unlike `re` knows JavaScript's classes, such as \\p{L}."""
+        if isinstance(value, str) and not regex.search(wanted, value):
+            yield jsonschema.ValidationError(f"{value!r} does not match {wanted!r}")
+
+    is_older = any(isinstance(part.get("items"), list) for part in _parts(schema))  # a tuple, before prefixItems
+    kind = jsonschema.validators.validator_for(
+        schema, jsonschema.Draft7Validator if is_older else jsonschema.Draft202012Validator
+    )
+    return jsonschema.validators.extend(kind, {"pattern": pattern})(schema, registry=Registry())
 
 
 def check_schema(schema: Any, name: str) -> Schema:
+    import regex
     from jsonschema import SchemaError
     from referencing import Registry
     from referencing.exceptions import Unresolvable
@@ -26,10 +37,15 @@ def check_schema(schema: Any, name: str) -> Schema:
     if not isinstance(schema, dict) or not isinstance(schema.get("$schema", ""), str):
         raise GriceError(f'{name} is not a JSON Schema. Give an object, such as {{"type": "object"}}.')
     try:
-        _validator(schema).check_schema(schema)
+        _validator(schema).check_schema(schema, format_checker=None)
         resolver = Registry().resolver_with_root(DRAFT202012.create_resource(schema))
-        for reference in _references(schema):
-            resolver.lookup(reference)
+        for part in _parts(schema):
+            if isinstance(part.get("$ref"), str):
+                resolver.lookup(part["$ref"])
+            if isinstance(part.get("pattern"), str):
+                regex.compile(part["pattern"])
+    except regex.error as error:
+        raise GriceError(f"{name} has a pattern that is not valid: {error}. Correct it.") from error
     except SchemaError as error:
         raise GriceError(f"{name} is not a valid JSON Schema: {_worded(error)}. Correct it.") from error
     except Unresolvable as error:
@@ -39,11 +55,10 @@ def check_schema(schema: Any, name: str) -> Schema:
     return schema
 
 
-def _references(value: object) -> Iterator[str]:
-    if isinstance(value, dict) and isinstance(value.get("$ref"), str):
-        yield value["$ref"]
+def _parts(value: object) -> Iterator[dict[str, Any]]:
+    yield from [value] if isinstance(value, dict) else []
     for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        yield from _references(inner)
+        yield from _parts(inner)
 
 
 def violation(schema: Schema, value: object) -> str:

@@ -26,6 +26,7 @@ SHORTEST_REPLY = 16
 LONGEST_TOKEN = 32  # characters on average: longer text cannot fit, and is not worth tokenizing
 SHORT_FILE = 900  # characters. A longer file that the chat model did not read whole stays out of later prompts.
 READ_ELSEWHERE = (MoveName.FILES, MoveName.SUMMARIZE, MoveName.TRANSLATE)
+INTERRUPTED = "(interrupted)"  # stands for a reply that made calls and said nothing
 Calls = tuple[ToolCall, ...]
 
 
@@ -129,7 +130,8 @@ def alternating(system: str, history: Sequence[Message], question: str, calls: C
     for one in history:
         if one.role is not Role.SYSTEM and one.id not in refused:
             spoken += [(Role.USER, one.calls)] if one.calls else []
-            spoken += [(one.role, text)] if (text := _text_of(one)).strip() else []
+            text = _text_of(one)
+            spoken += [(one.role, text if text.strip() else INTERRUPTED)] if text.strip() or one.calls else []
     spoken += [(Role.USER, question), (Role.USER, calls)]
     distinct = (turn for turn, _ in groupby(spoken))  # a question that went unanswered and is asked again counts once
     turns = [_turn(role, [part for _, part in run]) for role, run in groupby(distinct, itemgetter(0))]

@@ -253,17 +253,21 @@ class Assistant:
             self.settings, conversation.chat.persona, now, cancel, resumed, repaired, self._memories(conversation)
         )
 
-    def _offer(self, reply: Message, cancel: Event) -> Generator[Reading, None, "Offer"]:
-        """A server that does not start is told of once."""
+    def _offer(self, conversation: Conversation, reply: Message, cancel: Event) -> Generator[Reading, None, "Offer"]:
+        """A server that does not start is told of once. A reply that was stopped keeps the calls that it made."""
         from chatbot.policy.offer import Offer
 
         if not (self.settings.mcp or self.settings.tools):
-            return Offer()
+            return Offer(results=reply.calls)
+        if conversation.store.private:
+            self.toolbox.stop_logging()
         known = set(self.toolbox.problems.values())
         tools: list[Tool] = []
         for progress in with_progress(lambda report: tools.extend(self.toolbox.tools(report)), cancel):
             yield Reading(reply, progress)
-        return Offer(tuple(tools), problems=tuple(one for one in self.toolbox.problems.values() if one not in known))
+        return Offer(
+            tuple(tools), reply.calls, problems=tuple(one for one in self.toolbox.problems.values() if one not in known)
+        )
 
     def _record(
         self, conversation: Conversation, reply_id: str, cancel: Event
@@ -286,7 +290,7 @@ class Assistant:
             return replace(stats, completion_tokens=earlier + tokens, first_token_s=first - asked, tokens_per_s=speed)
 
         tools = [*BUILT_IN, *personal_tools(conversation, str(reply.parent_id), self.settings)]
-        offer = yield from self._offer(reply, cancel)
+        offer = yield from self._offer(conversation, reply, cancel)
         options = replace(self._options(conversation, reply, cancel), offer=offer, schema=self.schema)
         events = respond(conversation.tree.path(reply.parent_id), options, self._models, tools)
         with closing(conversation.memo.behind(events)) as chunks:

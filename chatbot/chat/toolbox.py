@@ -77,6 +77,13 @@ class Toolbox:
 
         return Tool(name, description, run, needs_approval=True, parameters=schema)
 
+    def stop_logging(self) -> None:
+        """For good, since a server may log what a private chat sent it at any later time. They are started afresh."""
+        if not self._private:
+            self._private = True
+            self.close()
+            vars(self).pop("_clients", None)
+
     def allows(self, name: str) -> bool:
         server, tool = self._origins.get(name, ("", ""))
         return name in self._allowed or not {tool, name}.isdisjoint(self._lasting.get(server, ()))

@@ -73,9 +73,8 @@ class ModelWorker:
         prepare: Preparer,
         listen: Callable[[WorkerEvent], object],
         reader: Annotator | None = None,
-        private: bool = False,
     ) -> None:
-        self._reader, self.toolbox = reader, Toolbox(settings, private=private)
+        self._reader, self.toolbox = reader, Toolbox(settings)
         self._asked: Asked | None = None
         self._settings, self._prepare, self._listen = settings, prepare, listen
         self._assistant: Assistant | None = None

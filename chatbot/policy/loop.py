@@ -98,10 +98,10 @@ class Reply:
     def __init__(self, turn: TurnReading, options: Options, models: Engines, tools: Sequence[Tool] = BUILT_IN) -> None:
         self._turn, self._options, self._tools = turn, options, {tool.name: tool for tool in tools}
         self._context = ToolContext(turn.history, turn.files, turn.now, models)
-        self._notes = ReplyNotes()
+        self._notes = ReplyNotes(tool_calls=options.offer.results)
         self.completion = self._drafted = Completion(FinishReason.STOP, 0, 0)
         self._tokens: tuple[Token, ...] = ()  # of the last draft
-        self._calls: list[ToolCall] = []
+        self._calls = list(options.offer.results)
         self.has_answer = False
 
     def follow(self, plan: Plan[T]) -> Generator[Event, None, T]:

@@ -18,7 +18,7 @@ from chatbot.chat.toolbox import Toolbox
 from chatbot.messages import Approval, FinishReason, Message, Persona, ReplyNotes
 from chatbot.policy.loop import Options, respond
 from chatbot.progress import unreported
-from chatbot.server.requests import ChatRequest, conversation_of, offer_of, schema_of
+from chatbot.server.requests import ApiError, ChatRequest, conversation_of, offer_of, schema_of
 from chatbot.tools import BUILT_IN
 from chatbot.transcripts.answering import notes_record, reply_scores
 from pragmatics import Role
@@ -92,10 +92,12 @@ class Answerer:
             temperature=settings.temperature if request.temperature is None else request.temperature,
         )
         begun = messages.pop() if messages[-1].role is Role.ASSISTANT else None
-        offer = offer_of(request, results + (begun.calls if begun and not begun.content else ()))
+        offer, schema = offer_of(request, results + (begun.calls if begun else ())), schema_of(request)
         persona = Persona() if messages[0].role is Role.SYSTEM else settings.find_persona()
-        resume = begun if begun and begun.content and not results else None
-        return messages, Options(settings, persona, resume=resume, offer=offer, schema=schema_of(request), whole=True)
+        resume = begun if begun and begun.content else None
+        if resume and (results or offer.tools or schema is not None):
+            raise ApiError("A last message of the assistant's cannot be continued with tools or a response_format.")
+        return messages, Options(settings, persona, resume=resume, offer=offer, schema=schema, whole=True)
 
     def answer(
         self, request: ChatRequest, messages: list[Message], options: Options, cancel: Event

@@ -4,8 +4,8 @@ import asyncio
 import json
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from threading import BoundedSemaphore, Event
+from contextlib import contextmanager, suppress
+from threading import BoundedSemaphore, Event, Lock
 from typing import Any
 
 from starlette.responses import JSONResponse
@@ -41,11 +41,26 @@ def error_response(error: Exception) -> JSONResponse:
 
 
 class Jobs:
-    def __init__(self, slots: int) -> None:
+    """`rest` is called whenever the last running job ends, before any other starts."""
+
+    def __init__(self, slots: int, rest: Callable[[], object]) -> None:
+        self._rest, self._running, self._counting = rest, 0, Lock()
         self._pool, self._places = ThreadPoolExecutor(slots, "reply"), BoundedSemaphore(slots + QUEUE)
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
+
+    @contextmanager
+    def _at_work(self) -> Iterator[None]:
+        with self._counting:
+            self._running += 1
+        try:
+            yield
+        finally:
+            with self._counting:
+                self._running -= 1
+                if not self._running:
+                    self._rest()
 
     def response(self, job: Job, streamed: bool) -> ASGIApp:
         """The job's records as server-sent events, or its one record as JSON."""
@@ -63,8 +78,9 @@ class Jobs:
 
             def work() -> None:
                 try:
-                    for item in job(cancel):
-                        put(item)
+                    with self._at_work():
+                        for item in job(cancel):
+                            put(item)
                 except Exception as error:
                     put(error)
 

@@ -49,12 +49,14 @@ def on_loan(settings: Settings, backend: Backend, address: str) -> Iterator[None
 def borrow(settings: Settings) -> Backend | None:
     """The model of a server that has loaded just what these settings would."""
     for notice in sorted((settings.home / "servers").glob("*.json")):
-        with suppress(OSError, ValueError, LookupError):
+        with suppress(OSError, ValueError, LookupError, GriceError):
             record = json.loads(notice.read_bytes())
             if not _is_running(notice, record["started"]):  # another program may have its port by now
                 notice.unlink()
             elif record["identity"] == _identity(settings) and record["engine"] != "endpoint":
-                return Borrowed(record, settings.server_key.read_text("utf-8-sig").strip())
+                backend = Borrowed(record, settings.server_key.read_text("utf-8-sig").strip())
+                backend.count_tokens([Utterance(Role.USER, ".")])  # the key may have changed since it started
+                return backend
     return None
 
 

@@ -25,8 +25,8 @@ class ApiError(GriceError):
 
 class Part(BaseModel):
     type: str
-    text: str = ""
-    refusal: str = ""
+    text: str | None = None
+    refusal: str | None = None
 
 
 class Function(BaseModel):
@@ -48,7 +48,7 @@ class ChatMessage(BaseModel):
     role: Literal["system", "developer", "user", "assistant", "tool"]
     content: str | list[Part] | None = None
     tool_calls: list[Wrapped] | None = None
-    tool_call_id: str = ""
+    tool_call_id: str | None = None
 
     @property
     def text(self) -> str:
@@ -56,7 +56,7 @@ class ChatMessage(BaseModel):
             return self.content or ""
         if other := next((part.type for part in self.content if part.type not in ("text", "refusal")), None):
             raise ApiError(f"Only text can be read, and a message has a part of type {other[:40]}.", param="messages")
-        return "\n".join(part.text or part.refusal for part in self.content)
+        return "\n".join(part.text or part.refusal or "" for part in self.content)
 
 
 class NamedSchema(BaseModel):
@@ -158,7 +158,7 @@ def conversation_of(sent: Sequence[ChatMessage]) -> tuple[list[Message], tuple[T
     done: tuple[ToolCall, ...] = ()
     for one in (one for one in sent if one.role not in ("system", "developer")):
         if one.role == "tool":
-            if not (found := next((pair for pair in waiting if pair[0] == one.tool_call_id), None)):
+            if not (found := next((pair for pair in waiting if pair[0] == (one.tool_call_id or "")), None)):
                 raise ApiError("A tool's message answers no call of the message before it.", param="messages")
             waiting.remove(found)
             done += (replace(found[1], result=one.text),)
@@ -185,5 +185,5 @@ def conversation_of(sent: Sequence[ChatMessage]) -> tuple[list[Message], tuple[T
 def _call(function: Function, remark: str) -> ToolCall:
     try:
         return ToolCall(function.name, dict(read_json(function.arguments or "{}")), remark=remark)
-    except (ValueError, TypeError, RecursionError) as error:
-        raise ApiError(f"The arguments of {function.name} are not a JSON object.", param="messages") from error
+    except (ValueError, TypeError, RecursionError):  # another model may have written it
+        return ToolCall(function.name, {"unreadable": function.arguments}, remark=remark)

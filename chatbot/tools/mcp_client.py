@@ -38,12 +38,21 @@ class McpClient:
     def __init__(self, name: str, server: McpServer, log: Path) -> None:
         self._name, self._server, self._log = name, server, log
         self._session: _Session | None = None
-        self._lock = Lock()
+        self._lock, self._calling = Lock(), Lock()
 
     def tools(self, report: Reporter) -> list[mcp.types.Tool]:
         return self._result(self._connected().listed, "start", report)
 
     def call(self, tool: str, arguments: Mapping[str, Any], report: Reporter) -> str:
+        """One at a time, since a time-out ends the connection."""
+        while not self._calling.acquire(timeout=POLL_S):
+            report(Progress("Calling"))
+        try:
+            return self._call(tool, arguments, report)
+        finally:
+            self._calling.release()
+
+    def _call(self, tool: str, arguments: Mapping[str, Any], report: Reporter) -> str:
         session = self._connected()
         self._result(session.listed, "start", report)
         asked = asyncio.run_coroutine_threadsafe(session.client.call_tool(tool, dict(arguments)), session.loop)

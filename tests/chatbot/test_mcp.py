@@ -3,13 +3,15 @@
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 import psutil
 import pytest
 
-from chatbot import Asked, Assistant, Draft, load_settings, open_backend
+from chatbot import Asked, Assistant, Called, Conversation, Draft, Store, load_settings, open_backend
 from chatbot.policy.moves.tool_use import MOST_ROUNDS
 from tests.support.command import failure, records, run, start
+from tests.support.scripted import files_holding
 from tests.support.servers import DIE
 from tests.support.tools import SCRIPT, add_server, calling, ran
 
@@ -138,3 +140,17 @@ def test_a_wrong_setting_is_named(settings, table, cause):
     settings.home.mkdir()
     settings.file.write_text(table)
     assert cause in failure("ask", "Hello")
+
+
+def test_a_stopped_reply_keeps_its_calls_and_a_private_chat_leaves_no_log(endpoint, settings, conversation, tmp_path):
+    add_server(settings, tmp_path, 'allow = ["weather", "fail"]')
+    endpoint.replies = [OSLO, ["Sleet."], calling("town__fail", context="Quuxville"), ["It failed."]]
+    assistant, reply = Assistant(open_backend(load_settings()), load_settings()), conversation.send(Draft("Weather?"))
+    with closing(assistant), Store() as private:
+        with closing(assistant.write(conversation, reply.id)) as events:
+            next(event for event in events if isinstance(event, Called))
+        *_, finished = assistant.write(conversation, reply.id)
+        assert (finished.reply.content, len(finished.reply.calls), ran(tmp_path)) == ("Sleet.", 1, ["Oslo"])
+        secret = Conversation(private)
+        *_, finished = assistant.write(secret, secret.send(Draft("Fail")).id)
+    assert (finished.reply.calls[0].outcome, files_holding(settings.home, "Quuxville")) == ("failed", [])

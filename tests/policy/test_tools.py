@@ -79,6 +79,8 @@ def test_two_things_in_one_turn_get_a_call_each(ask):
         ("for 1,250 people", 1250, False),
         ("shares of Apple", "AAPL", False),
         ("in Austin", "Austin, TX", False),
+        ("read notes.txt", "notes.txt", False),
+        ("call Jean-Luc", "Jean-Luc", False),
         ("tomorrow", "2027-01-03", False),
         ("add 3 and 4", [3, 4], False),
         ("北京的天气", "北京", False),

@@ -202,3 +202,37 @@ def test_response_format_gives_valid_json_or_an_error(serve, backend):
         served.ask("A number", response_format=form)
     assert served.ask("Any", response_format={"type": "json_object"}).choices[0].message.content == '{"a": 1}'
     assert [request.schema for request in backend.requests[::4]] == [NUMBER, {"type": "object"}]
+
+
+def test_a_turn_after_a_result_comes_after_it(serve, backend):
+    call = {"id": "c1", "function": {"name": "weather", "arguments": "{bad"}}
+    messages = [
+        {"role": "user", "content": "Weather?", "tool_call_id": None},
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "c1", "content": "Sleet."},
+        {"role": "user", "content": "Now a poem"},
+    ]
+    serve().ask(messages)
+    first, _, last = backend.requests[0].messages
+    assert ("Sleet." in first.content, last.content) == (True, "Now a poem")
+
+
+def test_a_started_reply_is_continued_but_never_in_place_of_a_schema(serve, backend):
+    served, messages = serve(), [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Sure"}]
+    assert served.post(messages=messages, response_format={"type": "json_object"}).status_code == 400
+    assert (served.post(messages=messages).status_code, backend.requests[0].prefill) == (200, "Sure")
+
+
+def test_a_call_that_the_limit_cuts_ends_with_length(serve, backend):
+    backend.replies = [LISTED]
+    (choice,) = serve().ask("Oslo", tools=TOOLS, tool_choice="required", max_tokens=2).choices
+    assert (choice.finish_reason, choice.message.tool_calls) == ("length", None)
+
+
+def test_schemas_as_javascript_writes_them_are_taken(serve, backend):
+    schema = {"type": "array", "items": [{"type": "string", "pattern": r"^\p{L}+$"}]}
+    backend.replies = ['["a1"]', '["é"]']
+    reply = serve().ask(
+        "A word", response_format={"type": "json_schema", "json_schema": {"name": "w", "schema": schema}}
+    )
+    assert reply.choices[0].message.content == '["é"]'

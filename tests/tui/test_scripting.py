@@ -76,7 +76,12 @@ def test_code_is_the_first_block_alone(endpoint, reply):
 
 
 @pytest.mark.parametrize(
-    ("reply", "cause"), [(["Just words."], "no code block"), (["```sh\nrm -r /tmp", *"x" * 2000], "was cut")]
+    ("reply", "cause"),
+    [
+        (["Just words."], "no code block"),
+        (["```sh\nrm -r /tmp"], "was cut"),
+        (["```sh\nrm -r /tmp", *"x" * 2000], "was cut"),
+    ],
 )
 def test_with_no_whole_block_code_fails(endpoint, reply, cause):
     endpoint.replies = [reply]

@@ -19,7 +19,7 @@ from chatbot.chat.toolbox import JOINT, Toolbox
 from chatbot.errors import GriceError
 from chatbot.files.documents import read_attachment
 from chatbot.files.text import read_text
-from chatbot.messages import Attachment, Draft, FinishReason, Message, MoveName
+from chatbot.messages import Attachment, Draft, FinishReason, Message, MoveName, Outcome, ToolCall
 from chatbot.models.encoders import fetch_encoders
 from chatbot.models.names import resolve
 from chatbot.server.lending import borrow
@@ -106,7 +106,7 @@ def ask(
             f"--allow takes SERVER{JOINT}TOOL, of a server in {settings.file}, and not {unknown[0]}."
         )
     schema = _read_schema(schema_file) if schema_file else None
-    opened = partial(_assistant, settings, Toolbox(settings, allowed, private), schema)
+    opened = partial(_assistant, settings, Toolbox(settings, allowed), schema)
     if batch:
         _ask_batch(batch, settings, opened, as_json)
         return
@@ -150,11 +150,15 @@ def _first_code(reply: Message) -> str:
     from markdown_it import MarkdownIt
 
     block = next((token for token in MarkdownIt().parse(reply.content) if token.type == "fence"), None)
-    if not (block and block.map):
+    if not (block and block.map and block.content.strip()):
         raise GriceError("The reply has no code block. Ask for one, or leave out --code to see what it says.")
-    if reply.finish_reason is FinishReason.LENGTH and block.map[1] - block.map[0] - len(block.content.splitlines()) < 2:
-        raise GriceError("The code was cut at the token limit. Raise --max-tokens or --context.")
+    if block.map[1] - block.map[0] - len(block.content.removesuffix("\n").split("\n")) < 2:  # it has no closing fence
+        raise GriceError("The code was cut before its end. Retry, or raise --max-tokens or --context.")
     return block.content.removesuffix("\n")
+
+
+def _how(call: ToolCall) -> str:
+    return f": {call.outcome}" * bool(call.outcome) + f". {call.result}" * (call.outcome is Outcome.FAILED)
 
 
 def _warnings(reply: Message) -> Iterator[str]:
@@ -163,7 +167,7 @@ def _warnings(reply: Message) -> Iterator[str]:
         yield f"The context is full: the model did not see the first {counted(reply.stats.left_out, 'message')}."
     if reply.finish_reason is FinishReason.LENGTH:
         yield "The reply was cut at the token limit. Raise --max-tokens or --context for more."
-    yield from (f"Called {call}" + f": {call.outcome}" * bool(call.outcome) for call in reply.calls)
+    yield from (f"Called {call}{_how(call)}" for call in reply.calls)
     yield from (move.why for move in (reply.notes.moves if reply.notes else ()) if move.name == MoveName.OFF)
 
 

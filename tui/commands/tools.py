@@ -17,6 +17,8 @@ def tools(call: Call) -> None:
         from chatbot.tools import FOR_THE_MODEL
 
         lines = []
+        if screen.conversation.store.private:
+            toolbox.stop_logging()
         for tool in [*FOR_THE_MODEL, *(one for one in toolbox.tools(report, retry=True) if one.needs_approval)]:
             state = "built in" if not tool.needs_approval else "allowed" if toolbox.allows(tool.name) else "asks first"
             lines.append(textwrap.shorten(f"{tool.name} ({state}): {tool.description}", 130, placeholder="…"))

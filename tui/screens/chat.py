@@ -74,9 +74,7 @@ class ChatScreen(Screen[None]):
         self.conversation, self.store, self.private_store = conversation, conversation.store, private_store
         self.analyst = Analyst(analyze, lambda: self.post_message(self.Analyzed()))
         reader = Annotator(self.analyst.judge)
-        self.model = ModelState(
-            settings, prepare, lambda event: self.post_message(self.Heard(event)), reader, self.store.private
-        )
+        self.model = ModelState(settings, prepare, lambda event: self.post_message(self.Heard(event)), reader)
         # A chat that is still being answered is the same object when it is opened again.
         self._in_memory: WeakValueDictionary[str, Conversation] = WeakValueDictionary()
         self.read_ahead = ReadAhead(

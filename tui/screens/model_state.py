@@ -15,15 +15,10 @@ LONG_READ = 48
 
 class ModelState:
     def __init__(
-        self,
-        settings: Settings,
-        prepare: Preparer,
-        listen: Callable[[WorkerEvent], object],
-        reader: Annotator,
-        private: bool,
+        self, settings: Settings, prepare: Preparer, listen: Callable[[WorkerEvent], object], reader: Annotator
     ) -> None:
         self.settings = settings
-        self.worker = ModelWorker(settings, prepare, listen, reader, private)
+        self.worker = ModelWorker(settings, prepare, listen, reader)
         self.backend: Backend | None = None
         self.loading: Loading | None = Loading(settings.model, Progress("Loading"))
         self.adapted: Settings | None = None  # as they were when an adapter was last on

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from textual.content import Content
 from textual.widgets import Static
 
-from chatbot.messages import ToolCall
+from chatbot.messages import Outcome, ToolCall
 from tui.render.calls import spelt_out
 from tui.render.wording import one_line, visible
 
@@ -40,8 +40,10 @@ class Calls(Static):
             return Content.assemble(
                 f"▾ {name}", outcome, f"\n{spelt_out(call)}\n→ {visible(call.result or '').expandtabs(4)}"
             )
-        return Content.assemble(f"▸ {name}", outcome, " · " * bool(call.arguments), one_line(_brief(call)))
+        return Content.assemble(f"▸ {name}", outcome, " · " * bool(brief := _brief(call)), one_line(brief))
 
 
 def _brief(call: ToolCall) -> str:
+    if call.outcome is Outcome.FAILED:
+        return (call.result or "")[:SHOWN_ARGUMENTS]
     return ", ".join(f"{name}: {value}" for name, value in call.arguments.items())[:SHOWN_ARGUMENTS]

@@ -6,10 +6,9 @@ from typing import Any
 
 from chatbot.backends.schemas import Schema
 from pragmatics.grounding.arithmetic import in_digits
-from pragmatics.text.sentences import words
 from pragmatics.text.vocabulary import FILLER, stem
 
-NUMBER = re.compile(r"\d+(?:\.\d+)?")
+LETTERS, NUMBER = re.compile(r"[^\W\d_]+"), re.compile(r"\d+(?:\.\d+)?")
 CODE = re.compile(r"[A-Z]{2,5}|[a-z]{2}(?:[-_][A-Z]{2})?")  # a ticker, currency, state or language
 DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?:\d\d")
 OF_TIME = re.compile(r"(?i)\d|day\b|\b(?:tomorrow|tonight|noon|midnight|now|week|month|year|morning|evening)")
@@ -31,7 +30,7 @@ IMPLIED = {
 def invented(arguments: Mapping[str, Any], schema: Schema, said: str) -> list[str]:
     """The names of those with no trace in what was `said`. A choice, a flag or a default needs none."""
     properties = schema.get("properties", {})
-    spoken = set(words(said.replace("_", " ")))
+    spoken = set(LETTERS.findall(said.lower()))
     known = {
         *map(stem, spoken),
         *(digits for key, own in IMPLIED.items() if spoken & set(own.split()) for digits in key.split()),
@@ -65,7 +64,7 @@ def _has_trace(value: Any, name: str, said: str, known: set[str]) -> bool:
         return _digits(value) in known
     if CODE.fullmatch(value) or (not value.isascii() and value in said) or (DATE.match(value) and OF_TIME.search(said)):
         return True
-    own = {stem(word) for word in re.findall(r"[^\W\d_]+", value.lower()) if word not in FILLER}
+    own = {stem(word) for word in LETTERS.findall(value.lower()) if word not in FILLER}
     own -= set(map(stem, re.findall("[a-z]+", name.lower())))  # as in "your_order_id"
     own |= set(map(_digits, NUMBER.findall(value)))
     return (

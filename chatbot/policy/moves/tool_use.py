@@ -108,10 +108,9 @@ def _led(turn: TurnReading, tools: Sequence[Tool]) -> Plan[list[ToolCall] | Say]
     step = replace(turn.as_usual, results=offer.results, tools=tuple(tools), hidden_prefill=OPEN, schema=schema)
     output: Output = yield replace(step, is_draft=True, temperature=0)
     if not (written := read_calls(output.text)) or any(one.name not in by_name for one in written):
-        is_cut = output.completion.finish_reason is FinishReason.LENGTH
-        raise GriceError(
-            "The call was cut at the token limit. Raise that." if is_cut else "The model wrote no call. Retry."
-        )
+        if output.completion.finish_reason is FinishReason.LENGTH:
+            return Say("", draft=output)
+        raise GriceError("The model wrote no call. Retry, or ask in other words.")
     results = [*(one for message in turn.history for one in message.calls), *offer.results]
     said = [
         turn.persona.prompt,
@@ -155,7 +154,7 @@ def _ends(done: Sequence[ToolCall], on: Sequence[Outcome]) -> Plan[bool]:
     """The reply ends where the caller is to run a call. A small model would make up what a failed one did not give."""
     if stopped := next((one for one in done if one.outcome in on), None):
         wording = "tool_refused" if stopped.outcome is Outcome.REFUSED else "tool_failed"
-        yield Say(reply(wording, tool=stopped.name, error=stopped.result), grounds=Grounds(Basis.NONE))
+        yield Say(reply(wording, tool=stopped.name), grounds=Grounds(Basis.NONE))
     return bool(stopped) or any(one.result is None for one in done)
 
 
