@@ -110,7 +110,8 @@ def summarize(engines: Engines, documents: Sequence[Attachment], wanted: Wanted)
         if not (picked := _pick(selector, sentences, budget, most)):
             raise NoRoomError(_no_room(source, sentences, budget))
         return Summary(picked, Method.EXTRACTIVE, source, engines.full_name(wanted.model))
-    if method is Method.MINUTES or (wanted == Wanted(words=wanted.words) and _may_be_a_meeting(source)):
+    is_open = wanted.method is Method.AUTO and not (wanted.query or wanted.since or wanted.model)
+    if method is Method.MINUTES or (is_open and _may_be_a_meeting(source)):
         items = _items(engines, source, sentences)
         if len(items) >= (1 if method is Method.MINUTES else MEETING_ITEMS):
             if minutes := _minutes(source, sentences, items, wanted.words, budget):

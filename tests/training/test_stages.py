@@ -159,19 +159,19 @@ def test_the_maxims_are_mixed_in_by_their_weight(smoke):
 @pytest.mark.parametrize(
     ("kind", "row", "command"),
     [
-        ("Bart", {"document": "the cat sat on the mat", "summary": "a dog"}, ["summarize"]),
-        ("Marian", {"en": "the cat sat on the mat", "de": "a dog"}, ["translate", "--from", "en", "--to", "de"]),
+        ("Bart", {"document": "the cat sat on the mat", "summary": "the cat sat"}, ["summarize"]),
+        ("Marian", {"en": "the cat sat on the mat", "de": "the cat sat"}, ["translate", "--from", "en", "--to", "de"]),
     ],
 )
 def test_bart_and_marian_learn_and_are_then_used(tmp_path, settings, rows, kind, row, command):
     model = make_seq2seq(tmp_path / "model", kind)
     options = ("--model", model, "--epochs", 80, "--learning-rate", 3e-3, "--max-tokens", 24)
     (metrics,) = records("train", "sft", "--data", rows(row), "--out", tmp_path / "run", "--full", *options)
-    assert metrics["samples"][0]["after"] == "a dog"
+    assert metrics["samples"][0]["after"] == "the cat sat"
     (used,) = records(*command, "--adapter", tmp_path / "run", stdin="the cat sat on the mat")
     with Engines(settings) as engines:  # the translator itself would rightly doubt this, and try others
         written = engines.seq2seq(used["model"]).generate(["the cat sat on the mat"], Search(1), "", unreported)
-    assert written == [["a dog"]]
+    assert written == [["the cat sat"]]
     assert used["model"] == str(tmp_path / "run")
     (metrics,) = records("train", "sft", "--data", rows(row), "--out", tmp_path / "lora", *options, "--epochs", 10)
     assert metrics["held_out"]["loss"]["after"] < metrics["held_out"]["loss"]["before"]

@@ -21,7 +21,7 @@ from chatbot.policy.reading import TurnReading
 from chatbot.policy.steps import Answer, Call, Output, Plan, Say, call, made
 from chatbot.tools.tool import Tool
 from pragmatics import Role
-from pragmatics.annotate.tool_fit import spaced
+from pragmatics.annotate.tool_fit import described, spaced
 
 MOST_ROUNDS = 8  # of calls, in one reply
 MOST_AT_ONCE, MOST_SHOWN = 4, 3  # calls in a round, and tools in the prompt, of a local model
@@ -72,8 +72,9 @@ def _likely(turn: TurnReading, least: float) -> Plan[list[Tool]]:
     named = [one for one in tools if spaced(one.name) != one.name.lower() and one.name in turn.text]
     if named or (turn.offer.must_call and len(tools) == 1):
         return named or list(tools)
+    descriptions = [described(one.name, one.description, one.schema) for one in tools]
     for request in dict.fromkeys([_request(turn), turn.text]):
-        chances: list[float] = yield call("rate_tools", request=request, tools=list(tools))
+        chances: list[float] = yield call("rate_tools", request=request, tools=descriptions)
         ranked = sorted(zip(chances, tools, strict=True), key=lambda pair: -pair[0])
         if likely := [tool for chance, tool in ranked[:MOST_SHOWN] if chance >= max(least, ranked[0][0] / 2)]:
             is_built_in = likely[0].function and not likely[0].needs_approval
