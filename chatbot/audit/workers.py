@@ -17,7 +17,7 @@ from chatbot.errors import GriceError
 from chatbot.transcripts.transcript import BadRow, Transcript
 from pragmatics import Analyzer
 
-WORKER_BYTES = 1 << 30
+WORKER_BYTES = 3 << 29
 ROWS_A_WORKER = 10  # with fewer, its start takes longer than it saves
 AHEAD = 8  # rows a worker, that may be done while a slow one holds up the output
 

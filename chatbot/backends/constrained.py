@@ -8,6 +8,7 @@ import llguidance
 import llguidance.hf
 import torch
 
+from chatbot.backends.schemas import for_grammar
 from chatbot.errors import GriceError
 
 
@@ -21,9 +22,7 @@ class SchemaMask:
     def __call__(self, input_ids: Any, scores: Any) -> Any:
         if self._matcher is None:
             vocabulary = llguidance.hf.from_tokenizer(self._tokenizer, scores.shape[-1], self._ends or None)
-            # Free white space would let a model that is stuck write nothing else.
-            spacing: Any = {"whitespace_pattern": r"[ \n]{0,20}"}
-            grammar = llguidance.LLMatcher.grammar_from_json_schema(json.dumps(self._schema), spacing)
+            grammar = llguidance.LLMatcher.grammar_from_json_schema(json.dumps(for_grammar(self._schema)))
             self._matcher = llguidance.LLMatcher(vocabulary, grammar, log_level=0)
         else:
             self._matcher.consume_token(int(input_ids[0, -1]))

@@ -14,6 +14,7 @@ from chatbot.backends.engine import MATCHED, Engine, Lora
 from chatbot.backends.prompt import PromptEncoder, TemplateError, as_dicts
 from chatbot.backends.protocol import TOP_K, TOP_P, Chunk, Completion, Request, Token
 from chatbot.backends.rate import PromptRate
+from chatbot.backends.schemas import for_grammar
 from chatbot.backends.thinking import ALL_TAGS
 from chatbot.errors import GriceError
 from chatbot.messages import FinishReason
@@ -151,7 +152,7 @@ class LlamaCppBackend:
             "n_probs": int(request.logprobs),
             "stream": True,
             "return_progress": True,
-        } | ({"json_schema": request.schema} if request.schema is not None else {})
+        } | ({"json_schema": for_grammar(request.schema)} if request.schema is not None else {})
         # Closing the connection is what stops the computing.
         with (
             self._connection() as client,

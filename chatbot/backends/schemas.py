@@ -61,6 +61,26 @@ def _parts(value: object) -> Iterator[dict[str, Any]]:
         yield from _parts(inner)
 
 
+def for_grammar(schema: Schema) -> Schema:
+    """As llguidance is to read it, in either engine. llama.cpp would silently go without a grammar that it cannot make.
+
+    A keyword that no grammar holds is left to validation. Free white space would let a stuck model write nothing else.
+    """
+    import llguidance
+
+    tolerant = json.loads(json.dumps(schema)) | {"x-guidance": {"lenient": True, "whitespace_pattern": r"[ \n]{0,20}"}}
+
+    def fault(schema: Schema) -> str:
+        return llguidance.LLMatcher.validate_grammar(llguidance.LLMatcher.grammar_from_json_schema(json.dumps(schema)))
+
+    for part in list(_parts(tolerant)):
+        if isinstance(part.get("pattern"), str) and fault({"type": "string", "pattern": part["pattern"]}):
+            del part["pattern"]  # such as one that looks ahead
+    if why := fault(tolerant):
+        raise GriceError(f"The reply cannot be held to this schema: {why.splitlines()[0][:200]}. Correct it.")
+    return dict(tolerant)
+
+
 def violation(schema: Schema, value: object) -> str:
     """Empty if the value is valid."""
     from jsonschema.exceptions import best_match

@@ -11,7 +11,8 @@ SCHEMA = {
     "properties": {"colour": {"$ref": "#/$defs/colour"}, "legs": {"type": "integer", "minimum": 0, "maximum": 9}},
     "required": ["colour", "legs"],
     "additionalProperties": False,
-    "$defs": {"colour": {"enum": ["red", "grey"]}},
+    "not": {"required": ["wings"]},  # which no grammar holds
+    "$defs": {"colour": {"enum": ["red", "grey"], "pattern": "^(?!b)"}},
 }
 
 
@@ -31,6 +32,8 @@ def test_the_system_prompt_is_sent_and_stays_with_the_chat(endpoint):
 def test_a_real_model_is_held_to_the_schema(small_settings, schema, engine):
     result = run("ask", "--schema", schema, "--backend", engine, "--temperature", 0, "Describe an elephant.")
     assert json.loads(result.stdout).keys() == {"colour", "legs"}
+    schema.write_text('{"type": "integer", "enum": ["1"]}')
+    assert "cannot be held to this schema" in failure("ask", "--schema", schema, "--backend", engine, "A number")
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,9 @@ def tools(call: Call) -> None:
             toolbox.stop_logging()
         for tool in [*FOR_THE_MODEL, *(one for one in toolbox.tools(report, retry=True) if one.needs_approval)]:
             state = "built in" if not tool.needs_approval else "allowed" if toolbox.allows(tool.name) else "asks first"
-            lines.append(textwrap.shorten(f"{tool.name} ({state}): {tool.description.partition('. ')[0]}", 130, placeholder="…"))
+            lines.append(
+                textwrap.shorten(f"{tool.name} ({state}): {tool.description.partition('. ')[0]}", 130, placeholder="…")
+            )
         hint = [] if screen.model.settings.mcp else ["", f"Add MCP servers in {screen.model.settings.file}."]
         return lambda: screen.app.push_screen(Listing("Tools", [*lines, *toolbox.problems.values(), *hint]))
 
