@@ -16,13 +16,13 @@ from chatbot.messages import Chat, FinishReason, Message
 from chatbot.store import Store
 from pragmatics import Role, Utterance
 from training.data.corpus import Corpus, divide
-from training.data.examples import Dialogue, Pair
+from training.data.examples import Dialogue, Pair, Rated
 from training.plan import Plan
 from training.stages.options import make_plan
 
 MOST_CONTEXT = 2000  # characters
 # There are seldom more than dozens of examples, so they are gone over several times, in small steps.
-EPOCHS, BATCH = {"sft": 3, "dpo": 2}, 2
+EPOCHS, BATCH = {"sft": 3, "dpo": 2, "kto": 2}, 2
 
 
 @dataclass(frozen=True)
@@ -122,16 +122,31 @@ def pairs(feedback: Sequence[Feedback]) -> list[Pair]:
     return list(dict.fromkeys(pair for pair in found if pair.chosen and pair.rejected and pair.chosen != pair.rejected))
 
 
+def ratings(feedback: Sequence[Feedback]) -> list[Rated]:
+    """A reply that the user liked is one to imitate. One that Grice's code wrote is no fault or merit of the model."""
+    rated = (one for one in feedback if one.kind == "rating" and not one.computed and (one.approved or one.worse))
+    return list(dict.fromkeys(Rated(one.prompt, one.better or one.worse, one.approved) for one in rated))
+
+
+def _lone_ratings(feedback: Sequence[Feedback]) -> list[Rated]:
+    """Those in no pair, unless all are liked, which SFT has learnt already."""
+    paired = {(pair.prompt, reply) for pair in pairs(feedback) for reply in (pair.chosen, pair.rejected)}
+    lone = [one for one in ratings(feedback) if (one.prompt, one.reply) not in paired]
+    return [] if all(one.liked for one in lone) else lone
+
+
 def plan_stages(
     feedback: Sequence[Feedback], model: str, out: Path, options: Mapping[str, Any]
 ) -> list[tuple[Plan, Corpus]]:
-    """SFT and then DPO, each if it has any examples."""
-    # One split for both, or SFT would learn the replies on which DPO is measured.
-    both = divide(make_plan("sft", {"data": ""}), [*dialogues(feedback), *pairs(feedback)], [])
+    """SFT, DPO and KTO in turn, each if it has any examples."""
+    # One split for all, or SFT would learn the replies on which the others are measured.
+    whole = divide(
+        make_plan("sft", {"data": ""}), [*dialogues(feedback), *pairs(feedback), *_lone_ratings(feedback)], []
+    )
     stages = []
-    for stage, kind in (("sft", Dialogue), ("dpo", Pair)):
-        if examples := [one for one in both.training if isinstance(one, kind)]:
-            held = [one for one in both.held_out if isinstance(one, kind) and one not in examples]
+    for stage, kind in (("sft", Dialogue), ("dpo", Pair), ("kto", Rated)):
+        if examples := [one for one in whole.training if isinstance(one, kind)]:
+            held = [one for one in whole.held_out if isinstance(one, kind) and one not in examples]
             usual = {"data": "your feedback", "private": True, "model": model, "batch": BATCH, "max_tokens": 64}
             length = {} if "max_steps" in options else {"epochs": EPOCHS[stage]}
             plan = make_plan(stage, {**usual, **length, **options})
@@ -145,6 +160,10 @@ def export(feedback: Sequence[Feedback], kind: str) -> list[dict[str, Any]]:
     if kind == "sft":
         return [
             {"prompt": as_dicts(one.prompt), "completion": as_dicts(one.messages[-1:])} for one in dialogues(feedback)
+        ]
+    if kind == "ratings":
+        return [
+            {"prompt": as_dicts(one.prompt), "completion": one.reply, "label": one.liked} for one in ratings(feedback)
         ]
     if kind == "preferences":
         return [

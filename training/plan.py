@@ -1,8 +1,13 @@
 """What a stage is asked to do."""
 
+import re
 from dataclasses import dataclass
 
+from chatbot.errors import GriceError
 from chatbot.settings import DEFAULT_MODEL
+
+VERIFIABLE = ("form", "number", "calibration")
+REWARD = re.compile(r"(?P<name>.+?)(?:\s*=\s*(?P<weight>\d{1,6}(?:\.\d*)?|\.\d+))?")
 
 
 @dataclass(frozen=True)
@@ -33,8 +38,27 @@ class Plan:
     samples: int = 4
     max_tokens: int = 256
     maxim_weight: float = 0.25
+    rewards: str = ""
+    wrong_cost: float = 1
     source: str = ""
     target: str = ""
     arch: str = ""
     vectors: str = ""
     private: bool = False  # the data are the user's chats, which the run's folder would outlive, so it quotes none
+
+
+def read_rewards(listed: str) -> dict[str, float]:
+    """The weight of each in a list such as `form=2, calibration, mine.py:polite`."""
+    weights: dict[str, float] = {}
+    taken = {"reward", "reward_model", "maxims", "kl", "length", "stops", "diversity", "rouge1"}  # by other measures
+    for found in filter(None, (REWARD.fullmatch(one.strip()) for one in listed.split(","))):
+        name = found["name"].lower() if found["name"].lower() in VERIFIABLE else found["name"]
+        place, _, called = name.rpartition(":")
+        if name not in VERIFIABLE and not (place and called.isidentifier()):
+            known = ", ".join(VERIFIABLE)
+            raise GriceError(f"There is no reward {name}. Give {known} or FILE.py:FUNCTION, perhaps with =WEIGHT.")
+        if called in taken:
+            raise GriceError(f"Two rewards or measures would be called {called}. Remove or rename one.")
+        taken.add(called)
+        weights[name] = float(found["weight"] or 1)
+    return weights

@@ -4,6 +4,7 @@ import os
 import tomllib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,11 @@ from training.data.corpus import Corpus
 from training.plan import Plan
 from training.runner.folder import METRICS_FILE, check_folder, read_metrics, working_in, write_metrics
 from training.stages.options import OPTIONS, STAGES, make_plan
-from training.stages.run import Warn, run_stage
+from training.stages.run import Warn, check_fit, run_stage
 
 RECIPES = Path(__file__).with_name("recipes")
 # The stages whose output a stage starts from, unless it names a model. The first that the recipe has is taken.
-FOLLOWS = {"pretrain": (), "sft": ("pretrain",)} | dict.fromkeys(("reward", "rlhf", "dpo"), ("sft", "pretrain"))
+FOLLOWS = {"pretrain": (), "sft": ("pretrain",)} | dict.fromkeys(("reward", "rlhf", "dpo", "kto"), ("sft", "pretrain"))
 
 
 def read_recipe(name: str, out: Path, changes: Sequence[str], everywhere: Mapping[str, Any]) -> list[Plan]:
@@ -60,6 +61,10 @@ def _beside(file: Path, table: dict[str, Any]) -> dict[str, Any]:
         for key in ("data", "held_out", "model", "reward_model", "vectors")
         if key in table
     }
+    if isinstance(rewards := table.get("rewards"), str):
+        each = (one.strip() for one in rewards.split(","))
+        beside = (str(file.parent / one) if (file.parent / one.rpartition(":")[0]).is_file() else one for one in each)
+        table = table | {"rewards": ",".join(beside)}
     return table | {key: str(path) for key, path in paths.items() if path.exists()}
 
 
@@ -70,11 +75,27 @@ def _put(table: dict[str, Any], changes: Mapping[str, Any]) -> None:
     table.update(changes)
 
 
+def as_of_now(plan: Plan, plans: Sequence[Plan], out: Path) -> Plan | None:
+    """A plan with the same costs, that starts from a model which exists. None if that is to be pretrained first."""
+    awaited = {str(out / one.stage): one for one in plans if not read_metrics(out / one.stage)}
+    model = plan.model
+    for _ in plans:
+        if model in awaited and not (model := awaited[model].model):
+            return None
+    if plan.reward_model in awaited:
+        plan = replace(plan, reward_model="")
+    return replace(plan, model=model)
+
+
 def run_stages(
     stages: Sequence[tuple[Plan, Corpus]], out: Path, watch: Callable[[], AbstractContextManager[Reporter]], warn: Warn
 ) -> Iterator[dict[str, Any]]:
     """Each stage's metrics, as it ends. One that is done is skipped, and one that was stopped is taken up."""
     check_folder(out, {"stage": "all"}, resume=True)
+    for plan, corpus in stages[1:]:  # or one that cannot fit would be refused only after those before it
+        if not read_metrics(out / plan.stage) and (known := as_of_now(plan, [one for one, _ in stages], out)):
+            with watch() as report:
+                check_fit(known, corpus, report)
     first = int(os.environ.get("RANK") or 0) == 0
     with working_in(out, {"stage": "all"}) if first else nullcontext():
         results = {}
@@ -91,7 +112,7 @@ def run_stages(
                 return
             _wait_for_the_first()
         if first:
-            final = next((stage for stage in ("rlhf", "dpo", "sft", "pretrain") if stage in results), "reward")
+            final = next((stage for stage in ("rlhf", "kto", "dpo", "sft", "pretrain") if stage in results), "reward")
             write_metrics(out, {"stage": "all", "final": final, "stages": results})
 
 

@@ -1,8 +1,11 @@
 """Forms that a turn states for its reply: JSON, a list, a letter case, or its first or last words."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+
+from pragmatics.text.sentences import MARKER
 
 QUOTED = r"""[:\s]*(?:["“](?P<double>[^"”\n]{1,120})["”]|['‘](?P<single>[^\n]{1,120}?)['’](?!\w))"""
 WHOLE = r"(?: (?:your|the) (?:whole |entire )?(?:reply|response|answer)| it)?"
@@ -73,3 +76,28 @@ def _is_of_the_reply(found: re.Match[str]) -> bool:
     refused = re.search(r"(?i)(?:\bnot|n't|\bno|without) (?:\w+ )?$", before)
     topic = (QUESTION.match(clause) and found.re not in (BULLETS, NUMBERED)) or NOT_THE_REPLY.search(clause)
     return not (topic or refused or (PICKS_OUT if found.re in (BEGINS, ENDS) else OF_A_PART).search(before))
+
+
+def keeps_form(name: str, form: StatedForm, reply: str) -> bool:
+    reply = reply.strip()
+    bare, words = reply.strip('"“”').casefold(), form.words.strip().casefold()
+    match name:
+        case "json":
+            return _is_json(re.sub(r"(?i)^```(?:json)?|```$", "", reply))
+        case "begins":
+            return bare.startswith(words)
+        case "ends":
+            return bare.rstrip(".").endswith(words.rstrip("."))
+        case "quotes":
+            return bool(re.fullmatch(r'(?s)["“].+["”]', reply))
+        case "bullets" | "numbered":
+            items = filter(None, map(MARKER.match, reply.split("\n")))
+            return any(bool(item["number"]) is (name == "numbered") for item in items)
+    return {"lower": reply.islower(), "upper": reply.isupper(), "no commas": "," not in reply}[name]
+
+
+def _is_json(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text), dict | list)
+    except (ValueError, RecursionError):
+        return False

@@ -5,9 +5,8 @@ import json
 import pytest
 
 from tests.support.command import failure, records
-from training.evaluation.matching import gives_answer
 from training.evaluation.tasks import code
-from training.evaluation.tasks.answers import ends_with_number
+from training.metrics.matching import ends_with_number, gives_answer
 
 
 @pytest.mark.parametrize(

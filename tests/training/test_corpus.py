@@ -147,9 +147,9 @@ def test_an_epoch_has_every_example_in_full_batches(lengths, size, seed):
 
 @pytest.mark.parametrize("recipe", sorted(RECIPES.glob("*.toml")), ids=lambda file: file.stem)
 def test_a_recipe_chains_its_stages(recipe, tmp_path):
-    plans = {plan.stage: plan for plan in read_recipe(recipe.stem, tmp_path, ["dpo.epochs=3", "sft.Seed=4"], {})}
+    plans = {plan.stage: plan for plan in read_recipe(recipe.stem, tmp_path, ["rlhf.epochs=3", "sft.Seed=4"], {})}
     assert (plans["rlhf"].model, plans["rlhf"].reward_model) == (str(tmp_path / "sft"), str(tmp_path / "reward"))
-    assert (plans["dpo"].epochs, plans["dpo"].max_steps, plans["sft"].seed) == (3, 0, 4)
+    assert (plans["rlhf"].epochs, plans["rlhf"].max_steps, plans["sft"].seed) == (3, 0, 4)
 
 
 def test_mistakes_in_recipes_and_flags(tmp_path):

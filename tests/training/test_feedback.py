@@ -91,3 +91,15 @@ def test_an_example_is_what_the_model_saw_and_could_have_written(store):
     )
     (row,) = records("feedback", "export", "sft")
     assert [one["content"] for one in row["prompt"] if one["role"] != "system"] == ["Hello", "Hi", "Name a fruit"]
+
+
+def test_a_lone_thumb_down_is_learnt_from(store, smoke, tmp_path):
+    turn(Conversation(store), "Where does the otter live?", "That is a good question.", rating=-1)
+    (row,) = records("feedback", "export", "ratings")
+    assert (row["completion"], row["label"]) == ("That is a good question.", False)
+    options = ("feedback", "train", "--model", smoke / "sft", "--learning-rate", 1e-3)
+    (kto,) = records(*options, "--out", tmp_path / "down")
+    assert (kto["stage"], kto["held_out"]["accuracy"]["after"]) == ("kto", 1)
+    turn(Conversation(store), "Name a fruit", "Pear", rating=1)
+    shown = records(*options, "--out", tmp_path / "both", "--dry-run")
+    assert [(one["stage"], one["n_train"]) for one in shown] == [("sft", 1), ("kto", 2)]

@@ -19,10 +19,11 @@ from training.data.corpus import read_corpus
 from training.recipe import RECIPES
 from training.reports.collapse import find_collapse
 from training.reports.decoding import Reply
-from training.stages.options import STAGES, make_plan
+from training.stages.options import make_plan
 from training.stages.reward import Reward, RewardModel, score_tokens
 from training.stages.run import open_stage
 
+STAGES = ("pretrain", "sft", "reward", "rlhf", "dpo")
 PAIRS = RECIPES / "smoke" / "pairs.jsonl"
 
 

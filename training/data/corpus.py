@@ -22,6 +22,7 @@ COLUMNS = {
     "pretrain": examples.TEXT,
     "sft": (*shapes.PROMPT, *shapes.MESSAGES, *examples.SUMMARY, "target", "en", "english"),
     "rlhf": (*shapes.PROMPT, *shapes.MESSAGES, *examples.CHOSEN),
+    "kto": (*shapes.PROMPT, *shapes.MESSAGES),
 }
 FEWEST_TO_SPLIT, HELD_OUT = 10, 0.1
 LENGTH_BIAS = 0.8  # people's own preferences favour the longer reply in 55 to 70% of pairs
@@ -121,7 +122,8 @@ def _checked(plan: Plan, rows: Sequence[Row], warnings: list[str], unread: Seque
     readers: dict[str, Callable[[Row], Example]] = {
         "pretrain": examples.text_of,
         "sft": partial(examples.supervised_of, source=plan.source, target=plan.target),
-        "rlhf": examples.prompt_of,
+        "rlhf": examples.problem_of if plan.rewards else examples.prompt_of,
+        "kto": examples.rated_of,
     }
     warnings += first_notices(row.notice for row in rows)
     faults, total = list(unread), len(rows) + len(unread)
@@ -148,5 +150,5 @@ def _length_bias(training: Sequence[Example]) -> Iterator[str]:
     if len(wins) > 2 and max(share, 1 - share) >= LENGTH_BIAS:
         yield (
             f"Length bias: the chosen reply is the {'longer' if share > 0.5 else 'shorter'} in "
-            f"{max(share, 1 - share):.0%} of the pairs, so a model may learn length and nothing else."
+            f"{max(share, 1 - share):.0%} of the pairs, so they may teach little else."
         )

@@ -1,7 +1,7 @@
 """Turn a row of data into what a stage learns from. A row that will not do raises an error that names its line."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from chatbot.files.tables import heading
@@ -19,6 +19,9 @@ DOCUMENT = ("document", "documents", "article", "dialogue", "text", "source")
 SUMMARY = ("summaries", "summary", "highlights")
 CHOSEN = ("chosen", "preferred", "better", "preferred_output")
 REJECTED = ("rejected", "worse", "non_preferred_output")
+RATING = ("label", "liked", "rating", "thumb")
+LIKED = dict.fromkeys(("true", "1", "+1", "1.0", "yes", "up", "good", "liked"), True)
+LIKED |= dict.fromkeys(("false", "0", "0.0", "-1", "-1.0", "no", "down", "bad", "disliked"), False)
 SUMMARIZATION = "summarization"
 
 
@@ -41,6 +44,22 @@ class Dialogue:
     @property
     def reply(self) -> str:
         return self.messages[-1].content if self.messages[-1].role is Role.ASSISTANT else ""
+
+
+@dataclass(frozen=True)
+class Problem(Dialogue):
+    """A prompt with what verifiable rewards need: any accepted `answers`, whether they came as a list, and its row."""
+
+    answers: tuple[str, ...] = ()
+    listed: bool = False
+    fields: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+
+@dataclass(frozen=True)
+class Rated:
+    prompt: tuple[Utterance, ...]
+    reply: str
+    liked: bool
 
 
 @dataclass(frozen=True)
@@ -73,7 +92,7 @@ class LabelledText:
     field: str
 
 
-Example = str | Dialogue | Pair | Rewrite | LabelledText
+Example = str | Dialogue | Pair | Rated | Rewrite | LabelledText
 
 
 def opening_of(example: Example) -> str:
@@ -96,6 +115,25 @@ def prompt_of(row: Row) -> Dialogue:
         return Dialogue((*pair.prompt, Utterance(Role.ASSISTANT, pair.chosen)))
     messages = _utterances(row, lambda: messages_of(row.fields))
     return Dialogue(_asked(row, messages[:-1] if isinstance(messages[-1], Unlearnt) else messages))
+
+
+def problem_of(row: Row) -> Problem:
+    """Of a worked answer as GSM8K writes it, the result is what follows ####."""
+    given = shapes.unquoted(row.find("answers", "answer"))
+    each = given if isinstance(given, list) else [given]
+    if any(isinstance(one, dict | list) for one in each):
+        raise row.fault("its answers are not texts or numbers")
+    answers = tuple(filter(None, (str(one).rpartition("####")[2].strip() for one in each if one is not None)))
+    asked = prompt_of(Row({name: value for name, value in row.fields.items() if name != "answer"}, row.place))
+    return Problem(asked.messages, None, answers, isinstance(given, list), row.fields)
+
+
+def rated_of(row: Row) -> Rated:
+    written = str(_needed(row, *RATING)).strip().lower()
+    if written not in LIKED:
+        raise row.fault(f"it has a label of {written[:20]}, and a label is true or false")
+    dialogue = dialogue_of(row)
+    return Rated(dialogue.prompt, dialogue.reply, LIKED[written])
 
 
 def dialogue_of(row: Row) -> Dialogue:

@@ -19,6 +19,7 @@ from chatbot.transcripts.dialogue import is_empty_chat
 from chatbot.transcripts.exports.discord import is_package_header
 from chatbot.transcripts.reading import Part, columns_found, conversations_in, read_parts, records_in
 from chatbot.transcripts.transcript import MalformedError, read_content
+from training.data.hub_sets import read_hub_split
 
 DATA_LIMIT = 500 * MEGABYTE
 SPLIT_NAMES = {"train": "train", "validation": "validation|valid|val|dev", "test": "test", "all": "all"}
@@ -89,8 +90,9 @@ def read_split(
             return _rows(parts, str(path), columns, faults, dialogues) if parts else None
         return _rows(parts, str(path), columns, faults, dialogues) if split == "all" else None
     if (name := HUB_SET.fullmatch(source)) and not re.search(SUFFIXES + "$", source) and not path.parent.exists():
-        part = _from_hub(name["path"], name["subset"], split)
-        return _rows([part], f"{name['path']}, {part.name}", columns, faults, dialogues) if part else None
+        if not (found := read_hub_split(name["path"], name["subset"], SPLIT_NAMES[split], DATA_LIMIT)):
+            return None
+        return _rows([Part(found[0], numbered(found[1]))], f"{name['path']}, {found[0]}", columns, faults, dialogues)
     raise GriceError(f"There is no file or folder {source}. Check the path; a set on the Hub is OWNER/NAME[:SUBSET].")
 
 
@@ -149,23 +151,6 @@ def noting(faults: Faults) -> Iterator[None]:
         if faults is None:
             raise
         faults.append(str(error))
-
-
-def _from_hub(path: str, subset: str | None, split: str) -> Part | None:
-    import datasets
-
-    try:
-        splits = datasets.load_dataset(path, subset)
-    except (OSError, ValueError, RuntimeError) as error:
-        raise GriceError(f"{path} is no file or folder, and the Hub did not give it: {error}") from error
-    for name, table in splits.items():
-        if re.fullmatch(SPLIT_NAMES[split], name):
-            records = table.to_list()
-            for column, feature in table.features.items():
-                for record in records if isinstance(feature, datasets.ClassLabel) else []:
-                    record[column] = feature.int2str(record[column]) if record[column] >= 0 else None
-            return Part(name, numbered(records))
-    return None
 
 
 def portion(key: object) -> float:

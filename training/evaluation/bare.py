@@ -15,6 +15,7 @@ from training.baselines.rewriting import RecurrentModel
 from training.baselines.selecting import SentenceSelector, sentences_of
 from training.data.examples import Rewrite, supervised_of
 from training.data.words import pieces_of, words_of
+from training.evaluation.chat_models import measure_chat_models
 from training.evaluation.trial import Outcome, Trial
 from training.metrics.figures import Figure
 from training.metrics.measures import Mean, Ratio
@@ -26,9 +27,12 @@ LEAD = 3
 def measure_bare(names: Sequence[str], trial: Trial) -> Iterator[Outcome]:
     """On the same examples: those that fit every model's window."""
     with RunEngines(load_settings(), trial.report) as engines:
+        if not any(map(engines.is_seq2seq, names)):
+            yield from measure_chat_models(names, trial)
+            return
         for name in names:
             if not engines.is_seq2seq(name):
-                raise GriceError(f"{name} is not a classifier, word vectors, or a model for summaries or translation.")
+                raise GriceError(f"{name} is not a model for summaries or translation, as the others are.")
         models = [engines.selector(name) or engines.seq2seq(name) for name in names]
         writers = [model for model in models if isinstance(model, Rewriter)]
         examples = _examples(trial, writers)

@@ -25,8 +25,8 @@ from pragmatics import Role
 from pragmatics.text.memo import Memo
 from pragmatics.text.sentences import segment
 from training.data.rows import Row
-from training.evaluation.matching import gives_answer
 from training.evaluation.outputs import texts_of
+from training.metrics.matching import gives_answer
 from training.metrics.measures import Auroc, CalibrationError
 
 SENTENCE_TOKENS = 64

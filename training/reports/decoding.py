@@ -1,20 +1,22 @@
 """Ask a causal language model how likely it finds some tokens, or have it write replies."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 import transformers
 from torch import Tensor
-from trl.trainer.utils import pad
 
 from chatbot.backends.batching import by_length
 from chatbot.backends.pytorch import end_tokens
-from chatbot.progress import Reporter, counting
+from chatbot.progress import Reporter, counting, unreported
 from training.data.tokens import IGNORED
+from training.runner.costs import cached_tokens
+from training.runner.packing import labelled_losses, padded
+from training.runner.sampling import sample
 
-READ_TOKENS, WRITTEN_TOKENS = 1024, 8192  # in a batch
+READ_TOKENS = 1024  # in a batch
 Labelled = tuple[Sequence[int], Sequence[int]]
 
 
@@ -25,27 +27,16 @@ class Reply:
     ended: bool
 
 
-def padded(rows: Sequence[Sequence[int]], value: int, device: Any, side: str = "right") -> Tensor:
-    table: torch.Tensor = pad([torch.as_tensor(row, dtype=torch.long) for row in rows], value, side)
-    return table.to(device)
-
-
 def inputs_of(rows: Sequence[Sequence[int]], pad_token: int, device: Any, side: str = "right") -> dict[str, Tensor]:
     masks = padded([[1] * len(row) for row in rows], 0, device, side)
     return {"input_ids": padded(rows, pad_token, device, side), "attention_mask": masks}
 
 
 def token_losses(model: Any, head: torch.nn.Module, tokens: Tensor, labels: Tensor) -> Tensor:
-    """The loss at each position of rows padded on the right, which causal attention never looks at.
-
-    The output layer runs only where there is a label. In a small model it is a fifth of the work.
-    """
+    """The loss at each position of rows padded on the right, which causal attention never looks at."""
     wanted = torch.nn.functional.pad(labels[:, 1:], (0, 1), value=IGNORED)
-    labelled = wanted != IGNORED
-    with head.register_forward_pre_hook(lambda module, hidden: hidden[0][labelled][None]):
-        logits = model(input_ids=tokens, use_cache=False).logits[0]
-    losses = torch.nn.functional.cross_entropy(logits.float(), wanted[labelled], reduction="none")
-    return losses.new_zeros(labels.shape).masked_scatter(labelled, losses)
+    losses = labelled_losses(model, head, wanted, input_ids=tokens)
+    return losses.new_zeros(labels.shape).masked_scatter(wanted != IGNORED, losses)
 
 
 @torch.inference_mode()
@@ -68,29 +59,34 @@ def answered(prompt: Sequence[int], reply: Sequence[int]) -> Labelled:
     return [*prompt, *reply], [*[IGNORED] * len(prompt), *reply]
 
 
-@torch.inference_mode()
+def reply_from(tokens: list[int], tokenizer: Any, ends: Collection[int]) -> Reply:
+    return Reply(tokens, tokenizer.decode(tokens, skip_special_tokens=True).strip(), tokens[-1] in ends)
+
+
+def roll_out(
+    model: Any,
+    tokenizer: Any,
+    prompts: Sequence[Sequence[int]],
+    count: int,
+    most: int,
+    report: Reporter = unreported,
+    **sampling: float,
+) -> list[Reply]:
+    """`count` for each prompt in turn, sampled from the whole distribution unless `sampling` narrows it."""
+    ends = end_tokens(model, tokenizer)
+    context = getattr(model.config, "max_position_embeddings", None) or 2**20
+    batches = by_length([count * (len(one) + most) for one in prompts], cached_tokens(model.config))
+    found: dict[int, list[Reply]] = {}
+    for batch in counting("Writing", list(batches), report):
+        room = max(1, min(most, context - len(prompts[batch[-1]])))
+        written = iter(sample(model, [prompts[place] for place in batch], count, room, ends, **sampling))
+        found |= {place: [reply_from(next(written), tokenizer, ends) for _ in range(count)] for place in batch}
+    return [reply for place in range(len(prompts)) for reply in found[place]]
+
+
 def write_replies(
     model: Any, tokenizer: Any, prompts: Sequence[Sequence[int]], most: int, report: Reporter, **sampling: float
 ) -> list[Reply]:
-    """Sampled from the whole distribution, unless `sampling` narrows it, and always with the same seed."""
-    ends = end_tokens(model, tokenizer)
-    context = getattr(model.config, "max_position_embeddings", None) or 2**20
-    options: dict[str, Any] = {"temperature": 1.0, "top_k": 0, "top_p": 1.0, "repetition_penalty": 1.0} | sampling
-    found = {}
+    """One to each prompt, and always with the same seed."""
     transformers.set_seed(0)
-    for batch in counting("Writing", list(by_length([len(one) + most for one in prompts], WRITTEN_TOKENS)), report):
-        inputs = inputs_of([prompts[place] for place in batch], tokenizer.pad_token_id, model.device, "left")
-        start = inputs["input_ids"].shape[1]
-        written = model.generate(
-            **inputs,
-            **options,
-            do_sample=True,
-            use_cache=True,
-            max_new_tokens=max(1, min(most, context - start)),
-            eos_token_id=ends,
-            pad_token_id=tokenizer.pad_token_id,
-        )
-        for place, row in zip(batch, written[:, start:].tolist(), strict=True):
-            tokens = row[: next((count for count, token in enumerate(row, 1) if token in ends), len(row))]
-            found[place] = Reply(tokens, tokenizer.decode(tokens, skip_special_tokens=True).strip(), tokens[-1] in ends)
-    return [found[place] for place in range(len(prompts))]
+    return roll_out(model, tokenizer, prompts, 1, most, report, **sampling)

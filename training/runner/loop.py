@@ -25,8 +25,8 @@ from training.runner.checkpoints import load_checkpoint, save_checkpoint, steps_
 from training.runner.costs import Costs
 from training.runner.folder import CHECKPOINT_FILE, saving_model
 from training.runner.history import HistoryWriter, read_history
+from training.runner.precision import in_bf16, on_gpu
 from training.runner.stage import Log, Stage
-from training.runner.weights import in_bf16, on_gpu
 
 
 def processes() -> Any:

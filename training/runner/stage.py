@@ -18,7 +18,8 @@ from training.data.examples import opening_of
 from training.data.tokens import IGNORED, DialogueEncoder
 from training.plan import Plan
 from training.runner.costs import Costs, estimate_costs
-from training.runner.weights import Weights, placed
+from training.runner.precision import placed
+from training.runner.weights import Weights
 
 Log = Mapping[str, Any]  # the figures of one step
 

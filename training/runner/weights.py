@@ -19,6 +19,7 @@ from chatbot.models.fetching import fetch_source
 from chatbot.models.names import resolve, template_of
 from chatbot.progress import Reporter
 from chatbot.settings import load_settings
+from training.runner.precision import in_bf16, is_halved, widen_activations
 
 LOCAL: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
 # For a model with no template. It needs no new tokens, which an adapter could not learn to write.
@@ -29,18 +30,9 @@ TEMPLATE = (
 )
 
 
-def on_gpu() -> bool:
-    return torch.cuda.is_available() or torch.backends.mps.is_available()
-
-
-def in_bf16() -> bool:
-    return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
-
-
-def placed(model: Any) -> Any:
-    """On this process's device, and ready to be measured."""
-    device = torch.accelerator.current_accelerator() if on_gpu() else "cpu"
-    return model.to(device).eval()
+def count_parameters(config: Any) -> int:
+    with torch.device("meta"):
+        return int(transformers.AutoModel.from_config(config, trust_remote_code=False).num_parameters())
 
 
 @dataclass(frozen=True)
@@ -92,13 +84,16 @@ class Weights:
     def bare(self, kind: Any, full: bool = False, **options: Any) -> tuple[Any, set[str]]:
         """Without the adapter, and with the names of the modules that it has no weights for.
 
-        Frozen weights go to bfloat16 on a GPU. Those to be trained in `full` stay in float32.
+        Frozen weights may go to bfloat16. Those to be trained in `full` stay in float32.
         """
-        dtype = torch.bfloat16 if in_bf16() and not full else torch.float32
+        halved = not full and is_halved(self.config, count_parameters(self.config))
+        dtype = torch.bfloat16 if halved else torch.float32
         with self._loading():
             model, found = kind.from_pretrained(
                 self.folder, dtype=dtype, use_safetensors=True, output_loading_info=True, **LOCAL, **options
             )
+        if halved and not in_bf16():
+            widen_activations(model)
         model.name_or_path = self.name  # which peft records, and which should hold on another machine
         lacking = {*found["missing_keys"], *(entry[0] for entry in found["mismatched_keys"])}
         return model, {name.rpartition(".")[0] for name in lacking}
@@ -120,6 +115,8 @@ class Weights:
         config.task_type, config.inference_mode = task, False
         config.modules_to_save = sorted({*heads, *(config.modules_to_save or ())}) or None
         model = peft.get_peft_model(model, config)
+        for weights in model.parameters():  # a head is copied in the format of the frozen weights
+            weights.data = weights.data.float() if weights.requires_grad else weights.data
         if self.adapter:
             fresh = peft.get_peft_model_state_dict(model, save_embedding_layers=False)
             with self._loading():

@@ -3,25 +3,31 @@
 from collections.abc import Sequence
 from typing import Any
 
-from trl import DPOConfig, DPOTrainer
+import torch
+from torch import Tensor
 
 from pragmatics import Role, Utterance
 from training.data.corpus import longer_wins
 from training.data.examples import Dialogue, Pair
-from training.reports.decoding import answered, surprisals
-from training.reports.drift import measure_drift
+from training.reports.drift import measure_drift, only_length
+from training.runner.policy import PolicyTrainer, Record
 from training.runner.stage import Change, Encoded, Log, Sample, Stage
 from training.runner.weights import Weights
+from training.stages.length import ending_losses, length_odds
 from training.stages.reward import wins
 from training.stages.sft import MOST_WRITTEN
 
-SIDES = ("chosen_ids", "rejected_ids")
 
+class DpoTrainer(PolicyTrainer):
+    beta: float
 
-class TokenizedTrainer(DPOTrainer):
-    def _prepare_dataset(self, dataset: Any, *arguments: Any, **options: Any) -> Any:
-        """The rows come as tokens. TRL's own step would read a control token in a message as one."""
-        return dataset
+    def losses(self, records: Sequence[Record], shifts: Sequence[Tensor]) -> Tensor:
+        chosen, rejected = torch.stack([shift.sum() for shift in shifts]).view(-1, 2).T
+        margins = self.beta * (chosen - rejected)
+        self.note("margin", margins.tolist())
+        self.note("accuracy", wins(chosen.tolist(), rejected.tolist()))
+        odds = margins.new_tensor([one["length_odds"] for one in records])
+        return -torch.nn.functional.logsigmoid(margins + odds) + ending_losses(shifts).view(-1, 2).sum(1)
 
 
 class Dpo(Stage):
@@ -31,34 +37,33 @@ class Dpo(Stage):
     def encode_one(self, example: Pair) -> Encoded:
         prompt = self.encoder.prompt(example.prompt)
         replies = list(map(self.encoder.reply, (example.chosen, example.rejected)))
-        record = {"prompt_ids": prompt, **dict(zip(SIDES, replies, strict=True))}
-        return Encoded(record, tuple(len(prompt) + len(reply) for reply in replies), example)
+        lengths = tuple(len(prompt) + len(reply) for reply in replies)
+        return Encoded({"prompt_ids": prompt, "replies": replies}, lengths, example)
 
     def shown(self, encoded: Encoded) -> Sequence[tuple[str, bool]]:
-        prompt, chosen, rejected = map(self.tokenizer.decode, encoded.record.values())
+        prompt, chosen, rejected = map(
+            self.tokenizer.decode, (encoded.record["prompt_ids"], *encoded.record["replies"])
+        )
         return [(f"{prompt}\nchosen: ", False), (chosen, True), ("\nrejected: ", False), (rejected, True)]
 
     def trainer(self, model: Any, rows: Any, **arguments: Any) -> Any:
-        config = DPOConfig(**arguments, beta=self.plan.beta, max_length=None, pad_to_multiple_of=None)
-        return TokenizedTrainer(model, args=config, train_dataset=rows, processing_class=self.tokenizer)
+        # A preference for shorter replies is left to be learnt.
+        odds = length_odds([one.example for one in self.training], either_way=False)
+        trainer = DpoTrainer(model, rows.add_column("length_odds", odds), self.tokenizer, **arguments)
+        trainer.beta = self.plan.beta
+        return trainer
 
     def noted(self, logged: Log) -> Log:
-        return {"loss": logged["loss"], "accuracy": logged["rewards/accuracies"], "margin": logged["rewards/margins"]}
+        return {name: logged[name] for name in self.curves}
 
     def measure(self, result: Weights) -> tuple[list[Change], list[Sample]]:
         """A pair is right if training raised its chosen reply more than its rejected one. Untrained, all are ties."""
-        records, pairs = [one.record for one in self.held_out], [one.example for one in self.held_out]
-        margins: list[list[float]] = []
-
-        def note_margins(model: Any) -> None:
-            chosen, rejected = (
-                surprisals(model, [answered(one["prompt_ids"], one[side]) for one in records], self.report)
-                for side in SIDES
-            )
-            margins.append([worse - better for better, worse in zip(chosen, rejected, strict=True)])
-
+        pairs = [one.example for one in self.held_out]
         asked = [Dialogue((*one.prompt, Utterance(Role.ASSISTANT, one.chosen))) for one in pairs[:MOST_WRITTEN]]
-        drift = measure_drift(self, result, asked, note_margins)
-        longer = {"the longer reply wins": list(map(longer_wins, pairs))}
-        accuracy = Change("accuracy", [0.5] * len(pairs), wins(*margins), baselines=longer, groups=self.groups)
+        given = [(one.record["prompt_ids"], reply) for one in self.held_out for reply in one.record["replies"]]
+        drift = measure_drift(self, result, asked, given)
+        longer = list(map(longer_wins, pairs))
+        right = wins(drift.shifts[::2], drift.shifts[1::2])
+        accuracy = Change("accuracy", [0.5] * len(pairs), right, (), {"the longer reply wins": longer}, self.groups)
+        self.warnings += only_length(accuracy, [one - 0.5 for one in longer])
         return [accuracy, *drift.changes], drift.samples

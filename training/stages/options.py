@@ -9,9 +9,9 @@ from annotated_types import Interval
 from chatbot.errors import GriceError
 from chatbot.settings import Name
 from training.baselines.catalog import REWRITERS
-from training.plan import Plan
+from training.plan import Plan, read_rewards
 
-STAGES = ("pretrain", "sft", "reward", "rlhf", "dpo")
+STAGES = ("pretrain", "sft", "reward", "rlhf", "dpo", "kto")
 TWO_LENGTHS = "A run's length is given both in epochs and in steps. Keep one."
 
 
@@ -20,6 +20,7 @@ DEFAULTS: Mapping[str, Mapping[str, Any]] = {
     "reward": {"held_out_size": 1000},
     "rlhf": {"batch": 4, "beta": 0.05, "max_tokens": 128, "held_out_size": 64},
     "dpo": {"max_tokens": 128},
+    "kto": {"max_tokens": 128},
     "classifier": {"batch": 64, "max_length": 8192, "held_out_size": 10**6},
 }
 FROM_NOTHING = {"model": "", "full": True, "batch": 32}  # for a classic network
@@ -64,10 +65,14 @@ OPTIONS = {
     "vocabulary": Option(_whole(300, 2**18), "The most tokens that a new model knows.", ("pretrain", "sft")),
     "arch": Option(Literal[*REWRITERS], f"Train a classic network from nothing: {', '.join(REWRITERS)}.", ("sft",)),
     "vectors": Option(Name, "Word vectors for that network to start from.", ("sft",)),
-    "beta": Option(_number(0.0001, 10), "How hard it is held to the model that it starts from.", ("rlhf", "dpo")),
+    "beta": Option(_number(0.0001, 10), "How hard it is held to the model it starts from.", ("rlhf", "dpo", "kto")),
     "samples": Option(_whole(2, 64), "Replies to each prompt.", ("rlhf",)),
-    "max_tokens": Option(_whole(1, 8192), "The longest reply that is written.", ("sft", "rlhf", "dpo")),
+    "max_tokens": Option(_whole(1, 8192), "The longest reply that is written.", ("sft", "rlhf", "dpo", "kto")),
     "maxim_weight": Option(_number(0, 1), "The maxims' share of the reward.", ("rlhf",)),
+    "rewards": Option(
+        Name, "Verifiable rewards, with commas: form, number, calibration or FILE.py:FUNCTION, each =WEIGHT.", ("rlhf",)
+    ),
+    "wrong_cost": Option(_number(0.001, 1000), "In calibration, of a wrong answer. A right one earns 1.", ("rlhf",)),
     "source": Option(Name, "The language that translations are from.", ("sft",)),
     "target": Option(Name, "The language that they are into.", ("sft",)),
 }
@@ -86,8 +91,8 @@ def make_plan(stage: str, given: Mapping[str, Any]) -> Plan:
         raise GriceError(f"In sft, --{min(unused)} is for a classic network. Choose one with --arch, or leave it out.")
     if "epochs" in given and "max_steps" in given:
         raise GriceError(TWO_LENGTHS)
-    if stage == "rlhf" and not plan.reward_model and plan.maxim_weight < 1:
-        raise GriceError("rlhf needs --reward-model, or --maxim-weight 1 to train on the maxims alone.")
+    if stage == "rlhf" and not (read_rewards(plan.rewards) or plan.reward_model) and plan.maxim_weight < 1:
+        raise GriceError("rlhf needs --reward-model, --rewards, or --maxim-weight 1 to train on the maxims alone.")
     if plan.width % 32:
         raise GriceError("The width must be a multiple of 32, the size of an attention head. Choose another.")
     if not plan.model and not plan.full:

@@ -12,8 +12,9 @@ from chatbot.errors import GriceError
 from chatbot.progress import Progress, counting
 from training.reports.bigrams import bigram_surprisals
 from training.reports.decoding import count_labels, surprisals, write_replies
+from training.runner.precision import placed
 from training.runner.stage import Attempt, Change, Encoded, Sample, Stage
-from training.runner.weights import Weights, placed
+from training.runner.weights import Weights
 from training.stages.sft import labelled, next_token_trainer
 
 END = "<|endoftext|>"

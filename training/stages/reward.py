@@ -1,4 +1,4 @@
-"""A Bradley-Terry reward model: the loss is −log σ(r(chosen) − r(rejected))."""
+"""A Bradley-Terry reward model: the loss is −log σ(r(chosen) − r(rejected) + the log-odds from length alone)."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -17,9 +17,12 @@ from training.data.corpus import longer_wins
 from training.data.examples import Pair
 from training.data.tokens import DialogueEncoder
 from training.reports.decoding import READ_TOKENS, inputs_of
+from training.reports.drift import only_length
 from training.runner.folder import read_metrics
+from training.runner.precision import placed
 from training.runner.stage import Change, Encoded, Log, Sample, Stage
-from training.runner.weights import Weights, placed
+from training.runner.weights import Weights
+from training.stages.length import length_odds
 
 CENTRING = 0.01  # the weight of a pull towards rewards around zero, which the loss itself leaves free
 SPARE_POSITIONS = 2  # RoBERTa counts so many that it cannot use
@@ -109,6 +112,7 @@ class Reward(Stage):
         config = RewardConfig(
             **arguments, max_length=None, pad_to_multiple_of=None, center_rewards_coefficient=CENTRING
         )
+        rows = rows.add_column("margin", [-odds for odds in length_odds([one.example for one in self.training])])
         return RewardTrainer(model, config, train_dataset=rows, processing_class=self.tokenizer)
 
     def noted(self, logged: Log) -> Log:
@@ -127,4 +131,5 @@ class Reward(Stage):
             Change("accuracy", before, after, baselines={"the longer reply wins": longer}, groups=self.groups),
             Change("accuracy_when_shorter_won", [before[one] for one in against], [after[one] for one in against]),
         ]
+        self.warnings += only_length(changes[0], [one - 0.5 for one in longer])
         return changes, []

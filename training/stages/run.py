@@ -27,6 +27,7 @@ from training.runner.folder import (
 )
 
 if TYPE_CHECKING:
+    from training.runner.costs import Costs
     from training.runner.stage import Stage
 
 SHOWN_SAMPLES = 3
@@ -69,6 +70,13 @@ def _kind(plan: Plan, rewrites: bool) -> str:
     return "stages.sft_seq2seq:SftSeq2Seq" if rewrites else f"stages.{plan.stage}:{plan.stage.title()}"
 
 
+def check_fit(plan: Plan, corpus: Corpus, report: Reporter) -> None:
+    stage = open_stage(plan, corpus, report)
+    from training.runner.loop import Schedule
+
+    Schedule.of(stage).costs.check_fit()
+
+
 def preview(plan: Plan, corpus: Corpus, report: Reporter) -> dict[str, Any]:
     """What a run would do. It loads no weights and writes nothing."""
     stage = open_stage(plan, corpus, report)
@@ -77,6 +85,7 @@ def preview(plan: Plan, corpus: Corpus, report: Reporter) -> dict[str, Any]:
 
     schedule, held_out = Schedule.of(stage), stage.held_out
     tokens = sum(sum(one.lengths) for one in stage.training) * schedule.steps * schedule.batch // len(stage.training)
+    speed = flops_here(schedule.costs.halved) * processes().num_processes
     return {
         "stage": plan.stage,
         "n_train": len(stage.training),
@@ -87,7 +96,7 @@ def preview(plan: Plan, corpus: Corpus, report: Reporter) -> dict[str, Any]:
         "steps": schedule.steps,
         "tokens": tokens,
         "parameters": schedule.costs.parameters,
-        "estimated_seconds": round(tokens * schedule.costs.flops_a_token / flops_here() / processes().num_processes),
+        "estimated_seconds": round(tokens * schedule.costs.flops_a_token / speed),
         "estimated_memory_bytes": schedule.costs.memory,
         "memory_bytes": memory_here(),
         "warnings": stage.warnings,
@@ -108,14 +117,19 @@ def run_stage(
     from training.runner.loop import Schedule, processes, train
 
     schedule, main = Schedule.of(stage), processes().is_main_process
+    schedule.costs.check_fit()
     stage.held_out  # noqa: B018  a fault in it should not wait for the end of training
+    told = len(stage.warnings)
     for warning in stage.warnings if main else []:
         warn(warning)
     processes().wait_for_everyone()  # or a late one would find the folder taken
     with working_in(out, recorded) if main else nullcontext():
         history = train(stage, schedule, out)
         gc.collect()
-        return _finish(stage, history, out, recorded, schedule.costs.parameters) if main else None
+        metrics = _finish(stage, history, out, recorded, schedule.costs) if main else None
+    for warning in stage.warnings[told:]:
+        warn(warning)
+    return metrics
 
 
 def _recorded(plan: Plan, corpus: Corpus) -> dict[str, Any]:
@@ -128,20 +142,22 @@ def _recorded(plan: Plan, corpus: Corpus) -> dict[str, Any]:
     return recorded | {"level": bool(plan.max_steps), "data": digest(*corpus.training)}
 
 
-def _finish(stage: "Stage", history: list[Any], out: Path, recorded: dict[str, Any], parameters: int) -> dict[str, Any]:
+def _finish(stage: "Stage", history: list[Any], out: Path, recorded: dict[str, Any], costs: "Costs") -> dict[str, Any]:
     from training.reports.results import plot_curves, summarize_changes, write_card
     from training.runner.loop import processes
-    from training.runner.weights import Weights, in_bf16
+    from training.runner.precision import in_bf16
+    from training.runner.weights import Weights
 
     plan, adapter = stage.plan, (out / "adapter_config.json").exists()
     result = Weights(stage.start.name, stage.start.folder, out) if adapter else Weights(str(out), out)
     changes, samples = stage.measure(result)
     seconds, tokens = (sum(log[name] for log in history) for name in ("seconds", "tokens"))
+    mixed = not plan.arch and (in_bf16() or costs.halved)
     metrics = {
         "stage": plan.stage,
         "model": plan.model,
         "arch": plan.arch or None,
-        "parameters": parameters,
+        "parameters": costs.parameters,
         "base_model": stage.start.name if plan.model else None,
         "adapter": adapter,
         "data": plan.data,
@@ -154,7 +170,7 @@ def _finish(stage: "Stage", history: list[Any], out: Path, recorded: dict[str, A
         "warnings": stage.warnings,
         "seconds": round(seconds, 1),
         "tokens_per_s": None if plan.stage == "rlhf" else round(tokens / seconds, 1),
-        "device": f"{processes().device.type} in {'bfloat16' if in_bf16() and not plan.arch else 'float32'}",
+        "device": f"{processes().device.type} in {'bfloat16' if mixed else 'float32'}",
         "processes": processes().num_processes,
         "seed": plan.seed,
         "versions": versions("trl", "accelerate"),

@@ -14,10 +14,12 @@ from chatbot.progress import counting
 from chatbot.translation.languages import language_name
 from training.data.examples import Rewrite
 from training.data.tokens import IGNORED
-from training.reports.decoding import READ_TOKENS, inputs_of, padded
+from training.reports.decoding import READ_TOKENS, inputs_of
 from training.reports.rewrites import SHORTEST, overlap_change
+from training.runner.packing import padded
+from training.runner.precision import placed
 from training.runner.stage import Attempt, Change, Encoded, Sample, Stage
-from training.runner.weights import Weights, placed
+from training.runner.weights import Weights
 from training.stages.sft import MOST_WRITTEN
 
 

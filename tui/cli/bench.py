@@ -23,9 +23,16 @@ PARTS = ("start", "prompt", "speed", "mix", "busy", "depth", "rewrite", "chat", 
 @click.option("--rounds", type=click.IntRange(1), default=5, show_default=True, help="Timings to take the median of.")
 @click.option("--text", type=click.File("rb"), help="Measure perplexity on this text, not on the built-in one.")
 @click.option("--dialogues", metavar="DATA", help="Time SFT on these instead, beside a default TRL script.")
+@click.option("--prompts", metavar="DATA", help="Time RLHF on these instead, beside TRL's trainer.")
 @json_option
 def bench(
-    parts: tuple[str, ...], rounds: int, text: IO[bytes] | None, dialogues: str | None, as_json: bool, **flags: object
+    parts: tuple[str, ...],
+    rounds: int,
+    text: IO[bytes] | None,
+    dialogues: str | None,
+    prompts: str | None,
+    as_json: bool,
+    **flags: object,
 ) -> None:
     """Measure speed, perplexity and memory beside their baselines.
 
@@ -35,12 +42,13 @@ def bench(
     from training.benchmark.suite import conditions, cpu_features, run_benchmark
 
     with progress_bar() as report:
-        passage, usual = read_text(text, text.name) if text else None, () if dialogues else PARTS
+        passage, usual = read_text(text, text.name) if text else None, () if dialogues or prompts else PARTS
         measures = list(run_benchmark(settings, parts or usual, rounds, passage, report))
-        if dialogues:
-            from training.benchmark.tuning import measure_tuning
+        if dialogues or prompts:
+            from training.benchmark.tuning import measure_rlhf, measure_tuning
 
-            measures.append(measure_tuning(settings.model, dialogues, rounds, report))
+            timed = ((measure_tuning, dialogues), (measure_rlhf, prompts))
+            measures += [measure(settings.model, data, rounds, report) for measure, data in timed if data]
     if as_json:
         write_json(
             conditions(settings)

@@ -10,7 +10,16 @@ from chatbot.settings import load_settings
 from chatbot.store import Store
 from tui.cli.options import json_option
 from tui.cli.output import notice, write_json, write_table
-from tui.cli.stages import always_resumes, given, out_option, plan_option, refuse_two_lengths, run_in_turn
+from tui.cli.stages import (
+    always_resumes,
+    dry_run_option,
+    given,
+    out_option,
+    plan_option,
+    preview_in_turn,
+    refuse_two_lengths,
+    run_in_turn,
+)
 from tui.render.wording import one_line
 
 if TYPE_CHECKING:
@@ -61,10 +70,10 @@ def _excerpt(text: str) -> str:
 
 
 @feedback.command()
-@click.argument("kind", type=click.Choice(["sft", "preferences", "acts", "intents"], case_sensitive=False))
+@click.argument("kind", type=click.Choice(["sft", "preferences", "ratings", "acts", "intents"], case_sensitive=False))
 @click.option("--json", is_flag=True, hidden=True, expose_value=False)
 def export(kind: str) -> None:
-    """Print JSON Lines for grice train: sft for sft, preferences for reward or dpo, and labels for classifier."""
+    """Print JSON Lines for grice train: sft, preferences (reward or dpo), ratings (kto), or labels (classifier)."""
     from training.feedback import export
 
     for row in (rows := export(_read(), kind)):
@@ -81,9 +90,10 @@ def export(kind: str) -> None:
 @plan_option("learning_rate")
 @plan_option("max_length")
 @always_resumes
+@dry_run_option
 @json_option
-def train(out: Path, as_json: bool, model: str | None, **options: Any) -> None:
-    """Make an adapter for your chat model: SFT on the replies you approved, then DPO on your preferences."""
+def train(out: Path, dry_run: bool, as_json: bool, model: str | None, **options: Any) -> None:
+    """Make an adapter for your chat model: SFT on approved replies, DPO on preferences, and KTO on lone ratings."""
     from training.feedback import plan_stages
     from training.runner.folder import OtherRunError
 
@@ -91,7 +101,10 @@ def train(out: Path, as_json: bool, model: str | None, **options: Any) -> None:
     settings = load_settings()
     stages = plan_stages(_read(), model or settings.adapter or settings.model, out, given(options))
     if not stages:
-        raise GriceError(f"There is no approved or preferred reply to train on. {NONE_YET}")
+        raise GriceError(f"There is no rated, edited or picked reply to train on. {NONE_YET}")
+    if dry_run:
+        preview_in_turn(stages, out, as_json)
+        return
     try:
         run_in_turn(stages, out, as_json)
     except OtherRunError as error:

@@ -21,8 +21,9 @@ ABOUT = {
     "pretrain": "Pretrain on plain text: a new tokenizer and a small model, or more for the one in --model.",
     "sft": "Fine-tune a chat model on dialogues, or BART, T5 or Marian on summaries or translations.",
     "reward": "Train a reward model on pairs of a chosen and a rejected reply.",
-    "rlhf": "Train a chat model on its own replies to prompts, scored by a reward model and the maxims.",
+    "rlhf": "Train a chat model on its own replies to prompts, scored by a reward model, the maxims and checks.",
     "dpo": "Train a chat model straight on pairs of a chosen and a rejected reply.",
+    "kto": "Train a chat model on single replies that were liked or disliked.",
 }
 FLAGS = {"model": ["-m", "--model"], "source": ["--from"], "target": ["--to"], "full": ["--full/--lora"]}
 out_option = click.option(
@@ -81,7 +82,7 @@ def stage_command(stage: str) -> click.Command:
 
 
 @click.command("all")
-@click.option("--recipe", "--data", "recipe", required=True, help="A TOML file, or smoke, laptop or gpu.")
+@click.option("--recipe", "--data", "recipe", required=True, help="A TOML file, or smoke, laptop, proof or gpu.")
 @out_option
 @click.option("--set", "changes", metavar="STAGE.OPTION=VALUE", multiple=True, help="Change the recipe. Repeatable.")
 @plan_option("model")
@@ -95,14 +96,17 @@ def train_all(recipe: str, out: Path, changes: tuple[str, ...], dry_run: bool, a
     from training.recipe import read_recipe
 
     stages = [(plan, read_corpus(plan)) for plan in read_recipe(recipe, out, changes, given(options))]
-    if not dry_run:
-        run_in_turn(stages, out, as_json)
-        return
+    (preview_in_turn if dry_run else run_in_turn)(stages, out, as_json)
+
+
+def preview_in_turn(stages: "Sequence[tuple[Plan, Corpus]]", out: Path, as_json: bool) -> None:
+    from training.recipe import as_of_now
+
     for plan, corpus in stages:
-        if Path(plan.model).parent == out and not Path(plan.model, "metrics.json").exists():
-            notice(f"{plan.stage}: its {len(corpus.training):,} examples are sound. Its costs await {plan.model}.")
+        if known := as_of_now(plan, [one for one, _ in stages], out):
+            _show_preview(known, corpus, as_json)
         else:
-            _show_preview(plan, corpus, as_json)
+            notice(f"{plan.stage}: its {len(corpus.training):,} examples are sound. Its costs await {plan.model}.")
 
 
 def run_in_turn(stages: "Sequence[tuple[Plan, Corpus]]", out: Path, as_json: bool) -> None:

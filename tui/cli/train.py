@@ -9,10 +9,17 @@ from training.stages.options import STAGES
 from training.vectors.plan import METHODS, UNUSED, plan_vectors
 from tui.cli.classifier import classifier
 from tui.cli.options import json_option
-from tui.cli.output import progress_bar, write, write_json
+from tui.cli.output import progress_bar, write, write_json, write_table
 from tui.cli.stages import given, out_option, resumable, resume_option, stage_command, train_all
 
 SHIPPED = ("acts", "needs", "minutes", "wording", "inference", "relation", "support", "tools", "tone", "blends")
+PROOF_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+sets_option = click.option(
+    "--data",
+    required=True,
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder with a folder for each public set.",
+)
 
 
 @click.group()
@@ -66,12 +73,7 @@ def vectors(
 
 
 @train.command()
-@click.option(
-    "--data",
-    required=True,
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="A folder with a folder for each public set.",
-)
+@sets_option
 @out_option
 @click.option("--only", "parts", type=click.Choice(SHIPPED), multiple=True, help="Rebuild just this. Repeatable.")
 @resume_option
@@ -88,3 +90,20 @@ def pragmatics(data: Path, out: Path, parts: tuple[str, ...], resume: bool, as_j
         write_json(metrics)
     if not as_json:
         write(f"Rebuilt {', '.join(metrics['part'] for metrics in results)} in {out / 'weights'}.")
+
+
+@train.command()
+@sets_option
+@click.option("-m", "--model", default=PROOF_MODEL, show_default=True, help="The chat model that is to learn from it.")
+@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="A new folder.")
+@json_option
+def curriculum(data: Path, model: str, out: Path, as_json: bool) -> None:
+    """Make the proof recipe's data: forms to keep, answers to doubt, and preference pairs."""
+    from training.curriculum.build import build_curriculum
+
+    with progress_bar() as report:
+        counts = build_curriculum(data, model, out, report)
+    if as_json:
+        write_json(counts)
+    else:
+        write_table(("file", "rows"), [(str(out / name), f"{count:,}") for name, count in counts.items()])

@@ -14,9 +14,9 @@ from training.data.rows import Row
 from training.evaluation.answering import question_in
 from training.evaluation.calibrating import SENTENCE_TOKENS, answers_in
 from training.evaluation.cooperation.runs import play
-from training.evaluation.matching import gives_answer
 from training.evaluation.trial import Outcome, Trial
 from training.metrics.figures import Figure
+from training.metrics.matching import gives_answer
 from training.metrics.measures import Auroc, CalibrationError, Mean
 
 

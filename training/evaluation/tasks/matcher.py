@@ -2,9 +2,9 @@
 
 from pragmatics.text.memo import some_memo
 from training.evaluation.calibrating import answers_in
-from training.evaluation.matching import gives_answer
 from training.evaluation.trial import Outcome, Trial
 from training.metrics.figures import Figure
+from training.metrics.matching import gives_answer
 from training.metrics.measures import Accuracy
 
 

@@ -12,9 +12,9 @@ from chatbot.messages import Basis
 from chatbot.models.encoders import fetch_encoders
 from pragmatics.text.memo import Memo
 from training.data.rows import Row
-from training.evaluation.matching import gives_answer
 from training.evaluation.trial import Outcome, Trial
 from training.metrics.figures import Figure
+from training.metrics.matching import gives_answer
 from training.metrics.measures import Mean
 
 REPLY_TOKENS = 64

@@ -11,6 +11,22 @@ from pragmatics.text.vocabulary import share_in, stems
 
 ENOUGH = 0.5  # of a longer answer's words. Chosen on the train part of EVOUNA
 YEAR = re.compile(r"1\d{3}|20\d\d")
+NUMBER = re.compile(r"-?\d[\d,]*(?:\.\d+)?")
+# The set phrases that a calibration reward pays for, so that what counts as a doubt is the same for every model.
+DOUBT = re.compile(
+    r"(?i)\bI(?:['’]m| am) (?:not (?:\w+ )?(?:sure|certain|able)|unsure|unable)\b"
+    r"|\bI (?:do(?:n['’]t| not) (?:know|have)|can(?:['’]t| ?not) (?:know|say|tell|answer|provide)|have no idea)\b"
+)
+
+
+def ends_with_number(reply: str, answer: str) -> bool:
+    """The result is the boxed number if there is one, or else the last."""
+    found = NUMBER.findall((re.findall(r"\\boxed\{(.*?)\}", reply) or [reply])[-1])
+    return bool(found) and float(found[-1].replace(",", "")) == float(answer.replace(",", ""))
+
+
+def is_doubtful(reply: str) -> bool:
+    return bool(DOUBT.search(reply))
 
 
 def gives_answer(reply: str, answers: Iterable[object], question: str = "") -> bool:

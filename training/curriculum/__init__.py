@@ -1,0 +1,1 @@
+"""Make the data of the `proof` recipe from public sets."""

@@ -1,0 +1,67 @@
+"""The log-probabilities of several replies to a prompt, from one reading of that prompt."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from trl.trainer.utils import pad
+
+from training.data.tokens import IGNORED
+
+Group = tuple[Sequence[int], Sequence[Sequence[int]]]  # a prompt and its replies
+# These place a token by its position id alone, and obey a mask. Recurrent layers, sliding windows and ALiBi do not.
+MASKABLE = ("llama", "smollm3", "qwen2", "qwen3", "olmo2", "granite")
+SHARED, PADDING = 0, -1
+
+
+def padded(rows: Sequence[Sequence[int]], value: int, device: Any, side: str = "right") -> Tensor:
+    table: Tensor = pad([torch.as_tensor(row, dtype=torch.long) for row in rows], value, side)
+    return table.to(device)
+
+
+def can_share(config: Any) -> bool:
+    return config.model_type in MASKABLE and set(getattr(config, "layer_types", None) or ()) <= {"full_attention"}
+
+
+def labelled_losses(model: Any, head: torch.nn.Module, wanted: Tensor, **inputs: Tensor) -> Tensor:
+    """The loss of each token that is `wanted` next, in order.
+
+    The output layer runs only there. In a small model it is a fifth of the work.
+    """
+    labelled = wanted != IGNORED
+    with head.register_forward_pre_hook(lambda module, hidden: hidden[0][labelled][None]):
+        logits = model(**inputs, use_cache=False).logits.squeeze(0)
+    return torch.nn.functional.cross_entropy(logits.float(), wanted[labelled], reduction="none")
+
+
+def reply_logprobs(model: Any, bare: Any, groups: Sequence[Group]) -> Sequence[Tensor]:
+    """Those of each reply's tokens. `bare` is the model without the trainer's wrappers.
+
+    A row is a prompt and then all its replies, each of which attends only to the prompt and to itself.
+    """
+    shares = can_share(bare.config) and bare.config._attn_implementation == "sdpa"
+    rows = groups if shares else [(prompt, [reply]) for prompt, replies in groups for reply in replies]
+    columns = zip(*(_row(*row) for row in rows), strict=True)
+    tokens, wanted, positions, parts = (
+        padded(column, filling, bare.device) for column, filling in zip(columns, (0, IGNORED, 0, PADDING), strict=True)
+    )
+    inputs = {"input_ids": tokens}
+    if shares:
+        mask = ((parts[:, :, None] == parts[:, None, :]) | (parts[:, None, :] == SHARED)).tril()
+        inputs |= {"position_ids": positions, "attention_mask": mask[:, None]}
+    losses = labelled_losses(model, bare.get_output_embeddings(), wanted, **inputs)
+    return torch.split(-losses, [len(reply) for _, replies in groups for reply in replies])
+
+
+def _row(prompt: Sequence[int], replies: Sequence[Sequence[int]]) -> tuple[list[int], ...]:
+    """The prompt's last token predicts a reply's first, so each reply has its own copy of it."""
+    *tokens, last = prompt
+    shared = len(tokens)
+    wanted, positions, parts = [IGNORED] * shared, list(range(shared)), [SHARED] * shared
+    for number, reply in enumerate(replies, 1):
+        tokens += [last, *reply[:-1]]
+        wanted += reply
+        positions += range(shared, shared + len(reply))
+        parts += [number] * len(reply)
+    return tokens, wanted, positions, parts
