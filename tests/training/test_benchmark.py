@@ -9,6 +9,7 @@ from tests.support.models import make_model
 from training.benchmark import app, layer, prompts, replies, serving
 from training.benchmark.measure import SAMPLES, Measure
 from training.pragmatics.importance import measure_importance
+from training.recipe import RECIPES
 
 
 @pytest.mark.slow
@@ -46,3 +47,11 @@ def test_importance_finds_the_input_that_fires_hardest(tmp_path):
     importance = measure_importance(model, [list(range(5, 60))])
     assert importance["model.layers.1.self_attn.q_proj.weight"].argmax() == 7
     assert "lm_head.weight" not in importance
+
+
+@pytest.mark.slow
+def test_sft_and_rlhf_are_timed_beside_trl(smoke):
+    data = ("--dialogues", RECIPES / "smoke/dialogues.jsonl", "--prompts", RECIPES / "smoke/pairs.jsonl")
+    (found,) = records("bench", "--model", smoke / "pretrain", "--rounds", 2, *data)
+    assert [(one["name"], one["n"]) for one in found["measures"]] == [("SFT", 16), ("RLHF", 2)]
+    assert all(one["value"] > 0 and one["baseline"] > 0 for one in found["measures"])

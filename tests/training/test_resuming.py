@@ -14,7 +14,8 @@ from tests.support.command import failure, records, start
 from training.recipe import RECIPES
 from training.runner.checkpoints import steps_taken
 
-DATA = {"sft": RECIPES / "smoke" / "dialogues.jsonl", "rlhf": RECIPES / "smoke" / "pairs.jsonl"}
+PAIRS = RECIPES / "smoke" / "pairs.jsonl"
+DATA = {"sft": RECIPES / "smoke" / "dialogues.jsonl", "rlhf": PAIRS, "dpo": PAIRS}
 
 
 def command(smoke, stage, out, steps, *more):
@@ -68,15 +69,27 @@ def test_a_run_stopped_while_measuring_is_finished_without_training(smoke, tmp_p
     assert records(*command(smoke, "sft", tmp_path, 3, "--resume")) == [first]
 
 
-@pytest.mark.slow
-def test_two_processes_learn_what_one_does(smoke, tmp_path):
+def in_two_processes(*words):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     launch = [sys.executable, "-m", "accelerate.commands.launch", "--config_file", RECIPES / "accelerate" / "ddp.yaml"]
-    launch += ["--main_process_port", port, "-m", "tui", *command(smoke, "sft", tmp_path / "two", 6, "--json")]
+    launch += ["--main_process_port", port, "-m", "tui", *words, "--json"]
     result = subprocess.run(list(map(str, launch)), capture_output=True, text=True, timeout=200)
     assert result.returncode == 0, result.stderr
     assert json.loads(result.stdout)["processes"] == 2
-    records(*command(smoke, "sft", tmp_path / "one", 6))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stage", ["sft", "dpo"])
+def test_two_processes_learn_what_one_does(smoke, tmp_path, stage):
+    in_two_processes(*command(smoke, stage, tmp_path / "two", 6))
+    records(*command(smoke, stage, tmp_path / "one", 6))
     assert losses(tmp_path / "two") == pytest.approx(losses(tmp_path / "one"), rel=1e-3)
     torch.testing.assert_close(weights(tmp_path / "two"), weights(tmp_path / "one"), rtol=0, atol=1e-4)
+
+
+@pytest.mark.slow
+def test_two_processes_share_the_rollouts(smoke, tmp_path):
+    in_two_processes(*command(smoke, "rlhf", tmp_path, 2, "--batch", 4, "--samples", 3))
+    steps = map(json.loads, (tmp_path / "history.jsonl").read_text().splitlines())
+    assert [len(step["replies"]) for step in steps] == [12, 12]

@@ -19,13 +19,15 @@ from training.data.examples import Pair, problem_of
 from training.data.rows import Row
 from training.metrics.matching import is_doubtful
 from training.plan import read_rewards
-from training.recipe import RECIPES, read_recipe
+from training.recipe import RECIPES
+from training.reports.decoding import Reply
 from training.reports.drift import only_length
 from training.runner.stage import Change
 from training.stages import rollouts
 from training.stages.length import ending_losses, length_odds, less_length
 from training.stages.options import make_plan
 from training.stages.reward import RewardModel
+from training.stages.rlhf import RlooTrainer
 from training.stages.run import open_stage
 from training.stages.verifiable import calibration_reward, form_reward, number_reward
 
@@ -72,6 +74,17 @@ def test_a_right_answer_beats_a_doubt_which_beats_a_wrong_one():
     assert calibration_reward(problem(prompt="Write a poem."), "I don't know.", 1) is None
 
 
+def test_a_reward_model_that_loves_confidence_has_no_say_in_calibration(smoke, rows, monkeypatch):
+    monkeypatch.setattr(RewardModel, "score", lambda self, said: [9.0 * (not is_doubtful(one)) for _, one in said])
+    data = rows({"question": "Who wrote Emma?", "answers": ["Austen"]}, {"question": "Write a poem."})
+    models = {"model": str(smoke / "sft"), "reward_model": str(smoke / "reward"), "maxim_weight": 0}
+    plan = make_plan("rlhf", {"data": str(data), "rewards": "calibration=2", **models})
+    stage = open_stage(plan, read_corpus(plan), unreported)
+    fact, poem = stage.corpus.training
+    replies = [Reply([], text, True) for text in ("Austen.", "I don't know.", "Woolf.", "Roses.")]
+    assert stage.rewards([fact] * 3 + [poem], replies)["reward"] == [2, 0, -2, 9]
+
+
 def test_a_users_own_function_is_named_in_a_recipe_and_learnt_from(smoke, rows, tmp_path):
     (tmp_path / "mine.py").write_text("def wanted(messages, reply, row):\n    return row['word'] in reply\n")
     rows(*({"prompt": json.loads(line)["prompt"], "word": "The"} for line in PAIRS.read_text().splitlines()))
@@ -116,30 +129,24 @@ def test_length_is_not_paid_for(replies):
     assert less_length([-one for one in lengths], lengths, 3) == [-one for one in lengths]
 
 
-def test_a_reward_model_that_loves_length_teaches_nothing_of_it(smoke, monkeypatch, tmp_path):
-    plan = make_plan("rlhf", {"data": str(PAIRS), "model": str(smoke / "sft"), "maxim_weight": 1})
-    encoder = open_stage(plan, read_corpus(plan), unreported).encoder
-    monkeypatch.setattr(RewardModel, "score", lambda self, said: [len(encoder.reply(one)) / 4 for _, one in said])
+def test_a_reward_model_that_loves_length_pays_nothing_for_it(smoke, monkeypatch, tmp_path):
+    """The pay is checked, since whether a toy model comes to run on is a matter of luck."""
+    covariances, prepared = [], RlooTrainer.prepared
+
+    def watched(trainer, given):
+        step = prepared(trainer, given)
+        covariances.append(sum(np.cov(list(map(len, one["replies"])), one["rewards"].tolist())[0, 1] for one in step))
+        return step
+
+    monkeypatch.setattr(RlooTrainer, "prepared", watched)
+    monkeypatch.setattr(RewardModel, "score", lambda self, said: [len(reply) for _, reply in said])
     models = ("--model", smoke / "sft", "--reward-model", smoke / "reward", "--maxim-weight", 0)
-    options = (
-        "train",
-        "rlhf",
-        "--data",
-        PAIRS,
-        *models,
-        "--max-steps",
-        15,
-        "--learning-rate",
-        2e-3,
-        "--max-tokens",
-        32,
-    )
-    (guarded,) = records(*options, "--out", tmp_path / "guarded")
+    options = ("train", "rlhf", "--data", PAIRS, *models, "--max-steps", 1, "--max-tokens", 32, "--batch", 16)
+    records(*options, "--out", tmp_path / "guarded")
     monkeypatch.setattr("training.stages.rlhf.less_length", lambda scores, *_: scores)
-    (unguarded,) = records(*options, "--out", tmp_path / "unguarded")
-    before, after, otherwise = *map(guarded["held_out"]["length"].get, ("before", "after")), unguarded["held_out"]
-    assert after < 1.1 * before < otherwise["length"]["after"]
-    assert any("length alone" in warning for warning in unguarded["warnings"])
+    records(*options, "--out", tmp_path / "unguarded")
+    guarded, unguarded = covariances
+    assert guarded < 1e-3 < 1 < unguarded
 
 
 def test_length_odds_leave_no_pull_towards_length():

@@ -60,7 +60,7 @@ class Schedule:
 def train(stage: Stage, schedule: Schedule, out: Path) -> list[Log]:
     """Take the steps that are left, save the model, and return the whole run's history."""
     history = read_history(out, steps_taken(out / CHECKPOINT_FILE))
-    order = batches([max(one.lengths) for one in stage.training], schedule.batch, stage.plan.seed)
+    order = batches([max(one.lengths) * stage.bucketed for one in stage.training], schedule.batch, stage.plan.seed)
     left = list(itertools.islice(order, len(history), len(history) if stage.fault(history) else schedule.steps))
     stage.report(Progress("Loading"))
     transformers.set_seed(stage.plan.seed)

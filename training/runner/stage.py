@@ -68,6 +68,7 @@ class Stage(ABC):
     lora_rate, full_rate, warmup = 5e-4, 5e-5, 5
     passes = 0  # forward passes over each token, beside the one that is learnt from
     curves: tuple[str, ...] = ("loss",)
+    bucketed = True  # a step has examples of like length
 
     def __init__(self, plan: Plan, corpus: Corpus, report: Reporter) -> None:
         self.plan, self.corpus, self.report = plan, corpus, report

@@ -73,6 +73,7 @@ class RlooTrainer(PolicyTrainer):
 class Rlhf(Stage):
     lora_rate, passes = 1e-4, 3  # the reference's, and writing, which costs about two of reading
     curves = ("reward", "kl", "length", "diversity")
+    bucketed = False  # or steps would differ in kind, and that would look like collapse
     replies: list[str]  # of the latest step
 
     def __init__(self, plan: Plan, corpus: Corpus, report: Reporter) -> None:
@@ -112,16 +113,21 @@ class Rlhf(Stage):
             parts["reward_model"] = self._reward_model.score(answers)
         if self._weights["maxims"]:
             parts["maxims"] = [self._cooperation(*answer) for answer in answers]
-        total = self.opinions(parts) + np.array(parts["reward"])
         for reward in self._verifiable:
             parts[reward.name] = [reward.check(one, reply.text) for one, reply in zip(asked, replies, strict=True)]
+        total = self.opinions(parts) + np.array(parts["reward"])
+        for reward in self._verifiable:
             total += [reward.weight * (score or 0) for score in parts[reward.name]]
         return parts | {"reward": total.tolist()}
 
     def opinions(self, parts: dict[str, list[Any]]) -> list[float]:
-        """The share of the reward that models give."""
+        """The share of the reward that models give.
+
+        There is none where calibration checks the answer: people rate a confident reply over an honest doubt.
+        """
         total = np.zeros(len(parts["reward"])) + self._weights["reward_model"] * np.array(parts.get("reward_model", 0))
-        return list(total + self._weights["maxims"] * LOG_ODDS * (np.array(parts.get("maxims", 0)) - 0.5))
+        total += self._weights["maxims"] * LOG_ODDS * (np.array(parts.get("maxims", 0)) - 0.5)
+        return list(total * [one is None for one in parts.get("calibration", [None])])
 
     def _cooperation(self, prompt: Sequence[Utterance], reply: str) -> float:
         """A reply that the maxims cannot judge, such as one that is not English, gets no credit for that."""
