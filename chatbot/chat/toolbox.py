@@ -23,10 +23,10 @@ LONGEST_NAME = 64  # that OpenAI takes
 
 
 class Toolbox:
-    """`allowed` names tools that may run unasked, besides those in the settings. If `private`, no log is kept."""
+    """`allowed` names tools that may run unasked, besides those in the settings."""
 
-    def __init__(self, settings: Settings, allowed: Collection[str] = (), private: bool = False) -> None:
-        self._settings, self._allowed, self._private = settings, set(allowed), private
+    def __init__(self, settings: Settings, allowed: Collection[str] = ()) -> None:
+        self._settings, self._allowed, self._private = settings, set(allowed), False
         self._lasting = {name: list(server.allow) for name, server in settings.mcp.items()}
         self._origins: dict[str, tuple[str, str]] = {}
         self._listed: dict[str, list[Tool]] = {}

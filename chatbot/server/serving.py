@@ -56,7 +56,8 @@ def prepared(
         listener, key = stack.enter_context(bound(service.host, service.port)), load_key(settings.server_key)
         backend, address = stack.enter_context(closing(load(settings, report))), address_of(listener)
         models = stack.enter_context(Engines(settings, backend=backend))
-        toolbox = stack.enter_context(closing(Toolbox(settings, private=True)))
+        toolbox = stack.enter_context(closing(Toolbox(settings)))
+        toolbox.stop_logging()
         if "tools" in service.shared:
             toolbox.tools(report)
             for problem in toolbox.problems.values():
