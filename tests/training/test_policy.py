@@ -8,6 +8,8 @@ import transformers
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from chatbot.progress import unreported
+from training.reports.decoding import answered, surprisals
 from training.runner import precision, sampling
 from training.runner.packing import can_share, reply_logprobs
 from training.runner.sampling import sample
@@ -44,6 +46,17 @@ def test_replies_that_share_a_prompt_are_scored_as_if_alone(model, groups):
         for reply in replies
     ]
     torch.testing.assert_close(list(reply_logprobs(model, model, groups)), alone, atol=1e-4, rtol=0)
+
+
+@quickly
+@given(TOKENS, st.lists(st.tuples(TOKENS, TOKENS), min_size=1, max_size=4))
+def test_dialogues_that_begin_alike_are_scored_as_if_alone(model, system, exchanges):
+    examples = [answered(system + asked, reply) for asked, reply in exchanges]
+    alone = [
+        -logprobs_after(model, tokens)[-len(reply) - 1 : -1][range(len(reply)), reply].sum().item()
+        for (tokens, _), (_, reply) in zip(examples, exchanges, strict=True)
+    ]
+    assert surprisals(model, examples, unreported) == pytest.approx(alone, abs=1e-3)
 
 
 @quickly

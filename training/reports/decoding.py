@@ -13,7 +13,7 @@ from chatbot.backends.pytorch import end_tokens
 from chatbot.progress import Reporter, counting, unreported
 from training.data.tokens import IGNORED
 from training.runner.costs import cached_tokens
-from training.runner.packing import labelled_losses, padded
+from training.runner.packing import padded, token_losses
 from training.runner.sampling import sample
 
 READ_TOKENS = 1024  # in a batch
@@ -32,13 +32,6 @@ def inputs_of(rows: Sequence[Sequence[int]], pad_token: int, device: Any, side: 
     return {"input_ids": padded(rows, pad_token, device, side), "attention_mask": masks}
 
 
-def token_losses(model: Any, head: torch.nn.Module, tokens: Tensor, labels: Tensor) -> Tensor:
-    """The loss at each position of rows padded on the right, which causal attention never looks at."""
-    wanted = torch.nn.functional.pad(labels[:, 1:], (0, 1), value=IGNORED)
-    losses = labelled_losses(model, head, wanted, input_ids=tokens)
-    return losses.new_zeros(labels.shape).masked_scatter(wanted != IGNORED, losses)
-
-
 @torch.inference_mode()
 def surprisals(model: Any, examples: Sequence[Labelled], report: Reporter) -> list[float]:
     """For each example's tokens and labels, the summed loss in nats."""
@@ -46,7 +39,7 @@ def surprisals(model: Any, examples: Sequence[Labelled], report: Reporter) -> li
     for batch in counting("Measuring", list(by_length([len(one[0]) for one in examples], READ_TOKENS)), report):
         tokens = padded([examples[place][0] for place in batch], 0, model.device)
         labels = padded([examples[place][1] for place in batch], IGNORED, model.device)
-        losses = token_losses(model, model.get_output_embeddings(), tokens, labels)
+        losses = token_losses(model, model, tokens, labels)
         found.update(zip(batch, losses.sum(1).tolist(), strict=True))
     return [found[place] for place in range(len(examples))]
 

@@ -1,4 +1,4 @@
-"""The log-probabilities of several replies to a prompt, from one reading of that prompt."""
+"""The log-probabilities of several texts that begin alike, from one reading of what they share."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,6 +13,7 @@ Group = tuple[Sequence[int], Sequence[Sequence[int]]]  # a prompt and its replie
 # These place a token by its position id alone, and obey a mask. Recurrent layers, sliding windows and ALiBi do not.
 MASKABLE = ("llama", "smollm3", "qwen2", "qwen3", "olmo2", "granite")
 SHARED, PADDING = 0, -1
+LONGEST_ROW = 1024  # tokens. Attention is paid for over the whole of a packed row
 
 
 def padded(rows: Sequence[Sequence[int]], value: int, device: Any, side: str = "right") -> Tensor:
@@ -35,21 +36,46 @@ def labelled_losses(model: Any, head: torch.nn.Module, wanted: Tensor, **inputs:
     return torch.nn.functional.cross_entropy(logits.float(), wanted[labelled], reduction="none")
 
 
+def _shares(bare: Any) -> bool:
+    return can_share(bare.config) and bare.config._attn_implementation == "sdpa"
+
+
+def _packed(tokens: Tensor, positions: Tensor, parts: Tensor) -> dict[str, Tensor]:
+    """A token attends only to its own part, and to the shared one."""
+    mask = ((parts[:, :, None] == parts[:, None, :]) | (parts[:, None, :] == SHARED)).tril()
+    return {"input_ids": tokens, "position_ids": positions, "attention_mask": mask[:, None]}
+
+
+def token_losses(model: Any, bare: Any, tokens: Tensor, labels: Tensor) -> Tensor:
+    """The loss at each position of rows padded on the right, which causal attention never looks at.
+
+    Short rows are packed into one, without their padding, and with one copy of a common system prompt.
+    """
+    wanted = torch.nn.functional.pad(labels[:, 1:], (0, 1), value=IGNORED)
+    labelled, head = wanted != IGNORED, bare.get_output_embeddings()
+    common = ((tokens == tokens[0]).all(0) & ~labelled.any(0)).cumprod(0).bool()
+    kept = labelled.flip(1).cumsum(1).flip(1) > 0
+    kept[0, common], kept[1:, common] = True, False
+    if _shares(bare) and common.any() and kept.sum() <= LONGEST_ROW:
+        rows, positions = kept.nonzero().T[:, None]
+        inputs = _packed(tokens[kept][None], positions, torch.where(common[positions], SHARED, rows + 1))
+        losses = labelled_losses(model, head, wanted[kept][None], **inputs)
+    else:
+        losses = labelled_losses(model, head, wanted, input_ids=tokens)
+    return losses.new_zeros(labels.shape).masked_scatter(labelled, losses)
+
+
 def reply_logprobs(model: Any, bare: Any, groups: Sequence[Group]) -> Sequence[Tensor]:
     """Those of each reply's tokens. `bare` is the model without the trainer's wrappers.
 
     A row is a prompt and then all its replies, each of which attends only to the prompt and to itself.
     """
-    shares = can_share(bare.config) and bare.config._attn_implementation == "sdpa"
-    rows = groups if shares else [(prompt, [reply]) for prompt, replies in groups for reply in replies]
+    rows = groups if _shares(bare) else [(prompt, [reply]) for prompt, replies in groups for reply in replies]
     columns = zip(*(_row(*row) for row in rows), strict=True)
     tokens, wanted, positions, parts = (
         padded(column, filling, bare.device) for column, filling in zip(columns, (0, IGNORED, 0, PADDING), strict=True)
     )
-    inputs = {"input_ids": tokens}
-    if shares:
-        mask = ((parts[:, :, None] == parts[:, None, :]) | (parts[:, None, :] == SHARED)).tril()
-        inputs |= {"position_ids": positions, "attention_mask": mask[:, None]}
+    inputs = _packed(tokens, positions, parts) if _shares(bare) else {"input_ids": tokens}
     losses = labelled_losses(model, bare.get_output_embeddings(), wanted, **inputs)
     return torch.split(-losses, [len(reply) for _, replies in groups for reply in replies])
 

@@ -8,7 +8,8 @@ from trl import SFTConfig, SFTTrainer
 from chatbot.backends.protocol import TOP_K, TOP_P
 from chatbot.settings import Settings
 from training.data.examples import Dialogue
-from training.reports.decoding import Labelled, count_labels, surprisals, token_losses, write_replies
+from training.reports.decoding import Labelled, count_labels, surprisals, write_replies
+from training.runner.packing import token_losses
 from training.runner.stage import Attempt, Change, Encoded, Sample, Stage
 from training.runner.weights import Weights
 
@@ -23,8 +24,7 @@ class LabelledTrainer(SFTTrainer):
     ) -> Any:
         if self.args.device.type == "cuda":
             return super().compute_loss(model, inputs, return_outputs, num_items_in_batch)
-        head = self.accelerator.unwrap_model(model).get_output_embeddings()
-        losses = token_losses(model, head, inputs["input_ids"], inputs["labels"])
+        losses = token_losses(model, self.accelerator.unwrap_model(model), inputs["input_ids"], inputs["labels"])
         return losses.sum() / num_items_in_batch * self.accelerator.num_processes
 
 
