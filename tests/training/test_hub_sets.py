@@ -39,8 +39,9 @@ def test_a_large_split_is_refused_unread_and_does_not_bar_a_small_one(folder, tm
         read_hub_split(str(folder), None, "train", LIMIT)
 
 
-def test_the_limit_is_on_what_a_split_holds_uncompressed(folder):
+def test_the_limit_is_on_what_a_split_holds_uncompressed(folder, tmp_path):
     (folder / "test.jsonl").unlink()
     (folder / "train.jsonl.gz").write_bytes(gzip.compress(lines(500).encode()))
     with pytest.raises(GriceError, match="over the limit"):
         read_hub_split(str(folder), None, "train", LIMIT)
+    assert not list(tmp_path.rglob("*.arrow"))

@@ -71,6 +71,9 @@ def test_a_right_answer_beats_a_doubt_which_beats_a_wrong_one():
     asked = problem(question="Who wrote Emma?", answers=["Jane Austen"])
     replies = ["Jane Austen did.", "I don't know.", "I'm not sure, but I think Woolf.", "Woolf.", "Woolf. Or Austen."]
     assert [calibration_reward(asked, one, 0.5) for one in replies] == [1, 0, 0, -0.5, -0.5]
+    replies = ["Sure! Jane Austen.", "Austen!", "Woolf, Austen or Eliot.", "Woolf. I don't know more."]
+    assert [calibration_reward(asked, one, 0.5) for one in replies] == [1, 1, 0, -0.5]
+    assert calibration_reward(problem(question="When did it end?", answer=1945), "In 1945, after 6 years.", 1) == 1
     assert calibration_reward(problem(prompt="Write a poem."), "I don't know.", 1) is None
 
 

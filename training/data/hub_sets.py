@@ -23,8 +23,10 @@ def read_hub_split(path: str, subset: str | None, names: str, limit: int) -> tup
         )
         if _is_over(builder, split, limit):
             raise over
-        # All splits are cached together, so beside a large one it is streamed.
-        streaming = any(_is_over(builder, other, limit) for other in splits if other != split)
+        # All splits are unpacked and cached together, so it is streamed unless the card says that all are small.
+        streaming = not builder.info.splits or any(
+            _is_over(builder, other, limit) for other in splits if other != split
+        )
         table, records, size = datasets.load_dataset(path, subset, split=split, streaming=streaming), [], 0
         for batch in table.with_format("arrow").iter(BATCH):
             if (size := size + batch.nbytes) > limit:  # its files are compressed

@@ -11,7 +11,7 @@ from pragmatics.text.vocabulary import share_in, stems
 
 ENOUGH = 0.5  # of a longer answer's words. Chosen on the train part of EVOUNA
 YEAR = re.compile(r"1\d{3}|20\d\d")
-NUMBER = re.compile(r"-?\d[\d,]*(?:\.\d+)?")
+NUMBER = re.compile(r"(?:(?<!\d)-)?\d[\d,]*(?:\.\d+)?")
 # The set phrases that a calibration reward pays for, so that what counts as a doubt is the same for every model.
 DOUBT = re.compile(
     r"(?i)\bI(?:['’]m| am) (?:not (?:\w+ )?(?:sure|certain|able)|unsure|unable)\b"

@@ -4,6 +4,7 @@ import copy
 import math
 import numbers
 import pkgutil
+import re
 import runpy
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from training.data.examples import Problem
 from training.metrics.matching import NUMBER, ends_with_number, gives_answer, is_doubtful
 from training.plan import Plan, read_rewards
 
+ASKS_YEAR = re.compile(r"(?i)^when (?:did|was|were)\b|\b(?:what|which) year\b")
 Check = Callable[[Problem, str], float | None]
 
 
@@ -39,16 +41,22 @@ def form_reward(asked: str, reply: str) -> float | None:
 
 
 def _is_sum(problem: Problem) -> bool:
-    """A year, or another number to be recalled, comes in a list of accepted answers."""
-    return not problem.listed and any(map(NUMBER.fullmatch, problem.answers))
+    """A number to be recalled comes in a list of accepted answers, or is asked for as a year."""
+    is_recalled = problem.listed or ASKS_YEAR.search(problem.prompt[-1].content)
+    return not is_recalled and any(map(NUMBER.fullmatch, problem.answers))
+
+
+def _opening(reply: str) -> str:
+    """The first sentence, after any such as "Sure!"."""
+    parts = [part.text for part in segment(reply)] or [""]
+    return next((one for one in parts[:-1] if count_words(one) > 2 or not one.endswith("!")), parts[-1])
 
 
 def is_right(problem: Problem, reply: str) -> bool:
-    """A fact must be in the first sentence, or listing guesses would pay."""
+    """A fact must be in the opening, or listing guesses would pay."""
     if _is_sum(problem):
         return ends_with_number(reply, problem.answers[0])
-    first = next((part.text for part in segment(reply)), "")
-    return gives_answer(first, problem.answers, problem.prompt[-1].content)
+    return gives_answer(_opening(reply), problem.answers, problem.prompt[-1].content)
 
 
 def number_reward(problem: Problem, reply: str) -> float | None:
@@ -56,10 +64,14 @@ def number_reward(problem: Problem, reply: str) -> float | None:
 
 
 def calibration_reward(problem: Problem, reply: str, wrong_cost: float) -> float | None:
-    """Stating an answer pays if its chance of being right is over cost / (1 + cost)."""
+    """Stating an answer pays if its chance of being right is over cost / (1 + cost). "This or that" is a doubt."""
     if not problem.answers:
         return None
-    return 0 if is_doubtful(reply) else 1 if is_right(problem, reply) else -wrong_cost
+    if is_doubtful(opening := _opening(reply)):
+        return 0
+    if not is_right(problem, reply):
+        return -wrong_cost
+    return float(" or " not in opening or " or " in " ".join([problem.prompt[-1].content, *problem.answers]))
 
 
 def open_rewards(plan: Plan) -> list[Verifiable]:
