@@ -25,11 +25,15 @@ class FinishReason(StrEnum):
 
 @dataclass(frozen=True)
 class Attachment:
-    """`pages` has the offset in `text` at which each page of a PDF starts."""
+    """`pages` has the offset in `text` at which each page of a PDF, or paragraph of a recording, starts.
+
+    `times` has the second at which each of those paragraphs is spoken.
+    """
 
     name: str
     text: str
     pages: tuple[int, ...] = field(default=(), compare=False)
+    times: tuple[int, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)

@@ -98,6 +98,7 @@ class Settings:
     think: bool = False
     tools: bool = False
     mcp: Mapping[str, McpServer] = field(default_factory=dict)
+    speech_model: Name = "openai/whisper-small"
 
     @property
     def file(self) -> Path:

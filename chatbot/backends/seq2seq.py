@@ -65,22 +65,22 @@ def is_seq2seq(source: Path) -> bool:
     return read_json(source, "config.json").get("model_type") in ARCHITECTURES
 
 
-def fetch_converted(model: CachedModel, report: Reporter) -> tuple[Path, Path]:
-    """The model as it was published, and for CTranslate2."""
+def fetch_converted(model: CachedModel, report: Reporter, copied: Sequence[str] = ()) -> tuple[Path, Path]:
+    """The model as it was published, and for CTranslate2, with the files that are `copied` beside it."""
     source, target = fetch_source(model, report), model.converted(QUANTIZATION, ".ct2")
     with model.locked(report):
         if not target.exists():
             report(Progress("Converting", 0, sum(file.stat().st_size for file in source.glob("*.safetensors"))))
             model.record(source)
             scratch = target.with_name(target.name + SCRATCH_SUFFIX)
-            _convert(source, scratch)
+            _convert(source, scratch, copied)
             for outdated in model.folder.glob("*.ct2"):
                 shutil.rmtree(outdated)
             scratch.rename(target)
     return source, target
 
 
-def _convert(source: Path, target: Path) -> None:
+def _convert(source: Path, target: Path, copied: Sequence[str]) -> None:
     import transformers
     from ctranslate2.converters import TransformersConverter
 
@@ -94,7 +94,7 @@ def _convert(source: Path, target: Path) -> None:
         raise GriceError(f"{source} has no safetensors weights, and Grice loads no others. Save the model again.")
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    Converter(str(source)).convert(str(target), quantization=QUANTIZATION)
+    Converter(str(source), copy_files=list(copied)).convert(str(target), quantization=QUANTIZATION)
 
 
 class Seq2Seq:

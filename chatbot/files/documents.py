@@ -1,8 +1,10 @@
 """Get the text out of a file of any kind that Grice reads, and the prose out of a web page."""
 
+import io
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import IO
@@ -11,6 +13,7 @@ from chatbot.errors import GriceError
 from chatbot.files import spreadsheets
 from chatbot.files.archives import ZIP
 from chatbot.files.pdf import read_pdf
+from chatbot.files.recordings import RECORDING_LIMIT, format_of
 from chatbot.files.text import MEGABYTE, TEXT_LIMIT, check_size, decode, plain_line_ends
 from chatbot.messages import Attachment
 
@@ -19,23 +22,33 @@ PDF = b"%PDF-"
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # which also wraps a newer file that has a password
 WEB_PAGE = re.compile(r"(?is)\s*(?:<\?xml[^>]*>\s*)?(?:<!doctype html|<html)")
 UNSEEN = ("title", "script", "style", "template", "noscript", "nav", "aside", "footer", "button", "svg")
+Listener = Callable[[IO[bytes], str], Attachment]  # writes a recording down, given its name
 
 
-def read_attachment(path: Path) -> Attachment:
+class RecordingError(GriceError):
+    """The file is a recording, and no listener was given."""
+
+
+def deaf(stream: IO[bytes], name: str) -> Attachment:
+    raise RecordingError(f"{name} is a recording. Give a file with text in it.")
+
+
+def read_attachment(path: Path, listen: Listener = deaf) -> Attachment:
     file = os.path.expanduser(path)
     if os.path.isdir(file):
         raise GriceError(f"{path} is a folder, and Grice wants a file. Name one of the files in it.")
     with open(file, "rb") as stream:
-        return Attachment(path.name, *_read(stream, str(path)))
+        return replace(read_document(stream, str(path), listen), name=path.name)
 
 
-def read_document(stream: IO[bytes], name: str) -> str:
+def read_document(stream: IO[bytes], name: str, listen: Listener = deaf) -> Attachment:
     """A text file as it stands, markup included; the text of a PDF; a Word file as Markdown; a workbook as CSV."""
-    return _read(stream, name)[0]
-
-
-def _read(stream: IO[bytes], name: str) -> tuple[str, tuple[int, ...]]:
     data, letters = stream.read(TEXT_LIMIT + 1), list[int]()
+    if format_of(data):
+        stream = stream if stream.seekable() else io.BytesIO(data + stream.read(RECORDING_LIMIT + 1 - len(data)))
+        check_size(stream.seek(0, io.SEEK_END), name, RECORDING_LIMIT)
+        stream.seek(0)
+        return listen(stream, name)
     if data.startswith((PDF, ZIP)):
         data += stream.read(DOCUMENT_LIMIT + 1 - len(data))
         check_size(len(data), name, DOCUMENT_LIMIT)
@@ -49,7 +62,7 @@ def _read(stream: IO[bytes], name: str) -> tuple[str, tuple[int, ...]]:
         text = decode(data, name)
     if not text.strip():
         raise GriceError(f"{name} is empty. Give a file with text in it.")
-    return text, tuple(_page_starts(text, letters))
+    return Attachment(name, text, tuple(_page_starts(text, letters)))
 
 
 def _page_starts(text: str, letters: list[int]) -> Iterator[int]:

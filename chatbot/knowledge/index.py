@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import islice
@@ -13,12 +14,13 @@ from sqlite3 import Row
 from typing import Self
 
 from chatbot.errors import GriceError
-from chatbot.files.documents import read_attachment, readable
+from chatbot.files.documents import Listener, RecordingError, deaf, read_attachment, readable
 from chatbot.knowledge.archives import open_archive
 from chatbot.knowledge.walking import SECRET_TEXT, Skipped, files_under, is_archive
 from chatbot.messages import Attachment
 from chatbot.progress import Progress, Reporter, unreported
 from chatbot.retrieval.passages import Passage, passages_of
+from chatbot.speech.listening import NoWhisperError
 from chatbot.store.database import DamagedFileError, Database
 from chatbot.store.schema import APPLICATION_ID
 from chatbot.store.search import fold
@@ -103,6 +105,7 @@ class Index:
                 raise GriceError(f"There is nothing at {path}. Give a file, a folder or a Kiwix archive.")
             if os.path.isfile(root):
                 _check(path, root)
+        self._run("DELETE FROM files WHERE skipped NOT IN ('', ?)", Skipped.SECRET)  # to be tried again
         for root in roots:
             self._run("INSERT OR IGNORE INTO roots VALUES (?)", root)
         return roots
@@ -115,8 +118,8 @@ class Index:
             raise GriceError(f"{path} was not added. {remedy}")
         return root
 
-    def refresh(self, report: Reporter = unreported) -> list[Root]:
-        """Read what is new or changed, and drop what has gone."""
+    def refresh(self, report: Reporter = unreported, listen: Listener = deaf) -> list[Root]:
+        """Read what is new or changed, and drop what has gone. A recording takes long, so it waits for `listen`."""
         skipped = {root: Counter[str]() for root in self.roots}
         under = {root: dict(files_under(Path(root), self._home, counts)) for root, counts in skipped.items()}
         present = {path: stamp for files in under.values() for path, stamp in files.items()}
@@ -128,7 +131,8 @@ class Index:
         new = [path for path in present if known.get(path) != present[path]]
         with some_memo():
             for start in range(0, len(new), BATCH):
-                self._index({path: present[path] for path in new[start : start + BATCH]}, start, len(new), report)
+                stamps = {path: present[path] for path in new[start : start + BATCH]}
+                self._index(stamps, start, len(new), report, listen)
         unread = {
             row["path"]: row["skipped"] for row in self._run("SELECT path, skipped FROM files WHERE skipped > ''")
         }
@@ -141,13 +145,13 @@ class Index:
             self._database.scrub()
             self._run("DELETE FROM unscrubbed")
 
-    def _index(self, stamps: dict[str, str], done: int, total: int, report: Reporter) -> None:
+    def _index(self, stamps: dict[str, str], done: int, total: int, report: Reporter, listen: Listener) -> None:
         """Files are read outside the transaction, so that another Grice need not wait for a slow one."""
         waiting = iter(enumerate(stamps, done))
-        while batch := _read_some(waiting, total, report):
+        while batch := _read_some(waiting, total, report, listen):
             with self._database.writing():
                 for path, file, reason in batch:
-                    self._run("DELETE FROM files WHERE path = ? AND stamp != ?", path, stamps[path])
+                    self._run("DELETE FROM files WHERE path = ? AND (stamp != ? OR skipped > '')", path, stamps[path])
                     for (number,) in self._run(
                         "INSERT OR IGNORE INTO files VALUES (NULL, ?, ?, ?, ?, ?) RETURNING number",
                         *(path, stamps[path], reason, _dated(file, stamps[path]), is_foreign(file.text)),
@@ -169,6 +173,10 @@ class Index:
 
     def holds(self, path: str) -> bool:
         return bool(self._run("SELECT 1 FROM files WHERE path = ?", path))
+
+    def text_of(self, path: str) -> str:
+        """Its passages, a paragraph each."""
+        return "\n\n".join(row["text"] for row in self._run(f"{PASSAGES} WHERE path = ? ORDER BY start", path))
 
     def matching(self, terms: Iterable[str], most: int) -> list[Passage]:
         """By BM25, which each has as its `score`, as a share of the best."""
@@ -213,8 +221,8 @@ def is_under(path: str, root: str) -> bool:
     return Path(path).is_relative_to(root)
 
 
-def read_file(path: str) -> Attachment:
-    return readable(read_attachment(Path(path)))
+def read_file(path: str, listen: Listener = deaf) -> Attachment:
+    return readable(read_attachment(Path(path), listen))
 
 
 def _check(typed: str, path: str) -> None:
@@ -222,13 +230,16 @@ def _check(typed: str, path: str) -> None:
     skipped = Counter[str]()
     if not list(files_under(Path(path), Path(), skipped)):
         raise GriceError(f"{typed} was not added: it is {min(skipped)}.")
-    if is_archive(path):
-        open_archive(path)
-    elif SECRET_TEXT.search(read_file(path).text):
-        raise GriceError(f"{typed} was not added: it holds a private key or an access token.")
+    with suppress(RecordingError):
+        if is_archive(path):
+            open_archive(path)
+        elif SECRET_TEXT.search(read_file(path).text):
+            raise GriceError(f"{typed} was not added: it holds a private key or an access token.")
 
 
-def _read_some(waiting: Iterable[tuple[int, str]], total: int, report: Reporter) -> list[tuple[str, Attachment, str]]:
+def _read_some(
+    waiting: Iterable[tuple[int, str]], total: int, report: Reporter, listen: Listener
+) -> list[tuple[str, Attachment, str]]:
     """Up to about a megabyte of text, each file with the reason why it has none."""
     batch, size = [], 0
     for done, path in islice(waiting, BATCH):
@@ -237,14 +248,17 @@ def _read_some(waiting: Iterable[tuple[int, str]], total: int, report: Reporter)
         try:
             if is_archive(path):
                 open_archive(path)
-            elif SECRET_TEXT.search((read := read_file(path)).text):
+            elif SECRET_TEXT.search((read := read_file(path, listen)).text):
                 reason = Skipped.SECRET
             else:
                 file = read
+        except (NoWhisperError, RecordingError):
+            reason = Skipped.WAITING if listen is deaf else Skipped.UNHEARD
+            report(Progress("Indexing", warning=f"{file.name} is not searched: it is {reason}."))
         except (GriceError, OSError):
             reason = Skipped.UNREADABLE
         batch.append((path, file, reason))
-        if (size := size + len(file.text)) > 2**20:
+        if (size := size + len(file.text)) > 2**20 or file.times:  # a transcript is too dear to lose to a kill
             break
     return batch
 

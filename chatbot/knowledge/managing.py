@@ -14,6 +14,7 @@ from chatbot.models.encoders import fetch_encoders
 from chatbot.progress import Reporter
 from chatbot.retrieval.citations import sources_of
 from chatbot.settings import Settings
+from chatbot.speech.listening import listener
 from chatbot.store import Store
 from pragmatics.models.downloads import READER, RERANKER
 from pragmatics.text.memo import some_memo
@@ -25,7 +26,7 @@ def add_sources(settings: Settings, paths: Sequence[str], report: Reporter, all_
     """Words can be searched once the first step is done, so the rest may be stopped."""
     with Index(settings.index) as index, Engines(settings, report) as models:
         added = index.add(*paths)
-        roots = [root for root in index.refresh(report) if root.path in added or not paths]
+        roots = [root for root in index.refresh(report, listener(settings, report)) if root.path in added or not paths]
         if not settings.plain:
             fetch_encoders(report, [RERANKER, READER])
         embed(index, models, index.unembedded(only_foreign=not all_languages))
@@ -59,6 +60,8 @@ def text_around(source: Source, files: Sequence[Attachment], settings: Settings)
     texts = [file.text for file in files if file.name == source.name and not source.origin]
     if (path := source.origin) and settings.index.exists():
         with Index(settings.index) as index, suppress(GriceError, OSError, KeyError):
-            if index.holds(path):
+            if source.place.startswith("at ") and not is_archive(path):  # or it would be listened to again
+                texts = [index.text_of(path)]
+            elif index.holds(path):
                 texts = [(article(path, source.place) if is_archive(path) else read_file(path)).text]
     return next((text for text in texts if source.text in text), source.text)

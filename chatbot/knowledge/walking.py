@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
 
+from chatbot.files import recordings
 from chatbot.files.documents import DOCUMENT_LIMIT
 
 ARCHIVE = ".zim"
+VIDEOS = (".mp4", ".m4v", ".3gp", ".ogv")  # whose sound could be read, but was hardly meant to be
 GENERATED = ("node_modules", "__pycache__", "site-packages", "bower_components")
 SECRET_NAME = re.compile(
     r"(?i)\.(?:env|pem|key|p12|pfx|jks|keystore|kdbx|ppk|gpg|ovpn|tfstate|tfvars)$|^\.(?:env|netrc|npmrc|pgpass)"
@@ -27,6 +29,8 @@ class Skipped(StrEnum):
     LINK = "link"
     LARGE = "too large"
     UNREADABLE = "unreadable"
+    UNHEARD = "a recording, which needs faster-whisper and its model"
+    WAITING = "a new recording, which needs grice knowledge add"
 
 
 def files_under(root: Path, own: Path, skipped: Counter[str]) -> Iterator[tuple[str, str]]:
@@ -64,7 +68,13 @@ def _unfit(path: str, is_root: bool) -> Skipped | None:
         return Skipped.HIDDEN
     if not os.path.isfile(path):
         return Skipped.UNREADABLE
-    return Skipped.LARGE if os.path.getsize(path) > DOCUMENT_LIMIT and not is_archive(path) else None
+    if is_sound := name.lower().endswith(recordings.SUFFIXES):
+        if not recordings.can_listen():
+            return Skipped.UNHEARD
+    elif name.lower().endswith(VIDEOS) and not is_root:
+        return Skipped.UNREADABLE
+    limit = recordings.RECORDING_LIMIT if is_sound else DOCUMENT_LIMIT
+    return Skipped.LARGE if os.path.getsize(path) > limit and not is_archive(path) else None
 
 
 def is_archive(path: str) -> bool:

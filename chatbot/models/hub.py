@@ -114,6 +114,14 @@ def _fetch(repository: str, commit: str, file: str, report: Reporter) -> None:
         ) from error
 
 
+def fetch_files(repository: str, files: Sequence[str], report: Reporter) -> list[Path]:
+    """Single files of a repository that is no one model. Once they are here, this touches no network."""
+    for file in files:
+        if not isinstance(huggingface_hub.try_to_load_from_cache(repository, file), str):
+            _fetch(repository, "main", file, report)
+    return [Path(str(huggingface_hub.try_to_load_from_cache(repository, file))) for file in files]
+
+
 def _source_in(snapshot: Path, name: str, wanted: str | None) -> Path | None:
     try:
         first, *_ = choose_files(name, [file.relative_to(snapshot).as_posix() for file in snapshot.rglob("*")], wanted)

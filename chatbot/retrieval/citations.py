@@ -28,5 +28,7 @@ def cite(passages: Sequence[Passage]) -> str:
         first, *rest = dict.fromkeys(map(place_of, own))
         if rest and first.startswith(("line ", "page ")):
             first, rest = f"{first[:4]}s{first[4:]}", [place[5:] for place in rest]
+        elif first.startswith("at "):
+            rest = [place.removeprefix("at ") for place in rest]
         cited.append(", ".join([name, first, *rest]))
     return "; ".join(cited)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from chatbot.files.recordings import clock
 from chatbot.messages import Attachment
 from pragmatics.grounding.retriever import Retriever, SentenceEncoder
 from pragmatics.text.memo import memoized
@@ -32,7 +33,7 @@ class Passage:
     name: str = ""  # of its file
     origin: str = ""  # as a Source has
     line: int = 1
-    place: str = ""  # its page or article, if it has one
+    place: str = ""  # its page, time or article, if it has one
     title: str = ""  # of that article
     dated: str = ""
     is_foreign: bool = False
@@ -58,14 +59,15 @@ def passages_of(file: Attachment, size: int = PASSAGE_CHARACTERS) -> Iterator[Pa
         for start, end in passage_spans(block[0], size):
             line, counted = line + file.text.count("\n", counted, block.start() + start), block.start() + start
             whole = Passage(0, counted, block[0][start:end], name=file.name, line=line)
-            yield from _by_page(whole, file.pages) if file.pages else [whole]
+            yield from _by_page(whole, file) if file.pages else [whole]
 
 
-def _by_page(passage: Passage, pages: Sequence[int]) -> Iterator[Passage]:
-    for page, run in groupby(passage.sentences(), lambda one: max(1, bisect_right(pages, one.start))):
+def _by_page(passage: Passage, file: Attachment) -> Iterator[Passage]:
+    for page, run in groupby(passage.sentences(), lambda one: max(1, bisect_right(file.pages, one.start))):
         sentences = list(run)
         start, end = sentences[0].start, sentences[-1].start + len(sentences[-1].text)
-        yield replace(passage.part(start - passage.start, end - passage.start), place=f"page {page}")
+        place = f"at {clock(file.times[page - 1])}" if page <= len(file.times) else f"page {page}"
+        yield replace(passage.part(start - passage.start, end - passage.start), place=place)
 
 
 @memoized(None)

@@ -133,7 +133,11 @@ def _sign(value: int) -> int:
 
 def _attachments(text: str) -> tuple[Attachment, ...]:
     return tuple(
-        Attachment(_text(file["name"]), _text(file["text"]), tuple(map(int, file.get("pages", ()))))
+        Attachment(
+            _text(file["name"]),
+            _text(file["text"]),
+            *(tuple(map(int, file.get(key, ()))) for key in ("pages", "times")),
+        )
         for file in json.loads(text)
     )
 

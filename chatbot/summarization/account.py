@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from chatbot.files.pdf import UNREAD
+from chatbot.files.recordings import clock
 from chatbot.models.names import short_name
 from chatbot.summarization.minutes import Item
 from chatbot.summarization.summarizer import Point, Summary
@@ -49,7 +50,8 @@ def account(summary: Summary) -> Iterator[str]:
         crowded = max(Counter((one.document, one.line) for one in summary.source.sentences).values()) > CROWDED
         places = ", ".join(_place(summary, point, crowded) for point in summary.points)
         yield f"{summary.method.capitalize()}{by}: {summary.words:,} of {summary.source.words:,} words ({ratio})."
-        yield f"Sources, by {'sentence' if crowded else 'line'}: {places}."
+        unit = "time" if all(one.times for one in summary.source.documents) else "sentence" if crowded else "line"
+        yield f"Sources, by {unit}: {places}."
     yield from _notes(summary)
     for point in summary.points:
         if point.status == "replaced":
@@ -63,5 +65,7 @@ def _notes(summary: Summary) -> list[str]:
 
 def _place(summary: Summary, point: Point, by_sentence: bool) -> str:
     nearest, documents = point.passage[0], summary.source.documents
-    number = nearest.place + 1 if by_sentence else nearest.line
-    return f"{documents[nearest.document].name}:{number}" if len(documents) > 1 else str(number)
+    number = str(nearest.place + 1 if by_sentence else nearest.line)
+    if times := documents[nearest.document].times:  # a paragraph is a line, with an empty one after it
+        number = clock(times[nearest.line // 2])
+    return f"{documents[nearest.document].name}:{number}" if len(documents) > 1 else number

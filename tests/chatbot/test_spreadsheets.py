@@ -19,7 +19,7 @@ REVIEWS = [["Our reviews"], [], ["Id", "Review"], *enumerate(ARTICLE.splitlines(
 
 
 def read(data):
-    return read_document(io.BytesIO(data), "book")
+    return read_document(io.BytesIO(data), "book").text
 
 
 @pytest.mark.parametrize("book", [xlsx, ods])
@@ -91,7 +91,7 @@ def restyled(workbook, changes):
         parts = {name: archive.read(name).decode() for name in archive.namelist()}
     for old, new in changes.items():
         parts = {name: text.replace(old, new) for name, text in parts.items()}
-    return read_document(io.BytesIO(zipped(parts)), "a")
+    return read_document(io.BytesIO(zipped(parts)), "a").text
 
 
 def test_struck_and_raised_figures_in_a_cell_stay_apart():

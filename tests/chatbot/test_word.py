@@ -52,7 +52,7 @@ def cell(text, look=""):
 
 
 def read(*body, **parts):
-    return read_document(io.BytesIO(word_xml("".join(body), **parts)), "a.docx")
+    return read_document(io.BytesIO(word_xml("".join(body), **parts)), "a.docx").text
 
 
 PARAGRAPHS = {

@@ -1,9 +1,12 @@
 """Summaries, translations and other languages in the app."""
 
+import asyncio
+import threading
 from dataclasses import replace
 
 import pytest
 
+from chatbot.progress import Progress
 from tests.support.documents import ARTICLE, pdf
 from tests.support.scripted import ScriptedAnalyzer
 
@@ -40,3 +43,36 @@ async def test_the_english_original_is_a_key_away(app, backend):
         await user.sees("German", "Das Haus ist rot.")
         await user.press("f4")
         await user.sees("The house is red.")
+
+
+async def test_a_recording_is_attached_without_holding_up_the_screen(app, tmp_path, monkeypatch):
+    (tmp_path / "talk.ogg").write_bytes(b"OggS\0")
+    heard = threading.Event()
+    monkeypatch.setattr("chatbot.speech.listening._segments", lambda *_: heard.wait(20) and [(0, "Hello there.")])
+    async with app() as user:
+        await user.enter(f"/attach {tmp_path}/talk.ogg")
+        await user.press("h", "i")
+        heard.set()
+        await user.sees("▤ talk.ogg")
+        assert (user.chat.editor.draft.text, user.chat.editor.draft.attachments[0].text) == ("hi", "Hello there.")
+
+
+async def test_a_key_says_the_reply_and_stops_it(app, backend, monkeypatch):
+    said, stopped = [], threading.Event()
+
+    def say(text, language, report):
+        said.append((text, language))
+        try:
+            while not stopped.wait(0.01):
+                report(Progress("Speaking"))
+        finally:
+            stopped.set()
+
+    monkeypatch.setattr("chatbot.speech.speaking.say", say)
+    backend.replies += ["Das Haus ist rot und sehr alt."]
+    async with app(analyze=ScriptedAnalyzer) as user:
+        await user.enter("Describe the house.")
+        await user.sees("sehr alt.")
+        await user.press("f5", "f5")
+        assert await asyncio.to_thread(stopped.wait, 20)
+    assert said == [("Das Haus ist rot und sehr alt.", "de")]

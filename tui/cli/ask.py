@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from functools import cache, partial
-from pathlib import Path
 from typing import IO, Any
 
 import click
@@ -17,7 +16,6 @@ from chatbot.chat.assistant import Asked, Assistant, Finished, Reading, Thought,
 from chatbot.chat.conversation import Conversation
 from chatbot.chat.toolbox import JOINT, Toolbox
 from chatbot.errors import GriceError
-from chatbot.files.documents import read_attachment
 from chatbot.files.text import read_text
 from chatbot.messages import Attachment, Draft, FinishReason, Message, MoveName, Outcome, ToolCall
 from chatbot.models.encoders import fetch_encoders
@@ -30,7 +28,7 @@ from chatbot.transcripts.reading import read_transcripts
 from chatbot.transcripts.transcript import BadRow, Transcript, first_notices, summarize_faults
 from pragmatics.dialogue import encodable
 from tui.cli.approving import ask_approval
-from tui.cli.inputs import STDIN, name_of
+from tui.cli.inputs import STDIN, name_of, read_file
 from tui.cli.options import complete_chat, json_option, reply_options
 from tui.cli.output import notice, progress_bar, write, write_json
 from tui.render.wording import counted
@@ -172,9 +170,7 @@ def _warnings(reply: Message) -> Iterator[str]:
 
 
 def _read_question(prompt: str, files: tuple[str, ...]) -> Draft:
-    attachments = tuple(
-        Attachment(STDIN, _read_stdin()) if file == "-" else read_attachment(Path(file)) for file in files
-    )
+    attachments = tuple(Attachment(STDIN, _read_stdin()) if file == "-" else read_file(file) for file in files)
     if prompt == "-":
         prompt = _read_stdin()
     elif "-" not in files and not sys.stdin.isatty():

@@ -1,7 +1,9 @@
 """Open what a command is given: documents, transcripts and the saved chats."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
+from typing import IO
 
 import click
 
@@ -9,7 +11,7 @@ from chatbot.files.documents import read_attachment, read_document
 from chatbot.messages import Attachment
 from chatbot.settings import load_settings
 from chatbot.store import Store
-from tui.cli.output import notice
+from tui.cli.output import notice, progress_bar
 
 STDIN = "standard input"
 
@@ -23,10 +25,22 @@ def open_store() -> Store:
     return click.get_current_context().with_resource(Store(load_settings().database))
 
 
+def read_file(file: str) -> Attachment:
+    """A document, or the transcript of a recording."""
+    return read_attachment(Path(file), _listen)
+
+
 def read_input(file: str) -> Attachment:
     """Named by its path, since several files may have one name."""
     if file != "-":
-        return Attachment(file, read_attachment(Path(file)).text)
+        return replace(read_file(file), name=file)
     if sys.stdin.isatty():
         notice("Type or paste the text, then Ctrl+D on a line of its own.")
-    return Attachment(STDIN, read_document(sys.stdin.buffer, STDIN))
+    return read_document(sys.stdin.buffer, STDIN, _listen)
+
+
+def _listen(stream: IO[bytes], name: str) -> Attachment:
+    from chatbot.speech.listening import transcribe
+
+    with progress_bar() as report:
+        return transcribe(stream, name, load_settings(), report)

@@ -27,7 +27,7 @@ def knowledge() -> None:
 @click.option("--all-languages", is_flag=True, help="Also ready English passages for questions in other languages.")
 @json_option
 def add_sources(paths: tuple[str, ...], all_languages: bool, as_json: bool) -> None:
-    """Index them. Later changes to them are found without this."""
+    """Index them. Later changes to them are found without this, except for recordings."""
     from chatbot.knowledge import managing
 
     if not (paths or all_languages):

@@ -27,7 +27,7 @@ FILE = click.Path(allow_dash=True)
 def summarize(
     files: tuple[str, ...], since: tuple[str, ...], adapter: str | None, as_json: bool, **options: Any
 ) -> None:
-    """Summarize text, Markdown, HTML, PDF, Word or spreadsheet files, or standard input.
+    """Summarize text, Markdown, HTML, PDF, Word or spreadsheet files, recordings, or standard input.
 
     The summary goes to standard output. How it was made, its sources and any doubts go to standard error.
     """

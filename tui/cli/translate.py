@@ -1,5 +1,6 @@
 """grice translate: a document in another language."""
 
+import sys
 from pathlib import Path
 
 import click
@@ -7,7 +8,7 @@ import click
 from chatbot.settings import load_settings
 from training.baselines.catalog import ATTENDING, architecture_of
 from tui.cli.inputs import read_input
-from tui.cli.options import IMAGE, complete_model, json_option, run_option
+from tui.cli.options import IMAGE, NewFile, complete_model, json_option, run_option
 from tui.cli.output import notice, progress_bar, write, write_json
 
 
@@ -20,6 +21,9 @@ from tui.cli.output import notice, progress_bar, write, write_json
 )
 @run_option
 @click.option("--attention", type=IMAGE, help="Plot where a classic network looks, in the first sentence.")
+@click.option(
+    "--speak", metavar="[FILE]", is_flag=False, flag_value="", help="Say the result aloud, or into this new WAV file."
+)
 @json_option
 def translate(
     file: str,
@@ -28,9 +32,10 @@ def translate(
     model: str | None,
     adapter: str | None,
     attention: Path | None,
+    speak: str | None,
     as_json: bool,
 ) -> None:
-    """Translate a text, Markdown, HTML, PDF or Word file, or standard input.
+    """Translate a text, Markdown, HTML, PDF or Word file, a recording, or standard input.
 
     The translation goes to standard output. The model's name and any doubts go to standard error.
     """
@@ -40,6 +45,14 @@ def translate(
     if attention and architecture_of(adapter or model) not in ATTENDING:
         raise click.UsageError("--attention needs a --model from grice train sft --arch attention.")
     target, source = find_language(target), source and find_language(source)
+    if speak and file == "-" and Path(speak).is_file() and sys.stdin.isatty():  # as in: --speak talk.wav --to de
+        file, speak = speak, ""
+    sound = speak and NewFile(".wav").convert(speak, None, None)
+    if speak is not None:
+        from chatbot.speech import speaking
+
+        with progress_bar() as report:
+            speaking.fetch_voice(target, report)
     text = readable(read_input(file)).text
     from chatbot.translation import translator
     from training.baselines.engines import RunEngines
@@ -50,7 +63,13 @@ def translate(
             engines.plot_attention(attention)
     if as_json:
         write_json(translation.record())
-        return
-    write(translation.text.removesuffix("\n"))
-    for line in translation.account():
-        notice(line)
+    else:
+        write(translation.text.removesuffix("\n"))
+        for line in translation.account():
+            notice(line)
+    if speak is not None:
+        with progress_bar() as report:
+            if sound:
+                speaking.write_speech(translation.text, target, sound, report)
+            else:
+                speaking.say(translation.text, target, report)

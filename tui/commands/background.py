@@ -1,27 +1,31 @@
 """Run a command's slow part off the screen's thread."""
 
 import asyncio
+import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from chatbot.errors import CancelledError
 from chatbot.progress import Progress, Reporter
 from tui.screens.chat import ChatScreen
 
-TOLD_EVERY = 500  # files or passages
+TOLD_EVERY_S = 3
 
 
 def in_background(screen: ChatScreen, work: Callable[[Reporter], Callable[[], object]]) -> None:
     """`work` runs in a thread, and returns what is then to be done on the screen."""
-    app = screen.app
+    app, told = screen.app, time.monotonic()
 
     def report(progress: Progress) -> None:
+        nonlocal told
         if not app.is_running:
             raise CancelledError
-        if progress.detail and progress.done and not progress.done % TOLD_EVERY:
-            app.call_from_thread(screen.tell, f"{progress.label}: {progress.detail}")
+        if progress.total and time.monotonic() - told > TOLD_EVERY_S:
+            told, state = time.monotonic(), progress.detail or f"{progress.done / progress.total:.0%}"
+            app.call_from_thread(screen.tell, f"{progress.label}: {state}")
 
     async def run() -> None:
-        with screen.reporting():
+        with screen.reporting(), suppress(CancelledError):
             (await asyncio.to_thread(work, report))()
             screen.conversation.reload()
             screen.redraw(chats=True)

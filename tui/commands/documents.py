@@ -1,15 +1,14 @@
 """Commands that summarize and translate. Two send a request in plain words, which the policy takes up."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 
 from chatbot.errors import GriceError
-from chatbot.files.documents import read_attachment
+from chatbot.messages import Attachment, Draft
 from chatbot.translation.languages import ENGLISH, TABLE, find_language, language_name
 from pragmatics import Intent, Role
 from tui.commands.checking import require_layer
-from tui.commands.files import suggest_files, typed_path
+from tui.commands.files import suggest_files, typed_path, with_file
 from tui.commands.registry import Call, command, matching
 from tui.screens.chat import ChatScreen
 from tui.widgets.suggestions import Suggestion
@@ -22,16 +21,16 @@ def _languages(screen: ChatScreen, typed: str) -> list[Suggestion]:
 
 def _send(call: Call, intent: Intent, request: str, what: str) -> None:
     """`request` has a place for what is to be worked on."""
-    screen, draft = call.screen, call.screen.editor.draft
+    screen = call.screen
     require_layer(call)
-    files, text = draft.attachments, request.format("this") + "."
+    files, text, path = screen.editor.draft.attachments, request.format("this") + ".", ""
     first, _, rest = what.partition(" ")
     if what.lower() == "chat" and screen.conversation.messages:
         files, text = (), request.format("our chat") + "."
-    elif what and os.path.isfile(path := os.path.expanduser(typed_path(what))):
-        files = (*files, read_attachment(Path(path)))
+    elif what and os.path.isfile(os.path.expanduser(typed_path(what))):
+        path = typed_path(what)
     elif intent is Intent.SUMMARIZE and "." in first and os.path.isfile(os.path.expanduser(first)):
-        files, text = (*files, read_attachment(Path(first))), f"{request.format('this')} {rest}"
+        path, text = first, f"{request.format('this')} {rest}"
     elif len(what.split()) == 1 and (Path(what).suffix[1:].isalpha() or os.sep in what):
         raise GriceError(f"There is no file {what}. Check its name.")
     elif what and what.lower() != "chat":
@@ -40,11 +39,15 @@ def _send(call: Call, intent: Intent, request: str, what: str) -> None:
         if not any(one.role is Role.ASSISTANT and one.content for one in screen.conversation.messages):
             raise GriceError("There is no reply yet. Give a file's name, or paste a text after the command.")
         text = request.format("your last reply") + "."
-    sent = screen.conversation.send(replace(draft, text=text, attachments=files, edit_of=None))
-    screen.conversation.update(str(sent.parent_id), intent=intent)
-    if files:
-        screen.editor.set_attachments(())
-    screen.answer(sent)
+
+    def send(*more: Attachment) -> None:
+        sent = screen.conversation.send(Draft(text, (*files, *more)))
+        screen.conversation.update(str(sent.parent_id), intent=intent)
+        if files:
+            screen.editor.set_attachments(tuple(one for one in screen.editor.draft.attachments if one not in files))
+        screen.answer(sent)
+
+    with_file(screen, path, send) if path else send()
 
 
 @command(
