@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from pragmatics.annotate.acts import Reading, read_acts
+from pragmatics.annotate.form import sentence_form
 from pragmatics.annotate.implicature import read_implicature
+from pragmatics.annotate.information import find_information
 from pragmatics.annotate.tone import read_tone
 from pragmatics.annotate.turns import glance_at, is_readable, turns_before
 from pragmatics.dialogue import Role, Utterance
@@ -15,10 +17,11 @@ from pragmatics.maxims.quality import judge_quality
 from pragmatics.maxims.quantity import judge_quantity
 from pragmatics.maxims.relation import judge_relation
 from pragmatics.models.shipped import Models
-from pragmatics.results import Finding, Maxim, Maxims, Turn
+from pragmatics.results import Finding, Form, Maxim, Maxims, Turn
 from pragmatics.text.memo import some_memo
 from pragmatics.text.sentences import segment
 
+RECENT = 2000  # characters of a turn, in which a word counts as given
 NOT_ENGLISH = "cannot tell: not English"
 EMPTY = Maxim(0.0, (Finding(0, 0, "The reply is empty."),))
 
@@ -47,6 +50,7 @@ class Pipeline:
             deixis=glance.deixis,
             presuppositions=glance.presuppositions,
             implicature=read_implicature(self.models, turn, reading, earlier),
+            information=find_information(reading.spoken, *_context(turn, earlier)),
         )
         if turn.role is Role.USER:
             tone = read_tone(self.models, reading)
@@ -88,6 +92,13 @@ class Pipeline:
             tuple(filter(str.strip, [evidence, *(one.evidence for one in said[: place + 1] if one.evidence)])),
             not (evidence or any(one.evidence for one in (*earlier[start:], said[place]))),
         )
+
+
+def _context(turn: Utterance, earlier: Sequence[Utterance]) -> tuple[str, str]:
+    """What was said lately, and the question that the other side has just asked, if any."""
+    last = earlier[-1].content[-RECENT:] if earlier and earlier[-1].role is not turn.role else ""
+    asks = [one.text for one in segment(last) if sentence_form(one.text) is Form.INTERROGATIVE]
+    return "\n".join(one.content[-RECENT:] for one in earlier[-3:]), "".join(asks[-1:])
 
 
 def _unscored(turn: Turn, quantity: Maxim | None = None) -> Turn:

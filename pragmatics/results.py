@@ -99,6 +99,16 @@ class Presupposition:
 
 
 @dataclass(frozen=True)
+class Information:
+    """Of one sentence: what it is about, its point, and its phrases that were and were not mentioned before."""
+
+    topic: Span | None
+    focus: Span | None
+    given: tuple[Span, ...]
+    new: tuple[Span, ...]
+
+
+@dataclass(frozen=True)
 class Scalar(Span):
     """A weak word which suggests that the stronger one does not hold: "some" `suggests` "not all"."""
 
@@ -183,6 +193,7 @@ class Turn:
     maxims: Maxims | None = None
     cooperation: float | None = None
     note: str = ""
+    information: tuple[Information, ...] = ()
 
 
 def turn_record(turn: Turn) -> dict[str, Any]:

@@ -135,6 +135,10 @@ def reading_details(turn: Turn) -> Iterator[tuple[str, list[str]]]:
         answer = [f"{meant.answer}, to “{meant.question}”"] if meant.answer else []
         yield "Implies", [*answer, *(f"“{scalar.text}”: {scalar.suggests}" for scalar in meant.scalars)]
     yield "Takes for granted", [f"{one.statement} (“{one.trigger}”)" for one in turn.presuppositions]
+    marked = (
+        ("topic", one.topic) if first else ("focus", one.focus) for one in turn.information[:3] for first in (1, 0)
+    )
+    yield "Topic and focus", [f"{name}: {span.text}" for name, span in marked if span]
     # That "I" is the user and "you" the assistant is no news.
     pointers = [one for one in turn.deixis if not (one.referent or "").startswith(("the user", "the assistant"))]
     yield "Points to", [f"“{one.text}”: {one.referent or 'unresolved'}" for one in pointers]
