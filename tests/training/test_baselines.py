@@ -14,9 +14,11 @@ from chatbot.backends.seq2seq import Search
 from tests.support.command import failure, records, run
 from training.baselines.beam import beam_search
 from training.baselines.catalog import ARCHITECTURES, ATTENDING, CLASSIFIERS, Shape
+from training.baselines.coverage import CoveringPointer
 from training.baselines.layers import padded
+from training.baselines.rewriting import source_of
 from training.baselines.selecting import oracle
-from training.baselines.vocabulary import END, START
+from training.baselines.vocabulary import END, SPECIAL, START
 from training.evaluation.bare import repeated_trigrams
 
 THINGS = ["cat", "dog", "fox", "owl", "hen", "pig", "cow", "elk"]
@@ -155,6 +157,15 @@ def test_coverage_charges_for_looking_twice():
     built.read(state, torch.tensor([[START, 4, 4]]))
     assert built.penalty(state).tolist() == [[0, 1, 1]]
     assert repeated_trigrams("Ann will come. Ann will come!") == (1, 4)
+
+
+def test_a_sentences_score_weighs_all_its_words_alike():
+    built, source = network("hierarchical"), torch.tensor([[4, 5, END, 5, 4, 4, END]])
+    state, query = built.start(source), torch.ones(1, 1, built.query.out_features)
+    ratios = (built.look(state, query) / CoveringPointer.look(built, state, query))[0].tolist()
+    assert ratios == pytest.approx([ratios[0]] * 3 + [ratios[3]] * 4)
+    assert ratios[0] != pytest.approx(ratios[3])
+    assert source_of("Ann came. Bo left.", "hierarchical").count(SPECIAL[END]) == 2
 
 
 @pytest.mark.slow

@@ -34,15 +34,16 @@ CLASSIFIERS = {
     "lstm": Architecture("lstm:Lstm", 3e-3),
     "cnn-lstm": Architecture("cnn_lstm:CnnLstm", 3e-3),
 }
-SELECTOR = "summarunner"
+SELECTOR, BY_SENTENCE = "summarunner", "hierarchical"
 REWRITERS = {
     "rnn": Architecture("recurrent:EncoderDecoder", 4e-3),
     "attention": Architecture("attention:Attentive", 4e-3),
     "pointer": Architecture("pointer:PointerGenerator", 4e-3),
     "coverage": Architecture("coverage:CoveringPointer", 4e-3),
+    BY_SENTENCE: Architecture("hierarchical:Hierarchical", 4e-3),
     SELECTOR: Architecture("summarunner:SummaRunner", 2e-3),
 }
-POINTING = ("pointer", "coverage")
+POINTING = ("pointer", "coverage", BY_SENTENCE)
 ATTENDING = ("attention", *POINTING)
 ARCHITECTURES = CLASSIFIERS | REWRITERS
 

@@ -25,12 +25,15 @@ class CoveringPointer(PointerGenerator):
     def attend(self, state: State, queries: Tensor) -> Tensor:
         steps, overlaps = [], []
         for query in queries.split(1, 1):
-            sums = torch.addcmul(state["keys"] + query, state["coverage"][..., None], self.covered)
-            steps.append(self.weigh(state, sums[:, None])[:, 0])
+            steps.append(self.look(state, query))
             overlaps.append(torch.minimum(steps[-1], state["coverage"]).sum(-1))
             state["coverage"] = state["coverage"] + steps[-1]
         state["overlap"] = torch.stack(overlaps, 1)
         return torch.stack(steps, 1)
+
+    def look(self, state: State, query: Tensor) -> Tensor:
+        sums = torch.addcmul(state["keys"] + query, state["coverage"][..., None], self.covered)
+        return self.weigh(state, sums[:, None])[:, 0]
 
     def penalty(self, state: State) -> Tensor:
         return state["overlap"]

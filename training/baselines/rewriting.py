@@ -12,8 +12,9 @@ import torch
 from chatbot.backends.seq2seq import Search
 from chatbot.errors import GriceError
 from chatbot.progress import Reporter, counting
+from pragmatics.text.sentences import segment
 from training.baselines.beam import beam_search
-from training.baselines.catalog import ATTENDING, Shape
+from training.baselines.catalog import ATTENDING, BY_SENTENCE, Shape
 from training.baselines.model import Baseline
 from training.baselines.stage import BaselineStage
 from training.baselines.vocabulary import END, SPECIAL, START, Vocabulary, commonest
@@ -33,6 +34,12 @@ def closed(text: str) -> list[str]:
     return [*pieces_of(text), SPECIAL[END]]
 
 
+def source_of(text: str, arch: str) -> list[str]:
+    """For the hierarchical network, each sentence is closed."""
+    parts = [part.text for part in segment(text)] if arch == BY_SENTENCE else []
+    return [token for part in parts or [text] for token in closed(part)]
+
+
 class RecurrentModel(Baseline):
     """It keeps what it was `asked`, and whether it had to be `cut` short, so that a command can then say so."""
 
@@ -49,19 +56,19 @@ class RecurrentModel(Baseline):
         return dict(self.tasks[name])
 
     def tokens(self, text: str) -> list[str]:
-        return closed(text)
+        return source_of(text, self.shape.arch)
 
     def knows(self, text: str) -> bool:
         """A stand-in for an unknown word would be just as unknown."""
         return True
 
     def generate(self, texts: Sequence[str], search: Search, label: str, report: Reporter) -> list[list[str]]:
-        if any(len(closed(text)) > self.window for text in texts):
+        if any(len(self.tokens(text)) > self.window for text in texts):
             raise GriceError(f"A text is too long for the model's {self.window:,} tokens. Break it up.")
         self.asked += texts
         # Only its best is offered, so that no post-editing hides what the network itself would say.
         search = replace(search, best=1)
-        return [list(map(text_of, self._write(closed(text), search))) for text in counting(label, texts, report)]
+        return [list(map(text_of, self._write(self.tokens(text), search))) for text in counting(label, texts, report)]
 
     @property
     def search(self) -> Search:
@@ -78,7 +85,7 @@ class RecurrentModel(Baseline):
     @torch.inference_mode()
     def plot_attention(self, text: str, file: Path) -> None:
         """A row for each word written, darker where it looked."""
-        source = closed(text)
+        source = self.tokens(text)
         written = self._write(source, self.search)[0]
         state = self.network.start(torch.tensor([self.vocabulary.extended(source, source)]))
         self.network.read(state, torch.tensor([[START, *self.vocabulary.extended(written, source)]]))
@@ -117,7 +124,7 @@ class Rewriting(BaselineStage[RecurrentModel]):
         return Shape(self.plan.arch, *sizes, len(self._written), self.max_length, task_specific_params=task)
 
     def encode_one(self, example: Rewrite) -> Encoded:
-        source, target = closed(example.source), closed(example.target)
+        source, target = source_of(example.source, self.plan.arch), closed(example.target)
         record = {
             "source": self.vocabulary.extended(source, source),
             "target": self.vocabulary.extended(target, source),
