@@ -10,6 +10,7 @@ unexport PYTHONDONTWRITEBYTECODE
 chat: .venv/.grice
 	@$(BIN)/grice
 
+# Some tests read WordNet, and are skipped without it.
 test: SOME := -m 'not slow'
 test test-all: .venv/.grice-dev
 	$(MAKE) --jobs 2 lint collect

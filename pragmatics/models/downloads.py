@@ -7,6 +7,7 @@ SENTENCE_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-small"
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 RERANKER, READER = "cross-encoder/ms-marco-MiniLM-L6-v2", "deepset/tinyroberta-squad2"
+CONTEXT_ENCODER = "google-bert/bert-base-uncased"  # for word senses
 ENCODERS = (SENTENCE_ENCODER, ENTAILMENT_MODEL)
 SEARCH_MODELS = (RERANKER, READER, MULTILINGUAL_ENCODER)
 
@@ -16,6 +17,7 @@ PINNED = {
     ENTAILMENT_MODEL: "fa2804872c3b4bd748f38c0185cc85775361e735",
     MULTILINGUAL_ENCODER: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     RERANKER: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    CONTEXT_ENCODER: "86b5e0934494bd15c9632b12f734a8a67f723594",
     READER: "12b287c9df677e28b07f0a023850dba68c997dbf",
     "HuggingFaceTB/SmolLM2-1.7B-Instruct": "31b70e2e869a7173562077fd711b654946d38674",
     "HuggingFaceTB/SmolLM3-3B": "fcdab600285a1a9288ed2b08a38e2499bb9cca79",

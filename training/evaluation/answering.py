@@ -1,16 +1,18 @@
 """A chat model's greedy answers through Grice: the share that are right, and the seconds that each takes."""
 
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import replace
 
-from chatbot import load_settings
+from chatbot import load_settings, open_backend
+from chatbot.backends.annotator import Annotator
 from chatbot.backends.engines import Engines
 from chatbot.models.encoders import fetch_encoders
 from chatbot.progress import counting
 from chatbot.transcripts.records import from_record
 from chatbot.transcripts.transcript import MalformedError
 from training.data.rows import Row
-from training.evaluation.cooperation.runs import play
+from training.evaluation.cooperation.runs import Replaying, Run, play
 from training.evaluation.cooperation.scenarios import Scenario
 from training.evaluation.trial import Outcome, Trial
 from training.metrics.figures import Figure
@@ -27,6 +29,19 @@ def question_in(row: Row, is_right: Callable[[str], bool] | None, tokens: int) -
     if is_right is None:
         return Scenario(row.find("id"), UNCHECKED, chat, lambda reply: [], tokens)
     return Scenario(row.find("id"), "checked", chat, lambda reply: [] if is_right(reply) else ["wrong"], tokens)
+
+
+def on_and_off(trial: Trial, scenarios: Sequence[Scenario]) -> tuple[str, list[tuple[Run, Run]]]:
+    """The model's name, and each scenario's run with the layer and then without."""
+    settings, runs = replace(load_settings(model=trial.model), temperature=0, best_of=1), []
+    fetch_encoders(trial.report)
+    annotator = Annotator()
+    with closing(open_backend(settings, trial.report)) as model:
+        for one in counting("Evaluating", scenarios, trial.report):
+            with Engines(settings, annotator=annotator, backend=Replaying(model, None, replay=True)) as models:
+                off, on = (play(one, replace(settings, plain=plain), models) for plain in (True, False))
+            runs.append((on, off))
+        return model.name, runs
 
 
 def answer_each(trial: Trial, scenarios: Sequence[Scenario]) -> Outcome:

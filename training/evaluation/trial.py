@@ -20,7 +20,7 @@ from training.metrics.figures import Figure
 SETS = Path(__file__).with_name("sets")
 COLUMNS = (
     *("text", "label", "response", "answer", "premise", "better", "reference", "summary", "en", "chosen"),
-    *("word1", "word_1", "d", "answers", "reply", "claim"),
+    *("word1", "word_1", "d", "answers", "reply", "claim", "file", "sent_more"),
 )
 GROUP_FIELDS = ("group", "context_id", "question", "paradigm")
 

@@ -1,8 +1,8 @@
-"""ROUGE, BLEU and chrF, from 0 to 100, for text in any script."""
+"""ROUGE, BLEU, chrF and METEOR, from 0 to 100, for text in any script."""
 
 import statistics
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import combinations
 from typing import Any
@@ -10,14 +10,18 @@ from typing import Any
 import numpy as np
 import regex
 from nltk.stem.porter import PorterStemmer
+from nltk.translate.meteor_score import meteor_score
 from rouge_score.rouge_scorer import RougeScorer
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
+from chatbot.errors import GriceError
+from pragmatics.text.language import english_share
 from pragmatics.text.prose import sentences
 from pragmatics.text.sentences import UNSPACED
+from training.data.wordnet import find_wordnet
 from training.metrics.figures import Figure
-from training.metrics.measures import Measure, Values
+from training.metrics.measures import Mean, Measure, Values
 
 ROUGES = ("rouge1", "rouge2", "rougeL", "rougeLsum", "rougeW", "rougeS")
 RUN_POWER = 1.2  # ROUGE-W values a run of k words at k to this power
@@ -71,6 +75,26 @@ def rouge(kind: str, output: str, reference: str) -> float:
 
 def mean_rouge(kind: str, output: str, references: Sequence[str]) -> float:
     return statistics.mean(rouge(kind, output, reference) for reference in references)
+
+
+def meteor(output: str, references: Sequence[str]) -> float:
+    """Words match as they stand, by Porter stem, or as synonyms in WordNet. The best of the references counts."""
+    ours, *theirs = (TOKEN.findall(text) for text in (output, *references))
+    return float(100 * meteor_score(theirs, ours, wordnet=find_wordnet()))
+
+
+def meteor_figures(
+    outputs: Sequence[str], references: Sequence[Sequence[str]], baselines: Mapping[str, Sequence[str]]
+) -> list[Figure]:
+    """None without WordNet, or for another language than English, which its stems and synonyms are for."""
+    try:
+        find_wordnet()
+    except GriceError:
+        return []
+    if (english_share(" ".join(one[0] for one in references)[:4000]) or 0) < 0.5:
+        return []
+    ours, *others = (list(map(meteor, side, references)) for side in (outputs, *baselines.values()))
+    return [Figure("meteor", Mean(), ours, ours, dict(zip(baselines, others, strict=True)))]
 
 
 class CorpusMeasure(Measure):

@@ -14,6 +14,7 @@ from training.classifier.fitting import Schedule
 from training.classifier.run import ADAPTER_FILES, Plan, train_classifier
 from training.pragmatics import acts, inference, minutes, needs, relation, support, tone, tools, wording
 from training.pragmatics.blends import fit_blends
+from training.pragmatics.senses import fit_senses
 from training.pragmatics.sources import Gathering
 from training.runner.folder import check_folder, read_metrics, working_in, write_metrics
 
@@ -33,6 +34,7 @@ ADAPTERS: dict[str, tuple[Callable[[Gathering], None], Plan]] = {
     "tools": (tools.gather, Plan(("tool",), ENTAILMENT_MODEL, schedule=replace(LARGE, epochs=2))),
     "tone": (tone.gather, Plan(("politeness", "sarcasm"), ENTAILMENT_MODEL, schedule=replace(LARGE, epochs=2))),
 }
+FITTED = {"blends": fit_blends, "senses": fit_senses}
 
 
 def rebuild(data: Path, out: Path, parts: Collection[str], resume: bool, report: Reporter) -> Iterator[dict[str, Any]]:
@@ -41,11 +43,11 @@ def rebuild(data: Path, out: Path, parts: Collection[str], resume: bool, report:
     check_folder(out, recorded, resume=True)
     with working_in(out, recorded):
         done = (read_metrics(out) or {}).get("parts", {})
-        for name in filter(parts.__contains__, [*ADAPTERS, "blends"]):
+        for name in filter(parts.__contains__, [*ADAPTERS, *FITTED]):
             if name in ADAPTERS:
                 done[name] = _rebuild_adapter(name, Gathering(data), out, resume, report)
             else:
-                done[name] = fit_blends(Gathering(data), out / "weights", report)
+                done[name] = FITTED[name](Gathering(data), out / "weights", report)
             yield {"part": name, **done[name]}
         write_metrics(out, recorded | {"parts": done})
 

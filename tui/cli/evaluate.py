@@ -10,7 +10,7 @@ from chatbot.errors import GriceError
 from chatbot.files.atomic import replacing
 from training.evaluation.tasks import TASKS
 from tui.cli.options import IMAGE, NEW_FILE, json_option, method_option, words_option
-from tui.cli.output import progress_bar, write_json, write_table
+from tui.cli.output import progress_bar, write_figures, write_json
 from tui.render.wording import to_json
 
 
@@ -65,19 +65,7 @@ def evaluate(
     if examples:
         with replacing(examples) as scratch:
             scratch.write_text("".join(to_json(record) + "\n" for record in outcome.examples), "utf-8")
-    if as_json:
-        write_json(summary)
-        return
-    rows = []
-    for name, value in summary["metrics"].items():
-        interval = " to ".join(map(_figure, summary["intervals"][name] or []))
-        rows.append((name, _figure(value), interval, f"{summary['counts'][name]:,}"))
-        rows += [(f"· {baseline}", _figure(other), "", "") for baseline, other in summary["baselines"][name].items()]
-    write_table(("measure, and its baselines", "value", "95% interval", "n"), rows)
+    write_json(summary) if as_json else write_figures(summary)
 
 
 evaluate.help = f"{evaluate.help}\n\nTASK is one of: {', '.join(TASKS)}; or compare, with several RUNs."
-
-
-def _figure(value: float | None) -> str:
-    return "undefined" if value is None else f"{value:.3f}"

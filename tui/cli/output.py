@@ -2,8 +2,9 @@
 
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import click
 
@@ -93,3 +94,17 @@ def progress_bar() -> Iterator[Reporter]:
             bar.update(bar.task_ids[0], completed=progress.done, detail=progress.detail)
 
         yield show
+
+
+def write_figures(summary: Mapping[str, Any]) -> None:
+    """Each measure with its interval, over its baselines."""
+
+    def figure(value: float | None) -> str:
+        return "undefined" if value is None else f"{value:.3f}"
+
+    rows = []
+    for name, value in summary["metrics"].items():
+        interval = " to ".join(map(figure, summary["intervals"][name] or []))
+        rows.append((name, figure(value), interval, f"{summary['counts'][name]:,}"))
+        rows += [(f"· {baseline}", figure(other), "", "") for baseline, other in summary["baselines"][name].items()]
+    write_table(("measure, and its baselines", "value", "95% interval", "n"), rows)

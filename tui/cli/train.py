@@ -9,10 +9,23 @@ from training.stages.options import STAGES
 from training.vectors.plan import METHODS, UNUSED, plan_vectors
 from tui.cli.classifier import classifier
 from tui.cli.options import json_option
-from tui.cli.output import progress_bar, write, write_json, write_table
+from tui.cli.output import progress_bar, write, write_figures, write_json, write_table
+from tui.cli.parsing import parser
 from tui.cli.stages import given, out_option, resumable, resume_option, stage_command, train_all
 
-SHIPPED = ("acts", "needs", "minutes", "wording", "inference", "relation", "support", "tools", "tone", "blends")
+SHIPPED = (
+    "acts",
+    "needs",
+    "minutes",
+    "wording",
+    "inference",
+    "relation",
+    "support",
+    "tools",
+    "tone",
+    "blends",
+    "senses",
+)
 PROOF_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 sets_option = click.option(
     "--data",
@@ -31,6 +44,7 @@ for stage in STAGES:
     train.add_command(stage_command(stage))
 train.add_command(train_all)
 train.add_command(classifier)
+train.add_command(parser)
 
 
 @train.command()
@@ -107,3 +121,23 @@ def curriculum(data: Path, model: str, out: Path, as_json: bool) -> None:
         write_json(counts)
     else:
         write_table(("file", "rows"), [(str(out / name), f"{count:,}") for name, count in counts.items()])
+
+
+@train.command()
+@click.option("--data", required=True, help="Rows that each name a recording's file, its emotion and its speaker.")
+@out_option
+@click.option("--label", metavar="FIELD", help="The field to learn, if it is not emotion or label.")
+@click.option("-m", "--model", help="A speech encoder like wav2vec 2.0, which is the default.")
+@click.option("--resume", is_flag=True, help="Start again in --out, if the run there did not finish.")
+@json_option
+def speech(data: str, out: Path, label: str | None, model: str | None, resume: bool, as_json: bool) -> None:
+    """Train a classifier of recordings, as by their emotion."""
+    from training.classifier.speech import SPEECH_ENCODER, train_speech
+
+    with progress_bar() as report:
+        metrics = train_speech(data, label, model or SPEECH_ENCODER, out, resume, report)
+    if as_json:
+        write_json(metrics)
+        return
+    write(f"Saved in {out}. With each recording's speaker held out:")
+    write_figures(metrics)

@@ -10,6 +10,8 @@ import click
 from pragmatics.models.downloads import SENTENCE_ENCODER
 from tui.cli.options import IMAGE, NEW_FILE, json_option
 from tui.cli.output import notice, progress_bar, write, write_json, write_table
+from tui.cli.parsing import parse
+from tui.cli.senses import define, related
 
 if TYPE_CHECKING:
     from training.vectors.table import WordVectors
@@ -24,7 +26,12 @@ DICTIONARY = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 @click.group()
 def words() -> None:
-    """Explore word vectors: from grice train vectors, or in a word2vec or GloVe file."""
+    """Explore word senses, and word vectors: from grice train vectors, or in a word2vec or GloVe file."""
+
+
+words.add_command(define)
+words.add_command(parse)
+words.add_command(related)
 
 
 def _read(source: str) -> "WordVectors":

@@ -22,7 +22,7 @@ from training.evaluation.peers import Race, lexrank
 from training.evaluation.trial import Outcome, Trial
 from training.metrics.figures import Figure
 from training.metrics.measures import Mean
-from training.metrics.overlap import ROUGES, mean_rouge
+from training.metrics.overlap import ROUGES, mean_rouge, meteor_figures
 
 REFERENCE = ("summaries", "reference", "references", "summary", "highlights")
 
@@ -99,6 +99,8 @@ def _figures(results: Sequence[Result]) -> Iterator[Figure]:
             for name in ("", *names)
         )
         yield Figure(kind if most else f"{kind}_all", Mean(), ours, ours, dict(zip(names, others, strict=True)))
+    baselines = {name: [one.baselines[name] for one in results] for name in names}
+    yield from meteor_figures([one.output for one in results], [one.references for one in results], baselines)
     words = [count_words(one.output) for one in results]
     yield Figure(
         "words", Mean(), words, words, {name: [count_words(one.baselines[name]) for one in results] for name in names}

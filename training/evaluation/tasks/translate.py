@@ -16,9 +16,14 @@ from training.evaluation.peers import Race
 from training.evaluation.trial import Outcome, Trial
 from training.metrics.figures import Figure
 from training.metrics.measures import Mean
-from training.metrics.overlap import translation_figures
+from training.metrics.overlap import meteor_figures, translation_figures
 
 RACED = 8  # sentences at a time
+
+
+def _figures(outputs: Sequence[str], references: Sequence[str], baselines: dict[str, list[str]]) -> list[Figure]:
+    meteor = meteor_figures(outputs, [[one] for one in references], baselines)
+    return translation_figures(outputs, references, baselines) + meteor
 
 
 def run(trial: Trial) -> Outcome:
@@ -27,7 +32,7 @@ def run(trial: Trial) -> Outcome:
         outputs = [row.text(*OUTPUT) for row in rows]
         references = [texts_of(row, trial.label or "reference", "references", "target")[0] for row in rows]
         examples = [{"id": row.find("id"), "translation": output} for row, output in zip(rows, outputs, strict=True)]
-        return Outcome(examples, translation_figures(outputs, references, {}))
+        return Outcome(examples, _figures(outputs, references, {}))
     if not trial.target:
         raise GriceError("The rows have no outputs, so Grice is to translate them. Say into what with --to.")
     source, target = find_language(trial.source or ENGLISH), find_language(trial.target)
@@ -45,9 +50,7 @@ def run(trial: Trial) -> Outcome:
         {"source": text, "translation": output, "unedited": first, "reference": reference}
         for text, output, first, reference in zip(texts, outputs, unedited, references, strict=True)
     ]
-    return Outcome(
-        examples, translation_figures(outputs, references, {"no post-editing": unedited} | bare) + figures, whole.model
-    )
+    return Outcome(examples, _figures(outputs, references, {"no post-editing": unedited} | bare) + figures, whole.model)
 
 
 def _side(row: Row, code: str, name: str) -> str:

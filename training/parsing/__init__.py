@@ -1,0 +1,1 @@
+"""A dependency parser that builds a vector for each subtree."""
