@@ -7,15 +7,17 @@ import signal
 import sqlite3
 from contextlib import closing
 
+import httpx2
 import pytest
 from safetensors import safe_open
 
-from tests.support.command import records
+from chatbot import load_settings
+from tests.support.command import records, start
 from tests.support.faults import suffer
 from tests.support.models import make_model
 from training.recipe import RECIPES
 
-KILLS = int(os.environ.get("KILLS", 3))  # for each of the four kinds of work
+KILLS = int(os.environ.get("KILLS", 3))  # for each kind of work
 FILLS = 5
 
 
@@ -108,6 +110,47 @@ def test_importing(faults, settings, tmp_path):
         before = after
     assert saved(settings) == before
     assert len(records("chats", "list")) == len(before)
+
+
+def test_indexing(faults, tmp_path, monkeypatch):
+    (notes := tmp_path / "notes").mkdir()
+    for number in range(300):
+        (notes / f"{number}.txt").write_text(f"Parcel {number} was left by the gate. " * 5)
+
+    def command(attempt):
+        monkeypatch.setenv("GRICE_HOME", str(tmp_path / f"home-{attempt}"))
+        return "knowledge", "add", notes
+
+    def passages():
+        with closing(sqlite3.connect(load_settings().index)) as index:
+            assert index.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+            return sorted(index.execute("SELECT text, terms FROM passages JOIN search ON search.rowid = number"))
+
+    whole = suffer(*command("first"))
+    assert len(expected := passages()) == 300
+    for attempt, _ in enumerate(faults(command, whole.seconds, load_settings().index.stat().st_size)):
+        records(*command(attempt))
+        assert passages() == expected
+
+
+def test_serving(model, monkeypatch):
+    """A server is killed in mid-reply. `ask` does without it, and the next server has the same key."""
+    monkeypatch.setenv("GRICE_MODEL", str(model))
+    keys, asked = set(), {"model": "x", "messages": [{"role": "user", "content": "Hello"}], "stream": True}
+    for _ in range(2):
+        with start("serve", "--port", 0, "--json") as server:
+            try:
+                ready = json.loads(server.stdout.readline())
+                keys.add(ready["key"])
+                options = {"json": asked, "headers": {"Authorization": f"Bearer {ready['key']}"}, "trust_env": False}
+                with httpx2.stream("POST", f"{ready['url']}/chat/completions", **options) as reply:
+                    assert next(lines := reply.iter_lines()).startswith("data: ")
+                    server.kill()
+                    lines.close()
+            finally:
+                server.kill()
+        assert records("ask", "Hello", "--max-tokens", 2)[0]["usage"]["completion_tokens"]
+    assert (len(keys), list(load_settings().home.glob("servers/*"))) == (1, [])
 
 
 def test_converting(faults, model, tmp_path, monkeypatch):
