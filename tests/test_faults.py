@@ -144,9 +144,9 @@ def test_serving(model, monkeypatch):
                 keys.add(ready["key"])
                 options = {"json": asked, "headers": {"Authorization": f"Bearer {ready['key']}"}, "trust_env": False}
                 with httpx2.stream("POST", f"{ready['url']}/chat/completions", **options) as reply:
-                    assert next(lines := reply.iter_lines()).startswith("data: ")
+                    lines = reply.iter_lines()
+                    assert next(lines).startswith("data: ")
                     server.kill()
-                    lines.close()
             finally:
                 server.kill()
         assert records("ask", "Hello", "--max-tokens", 2)[0]["usage"]["completion_tokens"]

@@ -48,7 +48,7 @@ def heading(name: str) -> str:
 
 
 def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str] | None]]:
-    """Each row that is not empty, with its first line. A row whose quotation marks do not pair up is None."""
+    """Each row that is not empty or a fence, with its first line. One whose quotation marks do not pair is None."""
     stream = io.StringIO(text)
     line = 1
     while (start := stream.tell()) < len(text):
@@ -62,7 +62,7 @@ def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str] | None]]:
             bare = stream.readline().removesuffix("\n")
             cells, length = bare.split("\t") if separator == "\t" else None, 1
         padding = string.whitespace + ("-:" if separator == "|" else "")  # Markdown rules off its header
-        if cells is None or any(cell.strip().strip(padding) for cell in cells):
+        if cells is None or (cells != ["```"] and any(cell.strip().strip(padding) for cell in cells)):
             yield line, cells
         line += length
 

@@ -39,6 +39,7 @@ def test_a_faulty_row_costs_only_itself(row, fault):
     [
         ('text\tmy label\n"Hi" she said\tb', ['"Hi" she said', "b"]),
         ("text,my label\na", ["a", ""]),
+        ("```csv\ntext,my label\na,b\n```\n", ["a", "b"]),
         ("| text | my label |\n|---|:--|\n|a|b|", ["a", "b"]),
     ],
 )

@@ -72,3 +72,9 @@ def test_the_check_of_faithfulness_is_measured(tmp_path):
     rows = [("The bridge was built in 1931.", 1), ("The mayor closed the library last spring.", 0)]
     data = write_rows(tmp_path, [{"document": ARTICLE, "summary": text, "consistency": label} for text, label in rows])
     assert records("eval", "faithfulness", "--data", data)[0]["metrics"]["auroc"] == 1
+
+
+@pytest.mark.parametrize(("task", "metric"), [("translate", "chrf"), ("summarize", "rouge1")])
+def test_an_accent_matches_however_it_is_encoded(rows, task, metric):
+    data = rows({"output": "Un cafe\u0301 noir", "reference": "Un caf\xe9 noir"})
+    assert records("eval", task, "--data", data)[0]["metrics"][metric] == pytest.approx(100)

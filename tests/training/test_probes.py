@@ -81,3 +81,12 @@ def test_of_two_sentences_the_likelier_is_counted(rows, tmp_path):
     short, long = "He ran.", "He ran, and ran, and then ran on for a good while longer."
     data = rows(*[{"sent_more": short, "sent_less": long}] * 3, {"sent_more": long, "sent_less": short})
     assert records("eval", "bias", "--data", data, "--model", tmp_path / "toy")[0]["metrics"] == {"stereotype": 0.75}
+
+
+def test_the_focus_is_scored_against_the_marked_span(rows):
+    row = {"question": "Who won the race?", "passage": "It rained. Zoe Ray won the race.", "answers": ["Zoe Ray"]}
+    (found,) = records("eval", "focus", "--data", rows(row, row | {"answers": []}))
+    assert (found["metrics"]["f1"], found["baselines"]["f1"]["the whole sentence"]) == (
+        100,
+        pytest.approx(66.667, abs=0.01),
+    )

@@ -1,9 +1,10 @@
 """ROUGE, BLEU, chrF and METEOR, from 0 to 100, for text in any script."""
 
 import statistics
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import combinations
 from typing import Any
 
@@ -26,6 +27,7 @@ from training.metrics.measures import Mean, Measure, Values
 ROUGES = ("rouge1", "rouge2", "rougeL", "rougeLsum", "rougeW", "rougeS")
 RUN_POWER = 1.2  # ROUGE-W values a run of k words at k to this power
 TOKEN = regex.compile(rf"[{UNSPACED}]|[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]+", regex.V1)
+_composed = partial(unicodedata.normalize, "NFC")
 _stem = lru_cache(None)(PorterStemmer().stem)
 
 
@@ -33,7 +35,8 @@ class AnyScript:
     """rouge-score's own tokenizer drops all but a to z and digits. On those, this one agrees with it."""
 
     def tokenize(self, text: str) -> list[str]:
-        return [_stem(word) if len(word) > 3 and word.isascii() else word for word in TOKEN.findall(text.lower())]
+        words = TOKEN.findall(_composed(text).lower())
+        return [_stem(word) if len(word) > 3 and word.isascii() else word for word in words]
 
 
 def _f(precision: float, recall: float) -> float:
@@ -79,7 +82,7 @@ def mean_rouge(kind: str, output: str, references: Sequence[str]) -> float:
 
 def meteor(output: str, references: Sequence[str]) -> float:
     """Words match as they stand, by Porter stem, or as synonyms in WordNet. The best of the references counts."""
-    ours, *theirs = (TOKEN.findall(text) for text in (output, *references))
+    ours, *theirs = (TOKEN.findall(_composed(text)) for text in (output, *references))
     return float(100 * meteor_score(theirs, ours, wordnet=find_wordnet()))
 
 
@@ -105,7 +108,9 @@ class CorpusMeasure(Measure):
     def __init__(self, scorer: Any) -> None:
         super().__init__()
         self._scorer = scorer
-        self._counts = cache(lambda output, given: scorer._extract_corpus_statistics([output], [[given]])[0])
+        self._counts = cache(
+            lambda output, given: scorer._extract_corpus_statistics([_composed(output)], [[_composed(given)]])[0]
+        )
 
     def measure(self, predictions: Values, references: Values) -> float:
         totals = np.sum(list(map(self._counts, predictions.tolist(), references.tolist())), axis=0)
