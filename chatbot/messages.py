@@ -350,8 +350,8 @@ def without(parts: Iterable[str], text: str) -> str:
 
 def as_record(value: Any) -> dict[str, Any]:
     """One of these classes as JSON, without the fields that most messages have no use for, where they are empty."""
-    rare = dict.fromkeys(("pages", "doubts", "tool_calls"), ()) | {"grounds": asdict(Grounds()), "remark": ""}
-    empty = [*rare.items(), ("result", None), ("outcome", None)]
+    rare = dict.fromkeys(("pages", "times", "doubts", "tool_calls"), ()) | {"grounds": asdict(Grounds())}
+    empty = [*rare.items(), ("remark", ""), ("result", None), ("outcome", None)]
     return asdict(value, dict_factory=lambda pairs: dict(pair for pair in pairs if pair not in empty))
 
 

@@ -68,13 +68,12 @@ def _unfit(path: str, is_root: bool) -> Skipped | None:
         return Skipped.HIDDEN
     if not os.path.isfile(path):
         return Skipped.UNREADABLE
-    if is_sound := name.lower().endswith(recordings.SUFFIXES):
-        if not recordings.can_listen():
-            return Skipped.UNHEARD
-    elif name.lower().endswith(VIDEOS) and not is_root:
-        return Skipped.UNREADABLE
-    limit = recordings.RECORDING_LIMIT if is_sound else DOCUMENT_LIMIT
-    return Skipped.LARGE if os.path.getsize(path) > limit and not is_archive(path) else None
+    is_sound = name.lower().endswith(recordings.SUFFIXES)
+    if os.path.getsize(path) > (recordings.RECORDING_LIMIT if is_sound else DOCUMENT_LIMIT) and not is_archive(path):
+        return Skipped.LARGE
+    if is_sound and not recordings.can_listen():
+        return Skipped.UNHEARD
+    return Skipped.UNREADABLE if name.lower().endswith(VIDEOS) and not is_root else None
 
 
 def is_archive(path: str) -> bool:

@@ -67,5 +67,5 @@ def _place(summary: Summary, point: Point, by_sentence: bool) -> str:
     nearest, documents = point.passage[0], summary.source.documents
     number = str(nearest.place + 1 if by_sentence else nearest.line)
     if times := documents[nearest.document].times:  # a paragraph is a line, with an empty one after it
-        number = clock(times[nearest.line // 2])
+        number = clock(times[min(nearest.line // 2, len(times) - 1)])
     return f"{documents[nearest.document].name}:{number}" if len(documents) > 1 else number

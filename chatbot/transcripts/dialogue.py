@@ -35,7 +35,9 @@ class Said:
         """Those that come with their text. Other programs list only their addresses."""
         files = self.fields.get("attachments")
         return tuple(
-            Attachment(str(one.get("name") or "file"), one["text"])
+            Attachment(
+                str(one.get("name") or "file"), one["text"], _counts(one.get("pages")), _counts(one.get("times"))
+            )
             for one in (files if isinstance(files, list) else [])
             if isinstance(one, dict) and isinstance(one.get("text"), str)
         )
@@ -207,3 +209,8 @@ def _tool_of(fields: Mapping[str, Any]) -> str:
     if TOOL_KIND.fullmatch(kind := str(fields.get("type"))) and not speaker:
         return kind
     return next((name for name in ("tool_calls", "function_call") if shapes.unquoted(fields.get(name))), "")
+
+
+def _counts(value: object) -> tuple[int, ...]:
+    """Another program's field of the same name is left out."""
+    return tuple(value) if isinstance(value, list) and all(type(one) is int and one >= 0 for one in value) else ()

@@ -1,6 +1,7 @@
 """Information structure: which of a turn's words are given and which are new, what it is about, and its point.
 
-The focus of an answer fills the gap that the question left. That of any other sentence is its last new phrase.
+The focus of an answer fills the gap that the question left. That of an open question is its wh-word,
+and that of any other sentence is its last new phrase.
 """
 
 import re
@@ -48,9 +49,11 @@ def find_information(sentences: Sequence[Span], before: str, question: str = "")
         focus = (new or given)[-1].span if new or (given and asked and place == answer) else None
         if asked and place == answer and (fillers := _phrases(sentence, tokens, asked)[1]):
             focus = _filler(sentence, fillers, question)
+        if is_open := bool(tokens and tokens[0].isa("wh") and not sentence.text.endswith((".", "!"))):
+            focus = _span(sentence, tokens[:1])
         verb = next((one.start for one in tokens[1:] if _is_verb(one)), 0) + sentence.start
-        subjects = (one.span for one in (*given, *new) if one.span.end <= verb and one.span != focus)
-        pronoun = (_span(sentence, [one]) for one in tokens[:1] if one.isa("pronoun"))
+        subjects = (one.span for one in (*given, *new) if is_open or (one.span.end <= verb and one.span != focus))
+        pronoun = (_span(sentence, [one]) for one in tokens[:1] if one.isa("pronoun") and not is_open)
         topic = next(pronoun, None) or next(subjects, None) or next((one.span for one in given), None)
         found.append(Information(topic, focus, *(tuple(one.span for one in side) for side in (given, new))))
         known |= stems(sentence.text)

@@ -36,6 +36,11 @@ def test_an_answer_may_be_a_fragment_or_partly_given(question, reply, focus):
     assert find_information(segment(reply), question, question)[0].focus.text == focus
 
 
+def test_an_open_question_has_its_wh_word_in_focus():
+    asked, told = find_information(segment("Who wrote Emma? When it rains, we read novels."), "")
+    assert (asked.focus.text, asked.topic.text, told.focus.text.endswith("novels")) == ("Who", "Emma", True)
+
+
 def test_a_turns_analysis_marks_what_is_given():
     said = [
         Utterance(Role.USER, "Where does the otter live?"),

@@ -87,9 +87,9 @@ async def test_the_palette_asks_for_an_argument_and_the_theme_is_kept(app):
 
 
 async def test_help_lists_every_command(app):
-    async with app(size=(100, 90)) as user:
+    async with app(size=(100, 110)) as user:
         await user.press("f1")
-        await user.sees("ctrl+j", *(f"/{name}" for name in COMMANDS))
+        await user.sees("ctrl+j", "chat] Summarize", *(f"/{name}" for name in COMMANDS))
 
 
 async def test_the_side_panel_follows_the_selection(app):

@@ -44,7 +44,7 @@ class HelpScreen(ModalScreen[None]):
             for heading, rows in sections.items():
                 yield Static(heading, classes="question")
                 yield Static(
-                    Content("\n").join(Content.assemble((key.ljust(17), "$text-accent"), about) for key, about in rows),
+                    Content("\n").join(Content.assemble((f"{key:16} ", "$text-accent"), about) for key, about in rows),
                     classes="keys",
                 )
 
