@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from chatbot import Conversation, Store, load_settings
-from tests.releases.record import uses
+from tests.releases.record import since_0_2, uses
 from tests.releases.surface import surface
 from tests.support.command import records
 
@@ -59,6 +59,9 @@ def test_settings_load():
 
 def test_runs_answer_as_they_did_though_they_have_moved(expected, tmp_path):
     assert uses(tmp_path / "runs") == expected["uses"]
+    if later := expected.get("since_0_2"):
+        assert all(later.values())
+        assert within(later, since_0_2(tmp_path / "runs"))
 
 
 @pytest.mark.usefixtures("expected")
