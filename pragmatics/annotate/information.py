@@ -62,7 +62,7 @@ def find_information(sentences: Sequence[Span], before: str, question: str = "")
 
 def answering(sentences: Sequence[Span], question: str) -> int:
     """The place of the first sentence that takes up the most of the question's words, unless a fragment opens."""
-    first = tokenize(sentences[0].text) if sentences else []
+    first = tokenize(sentences[0].text if sentences else "")
     if 0 < len(first) <= FRAGMENT and first[-1].word != "!" and not any(map(_is_verb, first)):
         return 0
     shared = [len(stems(one.text) & stems(question)) for one in sentences]
