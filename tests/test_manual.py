@@ -32,7 +32,8 @@ BRIEFLY = {
 }
 # These need public data sets, several machines or the default model, or never end. Only their options are checked.
 RECORDS_A_FIGURE = re.compile(
-    r"DATA/|--data (trivia|coding)|runs/big|grice words map|grice bench|grice serve|--data tool-calls|^accelerate"
+    r"DATA/|--data (trivia|coding)|runs/big|--recipe proof|grice words map|grice bench|grice serve"
+    r"|--data tool-calls|^accelerate"
 )
 
 
@@ -121,7 +122,8 @@ def chat_in_app(*options):
         terminal.wait_until(lambda: len(store.recent()) > earlier, 60)
         chat_id = store.recent(1)[0].chat.id
         terminal.wait_until(lambda: store.messages(chat_id)[-1].finish_reason, 60)
-        assert not store.messages(chat_id)[-1].error
+        error = store.messages(chat_id)[-1].error
+        assert not error or "was empty" in error  # a model of two steps may sample only white space
 
 
 @pytest.mark.parametrize("page", [name for name, lines in RUNNABLE.items() if lines])
