@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 WIDE = 256  # in a narrower matrix, bfloat16 saves nothing
 LARGE = 5 * 10**8  # parameters. Below this, memory matters less than the time to widen them for each product.
+BLOCK = 2**21  # weights
 
 
 def on_gpu() -> bool:
@@ -35,16 +36,18 @@ def placed(model: Any) -> Any:
 
 
 class _WidenedProduct(torch.autograd.Function):
-    """Autograd would keep the float32 copy of each matrix for the backward pass. This makes it again."""
+    """A matrix is widened a block at a time, which stays in the CPU's cache. Autograd would keep a whole copy."""
 
     @staticmethod
     def forward(context: Any, inputs: Tensor, weight: Tensor) -> Tensor:
         context.save_for_backward(weight)
-        return nn.functional.linear(inputs, weight.float())
+        blocks = weight.split(BLOCK // weight.shape[1])
+        return torch.cat([nn.functional.linear(inputs, block.float()) for block in blocks], -1)
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        return gradient @ context.saved_tensors[0].float(), None
+        (weight,) = context.saved_tensors
+        return torch.cat([gradient @ block.float() for block in weight.split(BLOCK // len(weight), 1)], -1), None
 
 
 class HalfLinear(nn.Linear):
