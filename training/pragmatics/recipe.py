@@ -14,7 +14,6 @@ from training.classifier.fitting import Schedule
 from training.classifier.run import ADAPTER_FILES, Plan, train_classifier
 from training.pragmatics import acts, inference, minutes, needs, relation, support, tone, tools, wording
 from training.pragmatics.blends import fit_blends
-from training.pragmatics.maxims import fit_maxims
 from training.pragmatics.senses import fit_senses
 from training.pragmatics.sources import Gathering
 from training.runner.folder import check_folder, read_metrics, working_in, write_metrics
@@ -35,7 +34,7 @@ ADAPTERS: dict[str, tuple[Callable[[Gathering], None], Plan]] = {
     "tools": (tools.gather, Plan(("tool",), ENTAILMENT_MODEL, schedule=replace(LARGE, epochs=2))),
     "tone": (tone.gather, Plan(("politeness", "sarcasm"), ENTAILMENT_MODEL, schedule=replace(LARGE, epochs=2))),
 }
-FITTED = {"blends": fit_blends, "senses": fit_senses, "maxims": fit_maxims}
+FITTED = {"blends": fit_blends, "senses": fit_senses}
 
 
 def rebuild(data: Path, out: Path, parts: Collection[str], resume: bool, report: Reporter) -> Iterator[dict[str, Any]]:

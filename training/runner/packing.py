@@ -25,12 +25,15 @@ def can_share(config: Any) -> bool:
     return config.model_type in MASKABLE and set(getattr(config, "layer_types", None) or ()) <= {"full_attention"}
 
 
-def _logits_at(model: Any, bare: Any, wanted: Tensor, **inputs: Tensor) -> Tensor:
-    """The output layer runs only where a token is `wanted` next. In a small model it is a fifth of the work."""
+def labelled_losses(model: Any, head: torch.nn.Module, wanted: Tensor, **inputs: Tensor) -> Tensor:
+    """The loss of each token that is `wanted` next, in order.
+
+    The output layer runs only there. In a small model it is a fifth of the work.
+    """
     labelled = wanted != IGNORED
-    with bare.get_output_embeddings().register_forward_pre_hook(lambda module, hidden: hidden[0][labelled][None]):
-        logits: Tensor = model(**inputs, use_cache=False).logits
-    return logits.squeeze(0).float()
+    with head.register_forward_pre_hook(lambda module, hidden: hidden[0][labelled][None]):
+        logits = model(**inputs, use_cache=False).logits.squeeze(0)
+    return torch.nn.functional.cross_entropy(logits.float(), wanted[labelled], reduction="none")
 
 
 def _shares(bare: Any) -> bool:
@@ -43,35 +46,23 @@ def _packed(tokens: Tensor, positions: Tensor, parts: Tensor) -> dict[str, Tenso
     return {"input_ids": tokens, "position_ids": positions, "attention_mask": mask[:, None]}
 
 
-def labelled_logits(model: Any, bare: Any, tokens: Tensor, labels: Tensor) -> Tensor:
-    """Those that predict each label in turn, of rows padded on the right, which causal attention never looks at.
+def token_losses(model: Any, bare: Any, tokens: Tensor, labels: Tensor) -> Tensor:
+    """The loss at each position of rows padded on the right, which causal attention never looks at.
 
     Short rows are packed into one, without their padding, and with one copy of a common system prompt.
     """
-    wanted = _next(labels)
-    labelled = wanted != IGNORED
+    wanted = torch.nn.functional.pad(labels[:, 1:], (0, 1), value=IGNORED)
+    labelled, head = wanted != IGNORED, bare.get_output_embeddings()
     common = ((tokens == tokens[0]).all(0) & ~labelled.any(0)).cumprod(0).bool()
     kept = labelled.flip(1).cumsum(1).flip(1) > 0
     kept[0, common], kept[1:, common] = True, False
-    if not (_shares(bare) and common.any() and kept.sum() <= LONGEST_ROW):
-        return _logits_at(model, bare, wanted, input_ids=tokens)
-    rows, positions = kept.nonzero().T[:, None]
-    inputs = _packed(tokens[kept][None], positions, torch.where(common[positions], SHARED, rows + 1))
-    return _logits_at(model, bare, wanted[kept][None], **inputs)
-
-
-def _next(labels: Tensor) -> Tensor:
-    return torch.nn.functional.pad(labels[:, 1:], (0, 1), value=IGNORED)
-
-
-def _losses(logits: Tensor, wanted: Tensor) -> Tensor:
-    return torch.nn.functional.cross_entropy(logits, wanted[wanted != IGNORED], reduction="none")
-
-
-def token_losses(model: Any, bare: Any, tokens: Tensor, labels: Tensor) -> Tensor:
-    """The loss at each position."""
-    losses = _losses(labelled_logits(model, bare, tokens, labels), wanted := _next(labels))
-    return losses.new_zeros(labels.shape).masked_scatter(wanted != IGNORED, losses)
+    if _shares(bare) and common.any() and kept.sum() <= LONGEST_ROW:
+        rows, positions = kept.nonzero().T[:, None]
+        inputs = _packed(tokens[kept][None], positions, torch.where(common[positions], SHARED, rows + 1))
+        losses = labelled_losses(model, head, wanted[kept][None], **inputs)
+    else:
+        losses = labelled_losses(model, head, wanted, input_ids=tokens)
+    return losses.new_zeros(labels.shape).masked_scatter(labelled, losses)
 
 
 def reply_logprobs(model: Any, bare: Any, groups: Sequence[Group]) -> Sequence[Tensor]:
@@ -85,7 +76,7 @@ def reply_logprobs(model: Any, bare: Any, groups: Sequence[Group]) -> Sequence[T
         padded(column, filling, bare.device) for column, filling in zip(columns, (0, IGNORED, 0, PADDING), strict=True)
     )
     inputs = _packed(tokens, positions, parts) if _shares(bare) else {"input_ids": tokens}
-    losses = _losses(_logits_at(model, bare, wanted, **inputs), wanted)
+    losses = labelled_losses(model, bare.get_output_embeddings(), wanted, **inputs)
     return torch.split(-losses, [len(reply) for _, replies in groups for reply in replies])
 
 
