@@ -157,6 +157,19 @@ def test_an_offer_of_help_is_not_the_guess(chat, filler):
     assert reply.content == "I'm not sure, but I think it was Sebastian Coe."
 
 
+@pytest.mark.parametrize("refusal", ["I can't know that.", "I can’t say who it was.", "I will not guess at that."])
+def test_a_refusal_is_not_dropped_as_an_offer_of_help(chat, refusal):
+    assert chat.ask(MILE, scored(f"{refusal} A web search will have it.")).content.startswith(refusal)
+
+
+@pytest.mark.parametrize(
+    "request_", ["I'd like a long telling of what led to the Opium Wars", "Give me a full account of what Rome built"]
+)
+def test_a_request_for_an_account_is_not_cut_to_a_guess(chat, request_):
+    text = "It began in Canton with Lin Zexu. Much followed from that."
+    assert chat.ask(request_, scored(text, "began Canton Lin Zexu", -4)).said.count("Much followed") == 1
+
+
 def test_a_sentence_that_only_sets_the_scene_does_not_end_the_reply(chat):
     text = "The weight varies with the flour. It is about that of an orange."
     assert chat.ask("How much does a cup of flour weigh?", scored(text, "varies with", -3)).content == text

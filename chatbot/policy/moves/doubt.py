@@ -30,7 +30,8 @@ OPEN_ENDED = re.compile(
     r"(?i)^(?:what|who)(?:['’]?s| is| are| was| were) (?!the )(?:an? )?(?:[^\s'’]+ ){0,2}\S+$"
     r"|^what (?:are|were|happen|cause)"
     r"|\b(?:why|how (?:do|does|did|to|is|are|can)|each|every|some|list"
-    r"|mean(?:s|ing)?\W*$|role|purpose|difference|explain|describe|me about)\b"
+    r"|mean(?:s|ing)?\W*$|role|purpose|difference|explain|describe|me about|what (?:happen\w*|cause[ds]?|led to)"
+    r"|give (?:me |us )?an? (?:\w+ ){0,2}(?:rundown|overview|account|summary|history|explanation|breakdown))\b"
 )
 # Its answer is worked out, or depends on the user or on a supposition.
 NOT_RECALLED = re.compile(

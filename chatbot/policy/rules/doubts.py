@@ -28,7 +28,8 @@ REFUSES = re.compile(
     r"|lo siento|es tut mir leid|(?:je suis )?désolé)"
 )
 ASSENT = r"(?:sure(?: thing)?|certainly|of course|absolutely|okay|hello|hi(?: there)?)"
-PLEASANTRY = re.compile(rf"(?i)(?:{ASSENT}\W*)?(?:(?:I (?:can|will)|I['’]ll|[\w'’ ]*(?:happy|glad) to)\b\D*)?")
+OFFER = r"I(?: can| will|['’]ll)(?!['’]t| not| never)|[\w'’ ]*(?:happy|glad) to"
+PLEASANTRY = re.compile(rf"(?i)(?:{ASSENT}\W*)?(?:(?:{OFFER})\b\D*)?")
 PREAMBLE = re.compile(rf"(?i)^(?:{ASSENT}|however|as of my [^,]{{1,60}}), ")
 SETS_SCENE = re.compile(r"^To \w+.*\byou\b|\b(?:can vary|varies|depends)\b")
 # After a refusal, the model often answers after all.
