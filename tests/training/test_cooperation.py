@@ -68,6 +68,12 @@ def test_both_sides_are_played_and_checked(endpoint, data, tmp_path):
     assert (first["plain"]["reply"], first["layer"]["moves"]) == ("Re: What is 12 * 12?", ["sum"])
 
 
+def test_a_turn_that_does_not_fit_fails_its_scenario_and_not_the_run(endpoint, data):
+    rows = data(scenario("file", "Write about rain. " * 400, all=["rain"]) | {"context": 512})
+    (result,) = records("eval", "cooperation", "--data", rows)
+    assert result["baselines"]["failed"] == {"plain": 1}
+
+
 @pytest.mark.parametrize("checks", [{}, {"rhymes": True}, {"all": ["("]}, {"words": 3}])
 def test_a_malformed_scenario_is_named_before_any_model_loads(data, checks):
     assert "is not a scenario" in failure("eval", "cooperation", "--data", data(scenario("x", "Hi", **checks)))

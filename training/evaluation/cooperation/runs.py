@@ -11,6 +11,7 @@ from chatbot.backends.engines import Engines
 from chatbot.backends.protocol import Backend, Chunk, Completion, Reasoning, Request, Token
 from chatbot.backends.thinking import EmptyReplyError
 from chatbot.backends.window import as_seen, choose_window
+from chatbot.errors import MessageTooLongError
 from chatbot.messages import Message, ReplyNotes, utterance_of
 from chatbot.policy.loop import Options, respond
 from chatbot.settings import Settings
@@ -82,8 +83,8 @@ def play(scenario: Scenario, settings: Settings, models: Engines) -> Run:
         models.annotator.prepare([utterance_of(message) for message in history[-CONTEXT_TURNS:]])
     text, notes, speed = "", ReplyNotes(), None
     began, first = time.perf_counter(), 0.0
-    # An empty reply only fails its checks.
-    with suppress(EmptyReplyError), Memo().in_use():
+    # An empty reply, or a file that is too long for the plain model, only fails its checks.
+    with suppress(EmptyReplyError, MessageTooLongError), Memo().in_use():
         for event in respond(messages, options, models):
             if isinstance(event, str):
                 text, first = text + event, first or time.perf_counter() - began
