@@ -180,6 +180,9 @@ def load_settings(**flags: object) -> Settings:
     servers = {name: _endpoint(entry, f"[endpoints.{name}] in {file}") for name, entry in endpoints.items()}
     if "context" in given:
         servers = {name: replace(server, context=given["context"]) for name, server in servers.items()}
+    if (values | given).get("adapter") == "none":
+        values.pop("adapter", None)
+        given.pop("adapter", None)
     if not (values | given).keys() & {"model", "adapter"}:
         given["model"] = default_model(_cache())
     return Settings(

@@ -5,6 +5,7 @@ and that of any other sentence is its last new phrase.
 """
 
 import re
+from bisect import bisect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -42,12 +43,12 @@ def find_information(sentences: Sequence[Span], before: str, question: str = "")
     """A word is given if it was said `before`, or in an earlier sentence. Only one sentence answers the `question`."""
     known, asked, found = set(stems(before)), stems(question), []
     sentences = sentences[:MOST_SENTENCES]
-    answer = answering(sentences, question)
+    answer = answering(sentences, question) if asked else None
     for place, sentence in enumerate(sentences):
         tokens = list(tokenize(sentence.text))
         given, new = _phrases(sentence, tokens, known)
-        focus = (new or given)[-1].span if new or (given and asked and place == answer) else None
-        if asked and place == answer and (fillers := _phrases(sentence, tokens, asked)[1]):
+        focus = (new or given)[-1].span if new or (given and place == answer) else None
+        if place == answer and (fillers := _phrases(sentence, tokens, asked)[1]):
             focus = _filler(sentence, fillers, question)
         if is_open := bool(tokens and tokens[0].isa("wh") and not sentence.text.endswith((".", "!"))):
             focus = _span(sentence, tokens[:1])
@@ -99,7 +100,8 @@ def _phrases(sentence: Span, tokens: Sequence[Token], known: set[str]) -> tuple[
     sides: dict[bool | None, list[_Phrase]] = {True: [], False: [], None: []}
     for kind, run in groupby(range(len(tokens)), statuses.__getitem__):
         first, *_, last = (places := list(run)) * 2
-        distance = min(max(first - anchor, anchor - last) for anchor in anchors) if kind is False else 0
+        after = bisect(anchors, first)
+        distance = min(max(first - anchor, anchor - last) for anchor in anchors[max(0, after - 1) : after + 1])
         sides[kind].append(_Phrase(_span(sentence, own := [tokens[place] for place in places]), own, distance))
     return sides[True], sides[False]
 

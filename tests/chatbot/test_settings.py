@@ -14,6 +14,11 @@ def file(settings):
     return settings.file
 
 
+def test_the_adapter_none_turns_off_one_that_is_set(file):
+    file.write_text('adapter = "runs/mine"\n')
+    assert (load_settings().adapter, load_settings(adapter="none").adapter) == ("runs/mine", "")
+
+
 def test_flags_outrank_the_environment_which_outranks_the_file(file, monkeypatch):
     file.write_text("max_tokens = 1\ncontext = 1000\nthreads = 1\ntemperature = 1\n")
     monkeypatch.setenv("GRICE_CONTEXT", "2000")

@@ -90,11 +90,11 @@ def meteor_figures(
     outputs: Sequence[str], references: Sequence[Sequence[str]], baselines: Mapping[str, Sequence[str]]
 ) -> list[Figure]:
     """None without WordNet, or for another language than English, which its stems and synonyms are for."""
+    if (english_share(" ".join(one[0] for one in references)[:4000]) or 0) < 0.5:
+        return []
     try:
         find_wordnet()
     except GriceError:
-        return []
-    if (english_share(" ".join(one[0] for one in references)[:4000]) or 0) < 0.5:
         return []
     ours, *others = (list(map(meteor, side, references)) for side in (outputs, *baselines.values()))
     return [Figure("meteor", Mean(), ours, ours, dict(zip(baselines, others, strict=True)))]

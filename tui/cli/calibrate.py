@@ -12,7 +12,7 @@ from tui.cli.output import progress_bar, write, write_json
 
 @click.command()
 @model_option
-@click.option("--adapter", type=click.Path(file_okay=False), metavar="DIR", help="A peft adapter for the model.")
+@click.option("--adapter", type=click.Path(file_okay=False), metavar="DIR", help="A peft adapter, or none.")
 @backend_option
 @weights_option
 @click.option("--data", multiple=True, help="Rows of question and answers. Repeatable. By default, the set trivia.")

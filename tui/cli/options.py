@@ -109,7 +109,7 @@ run_option = click.option("--adapter", metavar="RUN", help="A training run, whic
 def reply_options(command: Command) -> Command:
     options = [
         model_option,
-        _setting("--adapter", type=click.Path(file_okay=False), metavar="DIR", help="A peft adapter for the model."),
+        _setting("--adapter", type=click.Path(file_okay=False), metavar="DIR", help="A peft adapter, or none."),
         backend_option,
         weights_option,
         _setting(

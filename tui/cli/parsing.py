@@ -8,7 +8,7 @@ import click
 from chatbot.errors import GriceError
 from tui.cli.options import json_option
 from tui.cli.output import progress_bar, write, write_figures, write_json
-from tui.cli.stages import out_option
+from tui.cli.stages import out_option, restart_option
 from tui.render.trees import draw_tree
 
 
@@ -17,7 +17,7 @@ from tui.render.trees import draw_tree
 @out_option
 @click.option("--epochs", type=click.IntRange(1, 1000), default=8, show_default=True, help="Passes over the trees.")
 @click.option("--seed", type=click.IntRange(0, 2**31), default=0, help="For the first weights and the order.")
-@click.option("--resume", is_flag=True, help="Start again in --out, if the run there did not finish.")
+@restart_option
 @json_option
 def parser(data: str, out: Path, epochs: int, seed: int, resume: bool, as_json: bool) -> None:
     """Train a recursive neural network to parse. Try it with grice words parse."""

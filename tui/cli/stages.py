@@ -30,6 +30,7 @@ out_option = click.option(
     "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The run's folder."
 )
 resume_option = click.option("--resume", is_flag=True, help="Carry on with the run in --out.")
+restart_option = click.option("--resume", is_flag=True, help="Start again in --out, if the run there did not finish.")
 always_resumes = click.option("--resume", is_flag=True, hidden=True, expose_value=False)
 dry_run_option = click.option("--dry-run", is_flag=True, help="Check the data, and show an example and the costs.")
 

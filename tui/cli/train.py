@@ -11,7 +11,7 @@ from tui.cli.classifier import classifier
 from tui.cli.options import json_option
 from tui.cli.output import progress_bar, write, write_figures, write_json, write_table
 from tui.cli.parsing import parser
-from tui.cli.stages import given, out_option, resumable, resume_option, stage_command, train_all
+from tui.cli.stages import given, out_option, restart_option, resumable, resume_option, stage_command, train_all
 
 SHIPPED = (
     "acts",
@@ -60,7 +60,7 @@ train.add_command(parser)
 @click.option("--learning-rate", type=click.FloatRange(1e-6, 0.5), help="By default it follows the method.")
 @click.option("--sample", type=click.FloatRange(0, 0.01), help="In word2vec, thin commoner words. Usually 0.0001.")
 @click.option("--seed", type=click.IntRange(0, 2**31), help="Default: 0.")
-@click.option("--resume", is_flag=True, help="Start again in --out, if the run there did not finish.")
+@restart_option
 @json_option
 def vectors(
     data: str,
@@ -128,7 +128,7 @@ def curriculum(data: Path, model: str, out: Path, as_json: bool) -> None:
 @out_option
 @click.option("--label", metavar="FIELD", help="The field to learn, if it is not emotion or label.")
 @click.option("-m", "--model", help="A speech encoder like wav2vec 2.0, which is the default.")
-@click.option("--resume", is_flag=True, help="Start again in --out, if the run there did not finish.")
+@restart_option
 @json_option
 def speech(data: str, out: Path, label: str | None, model: str | None, resume: bool, as_json: bool) -> None:
     """Train a classifier of recordings, as by their emotion."""
