@@ -15,6 +15,7 @@ TIME_AHEAD = re.compile(r"what time (?:will it be|is it) in (?P<count>\d{1,4}|an
 # Beside the question, these may change what it means: "don't count weekends", "I'm in Tokyo".
 QUALIFIES = re.compile(r"\d|\b(?:day|week|month|year|count|includ|inclus|exclu|after|before|zone|(?:in|from) \w+\W*$)")
 POINTS_BACK = re.compile(r"\b(?:that|was it|will it be|when(?: is|'s|s) it|been)\b")
+SPLICE = re.compile(r"(.+?)[,;:\s–—-]+(?:so )?((?:what|which|when)\b[^,;]*)")  # "it's due in a week, what day is that"
 
 
 def calendar(context: ToolContext, question: str, given: str = "") -> str | None:
@@ -25,6 +26,8 @@ def calendar(context: ToolContext, question: str, given: str = "") -> str | None
     text, given = (in_digits(one.lower().replace("’", "'")) for one in (question, given))
     now = context.now
     try:
+        if (joined := SPLICE.fullmatch(text)) and POINTS_BACK.search(joined[2]) and days_in(joined[1], now):
+            text, given = joined[2], f"{given} {joined[1]}"
         days, others = days_in(text, now), days_in(given, now, bool(PAST.search(text)))
         rest = _without(days, text)
         points = not days and bool(POINTS_BACK.search(rest))
