@@ -12,10 +12,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from chatbot.errors import GriceError
 from chatbot.files.atomic import replacing
+from chatbot.network import LOOPBACK
 from chatbot.server.jobs import error_response
 from chatbot.server.requests import ApiError
 
-LOOPBACK = ("localhost", "127.0.0.1", "::1")
 SHORTEST_KEY = 16
 
 

@@ -1,8 +1,8 @@
 """Write a recording down with Whisper, in paragraphs that each know their time."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import accumulate
 from typing import IO, Any
 
@@ -23,17 +23,18 @@ class NoWhisperError(GriceError):
 
 
 def listener(settings: Settings, report: Reporter = unreported) -> Listener:
-    return partial(transcribe, settings=settings, report=report)
+    """It loads Whisper for the first recording with a voice in it, and keeps it for the others."""
+    return partial(_transcribe, load=cache(partial(_whisper, settings, report)), report=report)
 
 
-def transcribe(stream: IO[bytes], name: str, settings: Settings, report: Reporter) -> Attachment:
-    heard = in_paragraphs(_segments(stream, name, settings, report))
+def _transcribe(stream: IO[bytes], name: str, load: Callable[[], Any], report: Reporter) -> Attachment:
+    heard = in_paragraphs(_segments(stream, name, load, report))
     if not heard.text:
         raise GriceError(f"No speech was heard in {name}. Check that it is the right recording.")
     return replace(heard, name=name)
 
 
-def _segments(stream: IO[bytes], name: str, settings: Settings, report: Reporter) -> Iterable[tuple[float, str]]:
+def _segments(stream: IO[bytes], name: str, load: Callable[[], Any], report: Reporter) -> Iterable[tuple[float, str]]:
     """Whisper invents words for silence, so it gets only the stretches in which Silero's detector finds a voice."""
     sound = read_sound(stream, name)
     from faster_whisper.vad import get_speech_timestamps
@@ -41,7 +42,7 @@ def _segments(stream: IO[bytes], name: str, settings: Settings, report: Reporter
     report(Progress("Listening"))
     if not len(sound) or not (voiced := get_speech_timestamps(sound, max_speech_duration_s=PIECE_S)):
         return
-    whisper, total = _whisper(settings, report), round(len(sound) / RATE)
+    whisper, total = load(), round(len(sound) / RATE)
     report(Progress("Listening", 0, total))
     for start, end in _pieces(voiced):
         # Given its own earlier text, it is apt to go round in circles.

@@ -20,6 +20,7 @@ from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from chatbot.errors import CancelledError, GriceError
+from chatbot.network import LOOPBACK, read_key
 from chatbot.progress import Progress, Reporter
 from chatbot.settings import McpServer
 
@@ -99,13 +100,11 @@ class McpClient:
     async def _transport(self) -> AsyncIterator[Any]:
         server = self._server
         if server.url:
-            key = os.environ.get(server.api_key_env, "").strip()
-            if server.api_key_env and not (key and key.isascii() and key.isprintable()):
-                raise GriceError(f"The MCP server {self._name} needs its key in {server.api_key_env}. Set that.")
+            key = read_key(server.api_key_env, f"The MCP server {self._name}")
             http = httpx2.AsyncClient(
                 headers={"Authorization": f"Bearer {key}"} if key else {},
                 timeout=None,
-                trust_env=httpx2.URL(server.url).host not in ("localhost", "127.0.0.1", "::1"),
+                trust_env=httpx2.URL(server.url).host not in LOOPBACK,
             )
             async with http, streamable_http_client(server.url, http_client=http) as streams:
                 yield streams

@@ -88,6 +88,14 @@ def test_a_long_recording_is_heard_in_pieces(folder, tmp_path, monkeypatch):
     assert (heard.text.count("stays open"), heard.times) == (2, pytest.approx((0, 40), abs=1))
 
 
+def test_whisper_is_loaded_once_for_several_recordings(folder, monkeypatch):
+    loads, load = [], listening._whisper
+    monkeypatch.setattr(listening, "_whisper", lambda *arguments: loads.append(1) or load(*arguments))
+    listen = listening.listener(load_settings())
+    first, second = (read_attachment(folder / "talk.wav", listen) for _ in range(2))
+    assert ("stays open" in first.text, first == second, len(loads)) == (True, True, 1)
+
+
 def test_joined_mp3_files_are_one_recording(folder, tmp_path):
     once = save(tmp_path / "a.mp3", sound_of(folder / "talk.wav"), "mp3")
     (tmp_path / "b.mp3").write_bytes(once.read_bytes() * 2 + bytes(2000))

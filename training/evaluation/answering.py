@@ -9,6 +9,7 @@ from chatbot.backends.annotator import Annotator
 from chatbot.backends.engines import Engines
 from chatbot.models.encoders import fetch_encoders
 from chatbot.progress import counting
+from chatbot.settings import Settings
 from chatbot.transcripts.records import from_record
 from chatbot.transcripts.transcript import MalformedError
 from training.data.rows import Row
@@ -31,11 +32,15 @@ def question_in(row: Row, is_right: Callable[[str], bool] | None, tokens: int) -
     return Scenario(row.find("id"), "checked", chat, lambda reply: [] if is_right(reply) else ["wrong"], tokens)
 
 
+def _prepared(trial: Trial) -> Settings:
+    settings = replace(load_settings(model=trial.model), temperature=0, best_of=1)
+    fetch_encoders(trial.report)
+    return settings
+
+
 def on_and_off(trial: Trial, scenarios: Sequence[Scenario]) -> tuple[str, list[tuple[Run, Run]]]:
     """The model's name, and each scenario's run with the layer and then without."""
-    settings, runs = replace(load_settings(model=trial.model), temperature=0, best_of=1), []
-    fetch_encoders(trial.report)
-    annotator = Annotator()
+    settings, annotator, runs = _prepared(trial), Annotator(), []
     with closing(open_backend(settings, trial.report)) as model:
         for one in counting("Evaluating", scenarios, trial.report):
             with Engines(settings, annotator=annotator, backend=Replaying(model, None, replay=True)) as models:
@@ -45,8 +50,7 @@ def on_and_off(trial: Trial, scenarios: Sequence[Scenario]) -> tuple[str, list[t
 
 
 def answer_each(trial: Trial, scenarios: Sequence[Scenario]) -> Outcome:
-    settings = replace(load_settings(model=trial.model), temperature=0, best_of=1)
-    fetch_encoders(trial.report)
+    settings = _prepared(trial)
     with Engines(settings, trial.report) as models:
         runs = [(one, play(one, settings, models)) for one in counting("Evaluating", scenarios, trial.report)]
         name = models.backend.name

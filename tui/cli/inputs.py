@@ -40,7 +40,7 @@ def read_input(file: str) -> Attachment:
 
 
 def _listen(stream: IO[bytes], name: str) -> Attachment:
-    from chatbot.speech.listening import transcribe
+    from chatbot.speech.listening import listener
 
     with progress_bar() as report:
-        return transcribe(stream, name, load_settings(), report)
+        return listener(load_settings(), report)(stream, name)

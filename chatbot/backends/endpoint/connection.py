@@ -3,7 +3,6 @@
 import asyncio
 import json
 import math
-import os
 import re
 import time
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
@@ -14,6 +13,7 @@ from typing import Any, TypeVar
 import httpx2
 
 from chatbot.errors import CancelledError, GriceError
+from chatbot.network import LOOPBACK, read_key
 from chatbot.progress import Progress
 from chatbot.settings import Endpoint
 
@@ -53,10 +53,7 @@ class Connection:
 
     def __init__(self, name: str, endpoint: Endpoint, report: Callable[[Progress], object]) -> None:
         self._name, self._endpoint, self._report = name, endpoint, report
-        variable = endpoint.api_key_env
-        self._key = os.environ.get(variable, "").strip()
-        if variable and not (self._key and self._key.isascii() and self._key.isprintable()):
-            raise GriceError(f"{name} needs its key in the environment variable {variable}. Set it and try again.")
+        self._key = read_key(endpoint.api_key_env, name)
 
     async def json(self, path: str, body: object = None) -> Any:
         async with self._response(path, body) as response, asyncio.timeout(self._endpoint.timeout):
@@ -93,8 +90,7 @@ class Connection:
                 base_url=url.copy_with(path="/v1") if url.path == "/" else url,
                 headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
                 timeout=httpx2.Timeout(None, connect=min(self._endpoint.timeout / 2, CONNECT_TIMEOUT_S)),
-                # A chat meant for this machine must not travel through a proxy.
-                trust_env=url.host not in ("localhost", "127.0.0.1", "::1"),
+                trust_env=url.host not in LOOPBACK,
             )
         except ImportError as error:
             raise GriceError("A SOCKS proxy needs the package socksio. Run: pip install socksio") from error
