@@ -221,7 +221,8 @@ class Reply:
         return not (self._options.settings.plain or self._options.resume)
 
     def unsteered(self) -> Generator[Event, None, None]:
-        begun = self._options.resume
+        if begun := self._options.resume:
+            self._turn.check_shareable(begun)
         asked = (begun and begun.notes and begun.notes.asked) or self._turn.question.full_text
         output = yield from self._generate(
             Generate(asked, hidden_prefill=begun.content if begun else "", results=begun.calls if begun else ())

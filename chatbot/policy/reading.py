@@ -11,7 +11,7 @@ from chatbot.backends.engines import Engines
 from chatbot.backends.protocol import Backend, is_trusted
 from chatbot.backends.schemas import Schema
 from chatbot.backends.window import Window, as_said, as_seen, choose_window
-from chatbot.errors import MessageTooLongError
+from chatbot.errors import GriceError, MessageTooLongError
 from chatbot.messages import Attachment, Message, Persona, ReplyNotes, Source, ToolCall, utterance_of
 from chatbot.policy.offer import Offer
 from chatbot.policy.phrases import mentions
@@ -81,6 +81,13 @@ class TurnReading:
         path, persona = [*(self.history if history is None else history), asked], reminded(self.persona, self.reminders)
         persona = replace(persona, prompt="\n\n".join(filter(None, [persona.prompt, listing])))
         return choose_window(self.backend, persona, path, self.settings.max_tokens, prefill, self.is_whole)
+
+    def check_shareable(self, reply: Message) -> None:
+        """Before a reply, or the prompt that made it, is put to the model again."""
+        if reply.is_personal and not is_trusted(self.backend):
+            raise GriceError(
+                "This reply quotes your sources, which are not sent to an endpoint without share_knowledge."
+            )
 
     @cached_property
     def reminders(self) -> list[Source]:

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from chatbot.backends.protocol import is_trusted
 from chatbot.errors import GriceError
 from chatbot.messages import Message, MoveName
 from chatbot.policy.best_of import scores_of
@@ -34,8 +33,7 @@ def plan_repair(turn: TurnReading, original: Message) -> Plan[None]:
 
 def _repair(turn: TurnReading, original: Message) -> Plan[Answer]:
     """The model may be shown its reply, and told what was wrong."""
-    if original.is_personal and not is_trusted(turn.backend):
-        raise GriceError("This reply quotes your sources, which are not sent to an endpoint without share_knowledge.")
+    turn.check_shareable(original)
     scored = yield from scores_of(turn, original.said)
     if not scored.maxims or not (found := weakest(scored.maxims)):
         raise GriceError(f"This reply has no scores, so there is nothing to repair ({scored.note}). Retry instead.")

@@ -10,7 +10,7 @@ from chatbot.policy.reading import TurnReading
 from chatbot.translation.languages import NAMES
 from pragmatics.text.vocabulary import content_words
 
-LAST_REPLY = "the last reply"
+LAST_REPLY, THIS_CHAT = "the last reply", "this chat"
 LONGEST = 200  # characters in a request
 LANGUAGE = "|".join(re.escape(name) for name in NAMES if len(name) > 2 or not name.isascii())
 POLITE = r"(?i)(?:(?:please|pls|now|and|ok|okay|thanks|just|(?:can|could|would|will) (?:you|u|i)|i need|i'd like)\W+)*+"
@@ -79,7 +79,7 @@ def material(turn: TurnReading, request: Request) -> Sequence[Attachment]:
         return [Attachment("the text", request.pasted)]
     if turn.history and OF_THE_CHAT.search(request.words):
         said = (f"{one.role.capitalize()}: {' '.join(one.content.split())}" for one in turn.history if one.content)
-        return [Attachment("this chat", "\n".join(said))]
+        return [Attachment(THIS_CHAT, "\n".join(said))]
     if named or (turn.files and listed("texts") & set(content_words(request.words))):
         return named or turn.files[-1:]
     return [Attachment(LAST_REPLY, turn.last_reply)] if turn.last_reply.strip() else []

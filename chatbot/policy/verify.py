@@ -30,6 +30,7 @@ def plan_check(turn: TurnReading, reply: Message) -> Plan[tuple[Move, tuple[Find
     claims = [claim for claim in claims_in(text) if claim not in computed]
     if not claims or reply.computed:
         return Move(name, "This reply has no claims of the model's to check."), ()
+    turn.check_shareable(reply)
     question = (reply.notes and reply.notes.asked) or turn.question.full_text
     step = Generate(question, rules=(Sentences(most=len(segment(text)) + 1),))
     step, samples, marks = replace(step, is_draft=True, temperature=TEMPERATURE), [], []

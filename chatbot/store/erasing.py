@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from chatbot.messages import MEMORY, Grounds, Message, ReplyNotes, Source
+from pragmatics import Role
 from pragmatics.text.sentences import WORD
 
 REMOVED = "[removed]"
@@ -31,11 +32,18 @@ def without_sources(messages: Sequence[Message], is_gone: Callable[[Source], boo
     for message in messages:
         cited = citing[message.id]
         parts = texts.union(*(telling_words(source) for source in cited if source.origin == MEMORY))
-        pattern = "|".join(map(re.escape, sorted(parts, key=len, reverse=True)))
-        content = re.sub(rf"(?i)(?<!\w)(?:{pattern})(?!\w)", REMOVED, message.content) if parts else message.content
-        if cited or content != message.content:
-            content = REMOVED if any(source.origin != MEMORY for source in cited) else content
+        content = _blanked(message.content, parts)
+        # The user's own words, in another language, cannot be matched part by part.
+        english = message.said if message.role is Role.USER and message.translation else ""
+        is_translated = _blanked(english, parts) != english
+        if cited or is_translated or content != message.content:
+            content = REMOVED if is_translated or any(source.origin != MEMORY for source in cited) else content
             others = tuple(source for source in message.grounds.sources if source not in cited and content != REMOVED)
             notes = message.notes and ReplyNotes(by_model=message.notes.by_model, grounds=Grounds(sources=others))
             changed.append(replace(message, content=content, notes=notes, translation=None, reasoning=""))
     return changed
+
+
+def _blanked(text: str, parts: set[str]) -> str:
+    pattern = "|".join(map(re.escape, sorted(parts, key=len, reverse=True)))
+    return re.sub(rf"(?i)(?<!\w)(?:{pattern})(?!\w)", REMOVED, text) if parts else text

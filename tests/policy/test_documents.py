@@ -6,7 +6,7 @@ import pytest
 
 import chatbot.chat.bilingual  # noqa: F401  (imported later, it would keep the `translated` fixture's stand-in)
 from chatbot import Conversation
-from chatbot.messages import Attachment
+from chatbot.messages import Attachment, Grounds, ReplyNotes, Source
 from chatbot.translation.translator import Translation
 from tests.policy.conftest import moves
 from tests.support.command import records
@@ -87,6 +87,14 @@ def test_the_last_reply_is_summarized_with_its_sources(chat, turn):
     assert moves(reply) == ["summarize"]
     assert {line.removeprefix("- ") for line in reply.said.splitlines()} < set(ARTICLE.splitlines())
     assert "Sources, by line: 1" in reply.content
+
+
+@pytest.mark.parametrize("turn", ["tl;dr", "Summarize our chat."])
+def test_a_summary_of_replies_cites_what_they_did(chat, turn):
+    cited = Grounds(sources=(Source("news.md", "line 1", ARTICLE, "/notes/news.md"),))
+    chat.conversation.update(chat.earlier("What is the news?", ARTICLE).id, notes=ReplyNotes(grounds=cited))
+    summary = chat.ask(turn, *[ARTICLE.splitlines()[0]] * 3)
+    assert (moves(summary), summary.grounds) == (["summarize"], cited)
 
 
 def test_a_file_beyond_the_context_is_summarized_and_the_chat_goes_on(chat):

@@ -2,6 +2,7 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -9,14 +10,16 @@ from hypothesis import strategies as st
 from libzim.writer import Creator, Hint, Item, StringProvider
 
 from chatbot import Conversation
-from chatbot.errors import CancelledError
+from chatbot.backends.engines import Engines
+from chatbot.errors import CancelledError, GriceError
 from chatbot.files.documents import read_attachment
 from chatbot.knowledge.index import Index
 from chatbot.knowledge.managing import text_around
 from chatbot.messages import Attachment, Basis
+from chatbot.policy.loop import Options, respond, verify
 from chatbot.retrieval.passages import passages_of
 from chatbot.settings import DEFAULT_MODEL
-from tests.policy.conftest import Chat, moves
+from tests.policy.conftest import NOW, Chat, moves
 from tests.policy.test_doubt import scored
 from tests.support.command import failure, records
 from tests.support.documents import pdf
@@ -185,6 +188,20 @@ def test_an_endpoint_gets_passages_only_if_it_is_allowed(chat, notes, is_trusted
     assert "950" in chat.ask("Is there a deposit for the flat?", " the deposit for the flat is 950 pounds.").content
     chat.ask("Write a haiku.")
     assert ("950" in repr(chat.backend.requests)) is is_trusted
+
+
+def test_a_reply_from_sources_is_not_put_to_an_endpoint_again(chat, notes):
+    notes(lease_md=LEASE)
+    reply = chat.ask("Is there a deposit for the flat?", " the deposit for the flat is 950 pounds.")
+    chat.backend.is_trusted, path = False, chat.conversation.messages
+    chat.backend.requests.clear()
+    options = Options(replace(chat.settings, plain=False), chat.conversation.chat.persona, NOW)
+    with Engines(chat.settings, annotator=chat.reader, backend=chat.backend) as models:
+        again = [respond(path[:-1], replace(options, **{how: reply}), models) for how in ("resume", "repair")]
+        for events in (*again, verify(path, options, models)):
+            with pytest.raises(GriceError, match="share_knowledge"):
+                list(events)
+    assert chat.backend.requests == []
 
 
 def test_removing_a_source_leaves_no_trace(chat, notes, settings):

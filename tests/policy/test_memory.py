@@ -3,8 +3,9 @@
 import pytest
 
 from chatbot import Conversation, Store
-from chatbot.messages import Basis
-from tests.policy.conftest import Chat
+from chatbot.backends.window import as_seen
+from chatbot.messages import Basis, Translated, title_for
+from tests.policy.conftest import Chat, moves
 from tests.support.command import failure, records, run
 from tests.support.scripted import files_holding
 
@@ -125,6 +126,37 @@ def test_never_mind_forgets_nothing(chat, store):
     chat.ask("What do I use?")
     chat.ask("Forget it")
     assert kept(store) == ["I use metric"]
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        *("Can you remove the memory leak?", "Remove the memory allocation from this loop", "delete it from memory"),
+        *("Forget my last question", "forget that last message", "Forget what I asked"),
+        *("Don't forget to add the imports.", "Remember to handle the empty list"),
+    ],
+)
+def test_talk_about_the_task_goes_to_the_model_and_changes_no_memory(chat, store, turn):
+    before = [store.remember(text).text for text in ("I asked Tom to fix the boiler", "the roof has a leak")]
+    chat.earlier("Write a loop in C.", "for (;;) malloc(1);")
+    assert "memory" not in moves(chat.ask(turn, *["Done."] * 3))
+    assert kept(store) == before
+
+
+@pytest.mark.parametrize("turn", ["Delete the memory about the roof", "remove memory 1", "erase my roof memory"])
+def test_a_memory_is_removed_by_name(chat, store, turn):
+    store.remember("the roof has a leak")
+    assert (chat.ask(turn).content, kept(store)) == ("I've forgotten that.", [])
+
+
+def test_a_memory_that_was_said_in_another_language_is_withheld_and_forgotten(chat, store, settings):
+    reply = chat.ask("Remember that my locker is quagga.")
+    english = Translated("en", "Remember that my locker is quagga.")
+    chat.conversation.update(reply.parent_id, content="Merk dir: Mein Spind ist Quagga.", translation=english)
+    store.rename(chat.conversation.chat.id, title_for(chat.conversation.messages[0]))
+    assert "uagga" not in repr(as_seen(chat.conversation.messages, is_trusted=False))
+    store.forget("1")
+    assert files_holding(settings.home, "uagga") == []
 
 
 def test_an_endpoint_sees_none_until_it_is_allowed(chat):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from chatbot.files.documents import readable
-from chatbot.messages import Attachment, MoveName
+from chatbot.messages import Attachment, Grounds, MoveName
 from chatbot.policy.moves.form import forms_of
 from chatbot.policy.moves.length import lengths_of
 from chatbot.policy.phrases import listed, reply
@@ -14,6 +14,7 @@ from chatbot.policy.requests import (
     LANGUAGE,
     LAST_REPLY,
     SUMMARY,
+    THIS_CHAT,
     TRANSLATIONS,
     Request,
     material,
@@ -62,7 +63,7 @@ def summarize_text(turn: TurnReading) -> Plan[Say | None]:
         return None
     notes += ["The text is too long for the chat model, so the form that you asked for was not kept."] * shaped
     notes += [f"Only what bears on “{wanted.query}” was summarized."] * bool(more)
-    return _done(text, notes, MoveName.SUMMARIZE, documents)
+    return _done(turn, text, notes, MoveName.SUMMARIZE, documents)
 
 
 def _other_words(request: str) -> list[str]:
@@ -100,7 +101,7 @@ def translate_text(turn: TurnReading) -> Plan[Say | None]:
         return Say(
             f"I can't translate that. {error}", made(MoveName.TRANSLATE, "No model here is known to be able to.")
         )
-    return _done(text, notes, MoveName.TRANSLATE, documents)
+    return _done(turn, text, notes, MoveName.TRANSLATE, documents)
 
 
 def _translation_asked(turn: TurnReading) -> tuple[Request, re.Match[str]] | None:
@@ -117,9 +118,12 @@ def _translation_asked(turn: TurnReading) -> tuple[Request, re.Match[str]] | Non
     return None
 
 
-def _done(text: str, notes: Iterable[str], move: MoveName, documents: Sequence[Attachment]) -> Say:
+def _done(turn: TurnReading, text: str, notes: Iterable[str], move: MoveName, documents: Sequence[Attachment]) -> Say:
+    """What is made from replies cites their memories and sources, so that it is withheld and erased with them."""
     why = f"Asked to {move} {', '.join(document.name for document in documents)}."
-    return Say(text, made(move, why), "\n\n".join(notes))
+    used = {LAST_REPLY: turn.history[-1:], THIS_CHAT: turn.history}.get(documents[0].name, ())
+    sources = tuple(dict.fromkeys(source for one in used for source in one.grounds.sources if source.origin))
+    return Say(text, made(move, why), "\n\n".join(notes), grounds=Grounds(sources=sources))
 
 
 def _is_code(turn: TurnReading, documents: Sequence[Attachment]) -> bool:

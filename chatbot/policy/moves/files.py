@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from chatbot.backends.annotator import LayerError
-from chatbot.files.spreadsheets import SUFFIXES, header_above
+from chatbot.files.spreadsheets import TABLES, header_above
 from chatbot.messages import PLAIN, Basis, Grounds, Move, MoveName
 from chatbot.policy.drafts import answered, draft
 from chatbot.policy.moves.length import lengths_of
@@ -103,7 +103,7 @@ def _to_read(turn: TurnReading, found: Found) -> list[Passage]:
     passages = found.hits if _reads_all(turn) else within(found.hits, turn.room)
     chosen = {(one.source, one.start): one for one in passages}
     for one in passages:
-        if (file := turn.files[one.source]).name.lower().endswith((".csv", ".tsv", *SUFFIXES)):
+        if (file := turn.files[one.source]).name.lower().endswith(TABLES):
             start, header = header_above(file.text, one.start)
             line = file.text.count("\n", 0, start) + 1
             chosen.setdefault((one.source, start), replace(one, start=start, text=header, line=line))

@@ -30,10 +30,15 @@ KEEP_THAT = re.compile(
     rf"(?is)(?:(?P<text>.+?)[.!,;]\s+)?{OPENING}{POLITE}?{VERB} (?:that|this|it)(?: for me)?{LATER}[.!?]*"
 )
 GREETING = re.compile(r"(?i)(?:hi|hello|hey|thanks|thank you|ok|okay)\b[\w ]{0,12}[.!]\s+")
+A_MEMORY = r"\bmemor(?:ies\b|y(?:\W*$|,? (?:of|that|about|where|number|please)\b| #?\d))"  # and not "the memory leak"
 FORGET = re.compile(
-    rf"(?i){OPENING}(?:{POLITE}|you can )?"
-    r"(?:forget(?: about)?|(?:delete|remove|erase)(?=.*\bmemor(?:y|ies)\b)) (?P<rest>.*)"
+    rf"(?i){OPENING}(?:{POLITE}|you can )?(?:forget(?: about)?|(?:delete|remove|erase)(?=.*{A_MEMORY})) (?P<rest>.*)"
 )
+NEVER_MIND = re.compile(
+    r"(?i)(?:(?:my|the|that) (?:\w+ )?(?:question|message|request|prompt)"
+    r"|(?:what |that )?i (?:just |ever )?(?:asked|wrote))(?: you| before| earlier|,? please)*\W*"
+)
+OF_THE_TASK = re.compile(r"(?i)to (?!always|never).*\b(?:the|it|its|that|this|them|these|those)\b")
 NAMES_ONE = re.compile(r"(?i)(?:that|my|what|where|the (?:fact|memory)|i)\b")
 LIST = re.compile(
     r"(?i)what (?:do you (?:remember|know about me)|have i asked you to remember|are (?:your|my) memories)"
@@ -75,6 +80,8 @@ def _to_keep(turn: TurnReading) -> tuple[str, str]:
     if not (asked := KEEP.fullmatch(request.removesuffix("?"))) or (request.endswith("?") and not asked["polite"]):
         return "", ""
     text = asked["text"]
+    if turn.last_reply and OF_THE_TASK.match(text) and not OWN.search(text):  # "Don't forget to add the imports."
+        return "", ""
     is_order = not request.endswith("?") and (STANDING.match(text) or text.startswith("to "))
     is_clause = sentence_form(text) is Form.DECLARATIVE and not re.match(r"(?i)(?!i )\w+ (?:we|i|you)\b", text)
     is_condition = asked["that"] and re.match(r"(?i)(?:when|whenever|if|because|since)\b", text)
@@ -95,7 +102,7 @@ def _trimmed(text: str) -> str:
 
 def forget_memory(turn: TurnReading) -> Plan[Say | None]:
     """Unless it follows a memory or names one, "forget that" only means "never mind"."""
-    if not (asked := FORGET.fullmatch(turn.text)) or len(segment(turn.text)) > 1:
+    if not (asked := FORGET.fullmatch(turn.text)) or len(segment(turn.text)) > 1 or NEVER_MIND.fullmatch(asked["rest"]):
         return None
     rest, moves = asked["rest"], made(MoveName.MEMORY, "The turn asks to forget something.")
     terms = _terms(rest) - stems("memory fact please")
@@ -113,7 +120,7 @@ def forget_memory(turn: TurnReading) -> Plan[Say | None]:
     else:
         meant = list(turn.memories[-1:])
     if not meant:
-        is_of_memory = re.search(r"(?i)^(?:that (?:i|my)|my)\b|\bmemory\b", rest)
+        is_of_memory = re.search(rf"(?i)^(?:that (?:i|my)|my)\b|(?<!from )(?<!in ){A_MEMORY}", rest)
         return Say(reply("no_such_memory"), moves) if is_of_memory else None
     if len(meant) > 1:
         return Say(reply("which_memory", memories=_list(meant)), moves, grounds=Grounds(sources=tuple(meant)))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from chatbot.files.spreadsheets import TABLES
 from chatbot.messages import Basis, Grounds, Move
 from chatbot.policy.moves.form import forms_of
 from chatbot.policy.moves.length import lengths_of
@@ -26,7 +27,7 @@ BIAS, PER_MARGIN, PER_RELEVANCE = -1.38, 0.157, 0.197
 WANTS_MORE = re.compile(
     r"(?i)\b(?:explain|describe|tell me about|list|compare|summari[sz]e|should|steps|how (?:do|can) i)\b"
 )
-TABLES = (".csv", ".tsv", ".xlsx", ".ods", ".json", ".jsonl")
+RECORDS = (*TABLES, ".json", ".jsonl")
 
 
 def is_lookup(turn: TurnReading, passages: Sequence[Passage]) -> bool:
@@ -35,7 +36,7 @@ def is_lookup(turn: TurnReading, passages: Sequence[Passage]) -> bool:
     if len(asks) != 1 or is_polar(asks[0]) or len(parts_of(asks[0])) > 1 or WANTS_MORE.search(asks[0]):
         return False
     is_shaped = lengths_of(turn) or forms_of(turn) or turn.wants(Intent.WRITE)
-    return not (is_shaped or any(one.name.lower().endswith(TABLES) for one in passages[:1]))
+    return not (is_shaped or any(one.name.lower().endswith(RECORDS) for one in passages[:1]))
 
 
 def quote_answer(
