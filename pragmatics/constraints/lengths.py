@@ -11,10 +11,12 @@ from pragmatics.text.vocabulary import NUMBERS
 ITEMS = (
     "bullet points?|bullets?|points|items|steps|reasons|examples|tips|ideas|ways|options|suggestions|facts|things|names"
 )
-COUNT = rf"\d{{1,5}}|{'|'.join(NUMBERS)}"
+NOT = r"(?:(?:do )?not|never|cannot|(?:do|does|should|must|ca)n['’]?t)(?: \w+){0,3}?"
+COUNT = rf"\d\d?,\d{{3}}|(?<!\d[.,])\d{{1,5}}|{'|'.join(NUMBERS)}"
 BOUNDS = {
-    "most": "under|within|at most|not? (?:more|longer) than|(?:less|fewer) than|up to|max(?:imum)?(?: of)?",
-    "least": "at least|more than|over|no less than|no fewer than|min(?:imum)?(?: of)?",
+    "most": rf"(?:no|{NOT}) (?:(?:more|longer) than|over|beyond|exceed(?:ing)?)"
+    "|under|within|at most|(?:less|fewer) than|up to|max(?:imum)?(?: of)?",
+    "least": rf"(?:no|{NOT}) (?:(?:less|fewer|shorter) than|under)|at least|more than|over|min(?:imum)?(?: of)?",
     "about": "about|around|roughly|approximately",
     "exactly": "exactly",
 }
@@ -108,4 +110,4 @@ def stated_lengths(asked: str) -> Iterator[StatedLength]:
 
 
 def _number(text: str) -> float:
-    return NUMBERS[text.casefold()] if text.casefold() in NUMBERS else int(text)
+    return NUMBERS[text.casefold()] if text.casefold() in NUMBERS else int(text.replace(",", ""))
