@@ -14,6 +14,7 @@ from chatbot.files.rich_text import with_plain_cells
 from chatbot.files.text import MEGABYTE, check_size, plain_line_ends
 
 SUFFIXES = (".xlsx", ".xlsm", ".ods")
+TABLES = (".csv", ".tsv", *SUFFIXES)
 ODS = b"application/vnd.oasis.opendocument.spreadsheet"
 HEADING = "# Sheet: "
 LONGEST_HEADER = 300  # characters

@@ -48,7 +48,9 @@ def files_under(root: Path, own: Path, skipped: Counter[str]) -> Iterator[tuple[
                 waiting += sorted((os.path.join(path, name) for name in os.listdir(path)), reverse=True)
             else:
                 found = os.stat(path)
-                yield path, f"{found.st_mtime_ns} {found.st_ctime_ns} {found.st_size}"
+                # A chmod or a backup moves ctime too, which is no reason to listen to a recording again.
+                touched = 0 if path.lower().endswith(recordings.SUFFIXES) else found.st_ctime_ns
+                yield path, f"{found.st_mtime_ns} {touched} {found.st_size}"
         except (OSError, UnicodeError):
             skipped[Skipped.UNREADABLE] += 1
 

@@ -15,7 +15,7 @@ HEADING = re.compile(r"[^\W\d][\w()/%#-]{0,39}")
 
 def unpack_tables(document: Attachment) -> Attachment:
     """Each row stays on the line where it began, so that a summary can cite it."""
-    if not document.name.lower().endswith((".csv", ".tsv", *spreadsheets.SUFFIXES)):
+    if not document.name.lower().endswith(spreadsheets.TABLES):
         return document
     sheets = re.split(f"(?m)^(?={spreadsheets.HEADING})", document.text)
     return Attachment(document.name, "".join(_texts(one, document.name) or _whole_rows(one) or one for one in sheets))

@@ -76,6 +76,7 @@ def test_a_passage_is_cited_by_its_time(folder, tmp_path, monkeypatch):
     assert "needs grice knowledge add" in run("knowledge", "search", "library").stderr
     assert run("knowledge", "add", notes).exit_code == 0
     assert re.search("by time: 1:(09|10)", run("summarize", notes / "late.wav").stderr)
+    (notes / "late.wav").chmod(0o600)  # which is no reason to listen again
     (hit,) = records("knowledge", "search", "library")
     assert (hit["name"], hit["place"] in ("at 1:09", "at 1:10")) == ("late.wav", True)
 

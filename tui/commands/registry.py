@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from chatbot.messages import Message
+from pragmatics import Role
 from tui.screens.chat import ChatScreen
 from tui.widgets.suggestions import Suggestion
 
@@ -18,6 +19,12 @@ class Call:
     screen: ChatScreen
     argument: str = ""
     selected: Message | None = None
+
+    @property
+    def last_written(self) -> Message | None:
+        """The latest reply that has any text."""
+        messages = reversed(self.screen.conversation.messages)
+        return next((one for one in messages if one.role is Role.ASSISTANT and one.content), None)
 
 
 Run = Callable[[Call], None]

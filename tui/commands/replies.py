@@ -92,8 +92,7 @@ def next_version(call: Call) -> None:
 
 @command("copy", "Copy the reply, or its Nth code block", "[N]", key="ctrl+t")
 def copy(call: Call) -> None:
-    written = (one for one in reversed(call.screen.conversation.messages) if one.role is Role.ASSISTANT and one.content)
-    message = _target(replace(call, selected=call.selected or next(written, None)), Role.ASSISTANT)
+    message = _target(replace(call, selected=call.selected or call.last_written), Role.ASSISTANT)
     view = call.screen.transcript.view_of(message.id)
     text = message.said if view and view.english else message.shown
     what = "the message" if call.selected else "the reply"

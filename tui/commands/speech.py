@@ -18,9 +18,9 @@ def speak(call: Call) -> None:
     screen = call.screen
     if _speaking.pop(screen, None):
         return
-    written = (one for one in reversed(screen.conversation.messages) if one.role is Role.ASSISTANT and one.content)
-    if not (message := call.selected or next(written, None)):
+    if not (message := call.selected or call.last_written):
         raise GriceError("There is no reply to say yet.")
+    translation = message.translation if message.role is Role.ASSISTANT else None
     text, turn = message.shown if message.translation else message.said, object()
     _speaking[screen] = turn
 
@@ -33,7 +33,7 @@ def speak(call: Call) -> None:
                 raise CancelledError
 
         try:
-            say(text, message.translation.language if message.translation else language_of(text), until_stopped)
+            say(text, translation.language if translation else language_of(text), until_stopped)
         finally:
             if _speaking.get(screen) is turn:
                 del _speaking[screen]

@@ -9,18 +9,18 @@ from tui.commands.registry import Call, command
 from tui.screens.passage import Listing
 
 
-@command("tools", "List the tools that the model can call")
+@command("tools", "List the tools")
 def tools(call: Call) -> None:
     screen, toolbox = call.screen, call.screen.model.worker.toolbox
 
     def work(report: Reporter) -> Callable[[], object]:
         from chatbot.tools import FOR_THE_MODEL
 
-        lines = []
+        lines, own = [], "built in" if screen.model.settings.tools else "built in, by rule"
         if screen.conversation.store.private:
             toolbox.stop_logging()
         for tool in [*FOR_THE_MODEL, *(one for one in toolbox.tools(report, retry=True) if one.needs_approval)]:
-            state = "built in" if not tool.needs_approval else "allowed" if toolbox.allows(tool.name) else "asks first"
+            state = own if not tool.needs_approval else "allowed" if toolbox.allows(tool.name) else "asks first"
             lines.append(
                 textwrap.shorten(f"{tool.name} ({state}): {tool.description.partition('. ')[0]}", 130, placeholder="…")
             )
