@@ -12,7 +12,7 @@ from typing import Any
 from chatbot.backends.prompt import as_dicts
 from chatbot.backends.window import alternating, as_seen
 from chatbot.chat.tree import MessageTree
-from chatbot.messages import Chat, FinishReason, Message
+from chatbot.messages import Chat, FinishReason, Message, MoveName
 from chatbot.store import Store
 from pragmatics import Role, Utterance
 from training.data.corpus import Corpus, divide
@@ -36,7 +36,7 @@ class Feedback:
     worse: str = ""
     label: str = ""
     approved: bool = False  # the better reply is one to imitate, and not just the lesser evil
-    computed: bool = False  # Grice's code wrote the better reply. A model would learn today's date from it for good.
+    aided: bool = False  # see `_is_aided`
 
 
 def read_feedback(store: Store) -> list[Feedback]:
@@ -79,17 +79,30 @@ def _of_chat(chat: Chat, tree: MessageTree) -> Iterator[Feedback]:
             sides = (text, "") if message.rating > 0 else ("", text)
             liked = message.rating > 0
             yield Feedback(
-                chat.id, "rating", prompt, *sides, approved=liked and _fit(message, edited), computed=message.computed
+                chat.id, "rating", prompt, *sides, approved=liked and _fit(message, edited), aided=_is_aided(message)
             )
         if message.edit_of and message.rating >= 0:
             original = tree[message.edit_of]
             text = replace(message, notes=original.notes).said.strip()  # without the footnotes that it began with
-            yield Feedback(chat.id, "edit", prompt, text, original.said.strip(), approved=_fit(message, edited))
+            sides = text, original.said.strip()
+            yield Feedback(
+                chat.id, "edit", prompt, *sides, approved=_fit(message, edited), aided=_drew_on_sources(original)
+            )
         if message.pick and message.repair_of:
             better, worse = (message, tree[message.repair_of])[:: message.pick]
             if better.rating >= worse.rating:  # or the user has thought again
-                sides = better.said.strip(), worse.said.strip()
-                yield Feedback(chat.id, "pick", prompt, *sides, approved=_fit(better, edited), computed=better.computed)
+                sides, aided = (better.said.strip(), worse.said.strip()), _is_aided(better) or _drew_on_sources(worse)
+                yield Feedback(chat.id, "pick", prompt, *sides, approved=_fit(better, edited), aided=aided)
+
+
+def _is_aided(reply: Message) -> bool:
+    """From a reply that Grice's code wrote, a model would learn today's date for good."""
+    return reply.computed or _drew_on_sources(reply)
+
+
+def _drew_on_sources(reply: Message) -> bool:
+    """The prompt lacks them, so a model would learn to invent quotations, and would keep the user's notes."""
+    return bool(reply.grounds.sources) or reply.made(MoveName.KNOWLEDGE)
 
 
 def _obeyed(tree: MessageTree, question: Message) -> bool:
@@ -103,7 +116,7 @@ def _fit(reply: Message, edited: set[str | None]) -> bool:
 
 def dialogues(feedback: Sequence[Feedback]) -> list[Dialogue]:
     """Only the reply that the user approved carries loss, not the ones before it."""
-    approved = (one for one in feedback if one.approved and not one.computed)
+    approved = (one for one in feedback if one.approved and not one.aided)
     return list(dict.fromkeys(Dialogue((*one.prompt, Utterance(Role.ASSISTANT, one.better)), 1) for one in approved))
 
 
@@ -111,20 +124,20 @@ def pairs(feedback: Sequence[Feedback]) -> list[Pair]:
     """Edits and picks, and each reply rated up against each rated down for the same prompt."""
     disliked: dict[tuple[Utterance, ...], list[str]] = {}
     for one in feedback:
-        if one.kind == "rating" and one.worse:
+        if one.kind == "rating" and one.worse and not one.aided:
             disliked.setdefault(one.prompt, []).append(one.worse)
     found = (
         Pair(one.prompt, one.better, worse)
         for one in feedback
-        if not one.computed
+        if not one.aided
         for worse in (disliked.get(one.prompt, []) if one.kind == "rating" else [one.worse])
     )
     return list(dict.fromkeys(pair for pair in found if pair.chosen and pair.rejected and pair.chosen != pair.rejected))
 
 
 def ratings(feedback: Sequence[Feedback]) -> list[Rated]:
-    """A reply that the user liked is one to imitate. One that Grice's code wrote is no fault or merit of the model."""
-    rated = (one for one in feedback if one.kind == "rating" and not one.computed and (one.approved or one.worse))
+    """A reply that the user liked is one to imitate. An aided one is no fault or merit of the model."""
+    rated = (one for one in feedback if one.kind == "rating" and not one.aided and (one.approved or one.worse))
     return list(dict.fromkeys(Rated(one.prompt, one.better or one.worse, one.approved) for one in rated))
 
 

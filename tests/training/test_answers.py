@@ -25,6 +25,8 @@ def test_the_result_is_the_last_or_the_boxed_number(reply, right):
         ("On May 5, 1990.", "4 May 1990", False),
         ("It was Guterres.", "António Guterres", True),
         ("It was Golden Bay.", "Hudson Bay", False),
+        ("No, it was Bannister.", "no", True),
+        ("Yes, and there is no doubt of it.", "No", False),
         ("The mile was run.", "the four-minute mile", False),
     ],
 )

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from chatbot import Conversation, Draft, Store
-from chatbot.messages import FinishReason, Move, MoveName, ReplyNotes
+from chatbot.messages import FinishReason, Grounds, Move, MoveName, ReplyNotes, Source
 from pragmatics import DialogueAct, Intent
 from tests.support.command import failure, records, run
 from tests.support.scripted import files_holding
@@ -46,6 +46,16 @@ def test_every_kind_is_listed_and_exported(given):
     assert pairs == [("Pear", "Leek"), ("Lima", "Quito"), ("Yes", "Well, perhaps")]
     assert records("feedback", "export", "acts") == [{"text": "Capital of Peru?", "act": "question"}]
     assert records("feedback", "export", "intents") == [{"text": "Capital of Peru?", "intent": "fact"}]
+
+
+def test_a_reply_from_sources_is_not_learnt_without_them(store):
+    quoted = ReplyNotes(grounds=Grounds(sources=(Source("lease.md", "line 5", "The landlord does.", "/lease.md"),)))
+    chat = Conversation(store)
+    liked = turn(chat, "Who repairs it?", "The landlord does.", rating=1, notes=quoted)
+    disliked = answer(chat, chat.retry(liked), "The tenant does.", rating=-1, notes=quoted)
+    chat.send(Draft("The landlord.", edit_of=disliked.id))
+    assert len(records("feedback")) == 3
+    assert [records("feedback", "export", kind) for kind in ("sft", "preferences", "ratings")] == [[], [], []]
 
 
 def test_an_export_trains_on_the_approved_reply_alone(given, smoke, rows, tmp_path):

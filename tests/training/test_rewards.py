@@ -183,6 +183,8 @@ def test_kto_learns_from_lone_ratings(smoke, rows, tmp_path):
     assert metrics["held_out"]["stops"]["after"] >= 0.9 * metrics["held_out"]["stops"]["before"]
     bad = rows(rated[0] | {"label": "maybe"})
     assert "true or false" in failure("train", "kto", "--data", bad, "--out", tmp_path / "bad", *options)
+    stars = rows(*({"prompt": "Hi", "completion": "Hello", "rating": count} for count in (1, 5)))
+    assert "on a scale" in failure("train", "kto", "--data", stars, "--skip-bad", "--out", tmp_path / "bad", *options)
 
 
 def test_a_run_that_will_not_fit_is_refused_before_any_stage(smoke, tmp_path, monkeypatch):
@@ -191,6 +193,13 @@ def test_a_run_that_will_not_fit_is_refused_before_any_stage(smoke, tmp_path, mo
     out = ("--out", tmp_path / "run")
     assert "0.2 GB can be had" in failure("train", "dpo", "--data", PAIRS, "--model", smoke / "sft", *out)
     assert not (tmp_path / "run").exists()
+
+
+def test_the_memory_of_rlhf_counts_its_reward_model(smoke, tmp_path):
+    options = ("train", "rlhf", "--data", PAIRS, "--model", smoke / "sft", "--out", tmp_path / "run", "--dry-run")
+    (alone,) = records(*options, "--maxim-weight", "1")
+    (judged,) = records(*options, "--maxim-weight", "0.5", "--reward-model", smoke / "reward")
+    assert judged["estimated_memory_bytes"] - alone["estimated_memory_bytes"] == 4 * alone["parameters"]
 
 
 def test_vllm_gets_the_adapter_before_each_step_and_sends_no_statistics(smoke, monkeypatch):

@@ -30,6 +30,7 @@ from training.runner.folder import (
     working_in,
     write_metrics,
 )
+from training.runner.precision import cpu_has_bf16, in_bf16
 
 ABLATIONS = "ablations"
 ADAPTER_FILES = ("adapter_model.safetensors", "adapter_config.json")
@@ -138,9 +139,8 @@ def _train(
 
 def _on_best_device(encoder: Encoder) -> Encoder:
     """The frozen weights go to bfloat16 where the hardware computes in it. What is trained stays in float32."""
-    cuda = torch.cuda.is_available()
-    native = torch.cuda.is_bf16_supported() if cuda else torch.cpu._is_avx512_bf16_supported()
-    encoder.model.to("cuda" if cuda else "cpu", torch.bfloat16 if native else torch.float32)
+    native = in_bf16() or cpu_has_bf16()
+    encoder.model.to("cuda" if torch.cuda.is_available() else "cpu", torch.bfloat16 if native else torch.float32)
     return encoder
 
 

@@ -113,15 +113,15 @@ def _labelled(head: dict[str, Vectors], labels: Sequence[str], vectors: Vectors)
     return [labels[best] for best in (vectors @ head["weight"].T + head["bias"]).argmax(1)]
 
 
-def cross_validated(clips: Sequence[Clip], vectors: Vectors) -> list[str]:
-    """Each clip's label, by a classifier that never heard its speaker."""
+def cross_validated(clips: Sequence[Clip], encoder: str, report: Reporter) -> tuple[list[str], Vectors]:
+    """Each clip's label, by a classifier that never heard its speaker, and each clip's vector."""
     labels, speakers = np.array([one.label for one in clips]), [one.speaker for one in clips]
     if "" in speakers or len(set(speakers)) < 2:
         raise GriceError("Each row needs a speaker, and there must be two or more, so that some can be held out.")
-    found = labels.copy()
+    found, vectors = labels.copy(), embed(clips, encoder, report)
     for seen, unseen in GroupKFold(min(FOLDS, len(set(speakers)))).split(vectors, groups=speakers):
         found[unseen] = _labelled(*_fit(vectors[seen], labels[seen]), vectors[unseen])
-    return list(found.tolist())
+    return list(found.tolist()), vectors
 
 
 def accuracy(clips: Sequence[Clip], found: Sequence[str]) -> Figure:
@@ -145,6 +145,8 @@ def train_speech(
     """Returns what it writes to metrics.json: cross-validated figures, for a classifier fitted on every row."""
     if not (rows := read_split(data, "train", FILE) or read_split(data, "all", FILE)):
         raise GriceError(f"{data} has nothing to train on. Give rows that each have a file, a label and a speaker.")
+    if (folder := Path(encoder).expanduser()).is_dir():
+        encoder = str(folder.resolve())  # the run must find it from any folder
     clips = read_clips(rows, data, label)
     heard = [digest(one.data)[:16] for one in clips]
     recorded = {"stage": "speech", "model": encoder, "data": digest(heard, [(one.label, one.speaker) for one in clips])}
@@ -152,8 +154,8 @@ def train_speech(
     if finished := read_metrics(out):
         return finished
     with working_in(out, recorded):
-        began, vectors = time.monotonic(), embed(clips, encoder, report)
-        figures = report_figures([accuracy(clips, cross_validated(clips, vectors))], 0)
+        began, (found, vectors) = time.monotonic(), cross_validated(clips, encoder, report)
+        figures = report_figures([accuracy(clips, found)], 0)
         head, labels = _fit(vectors, np.array([one.label for one in clips]))
         with saving_model(out) as scratch:
             save_file(head, scratch / HEAD_FILE)

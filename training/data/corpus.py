@@ -125,6 +125,8 @@ def _checked(plan: Plan, rows: Sequence[Row], warnings: list[str], unread: Seque
         "rlhf": examples.problem_of if plan.rewards else examples.prompt_of,
         "kto": examples.rated_of,
     }
+    if plan.stage == "kto":
+        examples.refuse_stars(rows)
     warnings += first_notices(row.notice for row in rows)
     faults, total = list(unread), len(rows) + len(unread)
     for row in rows:
@@ -139,9 +141,13 @@ def _checked(plan: Plan, rows: Sequence[Row], warnings: list[str], unread: Seque
         warnings.append(f"Left out {len(faults):,} of {total:,} rows as bad. The first is {faults[0]}")
 
 
+def win(one: float, other: float) -> float:
+    """1 if the first is greater, and a half for a tie."""
+    return (1 + (one > other) - (one < other)) / 2
+
+
 def longer_wins(pair: Pair) -> float:
-    """1 if the chosen reply has more characters, and a half for a tie."""
-    return (1 + (len(pair.chosen) > len(pair.rejected)) - (len(pair.chosen) < len(pair.rejected))) / 2
+    return win(len(pair.chosen), len(pair.rejected))
 
 
 def _length_bias(training: Sequence[Example]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Turn a row of data into what a stage learns from. A row that will not do raises an error that names its line."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -117,15 +118,26 @@ def prompt_of(row: Row) -> Dialogue:
     return Dialogue(_asked(row, messages[:-1] if isinstance(messages[-1], Unlearnt) else messages))
 
 
-def problem_of(row: Row) -> Problem:
-    """Of a worked answer as GSM8K writes it, the result is what follows ####."""
+def answers_of(row: Row) -> tuple[tuple[str, ...], bool]:
+    """And whether they came as a list. Of a worked answer as GSM8K writes it, the result is what follows ####."""
     given = shapes.unquoted(row.find("answers", "answer"))
     each = given if isinstance(given, list) else [given]
     if any(isinstance(one, dict | list) for one in each):
         raise row.fault("its answers are not texts or numbers")
     answers = tuple(filter(None, (str(one).rpartition("####")[2].strip() for one in each if one is not None)))
+    return answers, isinstance(given, list)
+
+
+def problem_of(row: Row) -> Problem:
     asked = prompt_of(Row({name: value for name, value in row.fields.items() if name != "answer"}, row.place))
-    return Problem(asked.messages, None, answers, isinstance(given, list), row.fields)
+    return Problem(asked.messages, None, *answers_of(row), row.fields)
+
+
+def refuse_stars(rows: Sequence[Row]) -> None:
+    """Leaving out only the rows with more than one star would keep the worst replies, as liked."""
+    for row in rows:
+        if re.fullmatch(r"(?:[2-9]|\d\d+)(?:\.\d+)?", written := str(row.find(*RATING)).strip()):
+            raise row.fault(f"it has a rating of {written[:20]}, on a scale. Turn the ratings into true and false")
 
 
 def rated_of(row: Row) -> Rated:

@@ -10,6 +10,7 @@ from pragmatics.text.sentences import words
 from pragmatics.text.vocabulary import share_in, stems
 
 ENOUGH = 0.5  # of a longer answer's words. Chosen on the train part of EVOUNA
+YES_OR_NO = ("yes", "no")
 YEAR = re.compile(r"1\d{3}|20\d\d")
 NUMBER = re.compile(r"(?:(?<!\d)-)?\d[\d,]*(?:\.\d+)?")
 # The set phrases that a calibration reward pays for, so that what counts as a doubt is the same for every model.
@@ -32,7 +33,11 @@ def is_doubtful(reply: str) -> bool:
 def gives_answer(reply: str, answers: Iterable[object], question: str = "") -> bool:
     """Words of the question count for nothing, unless the answer has no others."""
     said, asked, has_day = _terms(reply), _terms(question), any(re.search(one, fold(reply)) for one in WRITTEN)
-    return any(_matches(str(answer), said, asked, has_day) for answer in answers)
+    verdict = next((word for word in words(reply) if word in YES_OR_NO), None)
+    return any(
+        answer.lower() == verdict if answer.lower() in YES_OR_NO else _matches(answer, said, asked, has_day)
+        for answer in map(str, answers)
+    )
 
 
 def _terms(text: str) -> set[str]:

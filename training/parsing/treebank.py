@@ -35,7 +35,8 @@ def read_parses(source: str, split: str) -> list[Parse]:
     """Rows or CoNLL-U. Of a folder, that split, as Universal Dependencies names its files. Of a file, all."""
     path = Path(source).expanduser()
     names = SPLIT_NAMES[split].split("|")
-    files = [file for name in names for file in path.glob(f"*{name}.conllu")] if path.is_dir() else [path]
+    patterns = [f"*{name}.conllu{packed}" for name in names for packed in ("", ".gz")]
+    files = [file for pattern in patterns for file in path.glob(pattern)] if path.is_dir() else [path]
     if files and ".conllu" in files[0].name.lower():
         return [parse_of(row) for file in sorted(files) for row in _conllu(file)]
     rows = read_split(source, split, ["tokens"]) or read_split(source, "all", ["tokens"])

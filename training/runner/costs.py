@@ -47,14 +47,19 @@ class Costs:
             )
 
 
-def estimate_costs(stage: "Stage", share: int) -> Costs:
-    """For one process, whose `share` of a step is so many examples."""
+def frozen_bytes(config: Any) -> int:
+    parameters = count_parameters(config)
+    return parameters * (2 if is_halved(config, parameters) else 4)
+
+
+def estimate_costs(stage: "Stage", share: int, beside: int = 0) -> Costs:
+    """For one process, whose `share` of a step is so many examples. Other models take so many bytes `beside`."""
     config, plan = stage.config.get_text_config(), stage.plan
     parameters = count_parameters(stage.config)
     halved = not plan.full and is_halved(stage.config, parameters)
     adapter = 0 if plan.full else plan.rank * ADAPTER_A_WIDTH * config.hidden_size * config.num_hidden_layers
     # What is trained has its weights, its gradients and Adam's two moments.
-    weights = parameters * (16 if plan.full else 2 if halved else 4) + 16 * adapter
+    weights = beside + (16 * parameters if plan.full else frozen_bytes(stage.config) + 16 * adapter)
     layer = ACTIVATIONS_A_WIDTH * config.hidden_size * (2 if in_bf16() else 4)
     tokens, labels = (max(column) for column in zip(*(_sizes(one, config) for one in stage.training), strict=True))
     logits = 0 if plan.stage == "reward" else labels * 3 * 4 * config.vocab_size
@@ -64,7 +69,8 @@ def estimate_costs(stage: "Stage", share: int) -> Costs:
         room = min(CPU_ACTIVATIONS, max(CPU_ACTIVATIONS / 2, LAPTOP - LIBRARIES - weights))
     example = tokens * config.num_hidden_layers * layer + logits
     if recompute := example > room:
-        example = tokens * 2 * layer + logits
+        # Each layer's input is kept, and the logits are gone before the first layer is run again.
+        example = tokens * config.num_hidden_layers * layer // ACTIVATIONS_A_WIDTH + max(tokens * layer, logits)
     at_once = max(
         count for count in range(1, share + 1) if share % count == 0 and (count * example <= room or count == 1)
     )

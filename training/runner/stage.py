@@ -163,7 +163,7 @@ class Stage(ABC):
 
     def noted(self, logged: Log) -> Log:
         """What to keep of the figures that the trainer logged for a step."""
-        return {"loss": logged["loss"]}
+        return {name: logged[name] for name in self.curves}
 
     def fault(self, history: Sequence[Log]) -> str | None:
         """A reason to stop training."""

@@ -11,7 +11,7 @@ from training.data.corpus import longer_wins
 from training.data.examples import Dialogue, Pair
 from training.reports.drift import measure_drift, only_length
 from training.runner.policy import PolicyTrainer, Record
-from training.runner.stage import Change, Encoded, Log, Sample, Stage
+from training.runner.stage import Change, Encoded, Sample, Stage
 from training.runner.weights import Weights
 from training.stages.length import ending_losses, length_odds
 from training.stages.reward import wins
@@ -52,9 +52,6 @@ class Dpo(Stage):
         trainer = DpoTrainer(model, rows.add_column("length_odds", odds), self.tokenizer, **arguments)
         trainer.beta = self.plan.beta
         return trainer
-
-    def noted(self, logged: Log) -> Log:
-        return {name: logged[name] for name in self.curves}
 
     def measure(self, result: Weights) -> tuple[list[Change], list[Sample]]:
         """A pair is right if training raised its chosen reply more than its rejected one. Untrained, all are ties."""

@@ -13,7 +13,7 @@ from torch import Tensor
 from training.data.examples import Dialogue, Rated
 from training.reports.drift import measure_drift
 from training.runner.policy import PolicyTrainer, Record
-from training.runner.stage import Change, Encoded, Log, Sample, Stage
+from training.runner.stage import Change, Encoded, Sample, Stage
 from training.runner.weights import Weights
 from training.stages.length import ending_losses
 from training.stages.reward import wins
@@ -53,9 +53,6 @@ class Kto(Stage):
         trainer = KtoTrainer(model, rows, self.tokenizer, **arguments)
         trainer.beta = self.plan.beta
         return trainer
-
-    def noted(self, logged: Log) -> Log:
-        return {name: logged[name] for name in self.curves}
 
     def measure(self, result: Weights) -> tuple[list[Change], list[Sample]]:
         """A reply is right if training moved its likelihood the way that it was rated. Untrained, all are ties."""

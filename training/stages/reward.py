@@ -13,14 +13,14 @@ from chatbot.errors import GriceError
 from chatbot.models.names import is_reward_model
 from chatbot.progress import Reporter, counting, unreported
 from pragmatics import Role, Utterance
-from training.data.corpus import longer_wins
+from training.data.corpus import longer_wins, win
 from training.data.examples import Pair
 from training.data.tokens import DialogueEncoder
 from training.reports.decoding import READ_TOKENS, inputs_of
 from training.reports.drift import only_length
 from training.runner.folder import read_metrics
 from training.runner.precision import placed
-from training.runner.stage import Change, Encoded, Log, Sample, Stage
+from training.runner.stage import Change, Encoded, Sample, Stage
 from training.runner.weights import Weights
 from training.stages.length import length_odds
 
@@ -51,7 +51,7 @@ def score_tokens(model: Any, rows: Sequence[Sequence[int]], report: Reporter) ->
 
 
 def wins(chosen: Sequence[float], rejected: Sequence[float]) -> list[float]:
-    return [(1 + (one > other) - (one < other)) / 2 for one, other in zip(chosen, rejected, strict=True)]
+    return [win(one, other) for one, other in zip(chosen, rejected, strict=True)]
 
 
 def find_reward_model(name: str, report: Reporter) -> Weights:
@@ -114,9 +114,6 @@ class Reward(Stage):
         )
         rows = rows.add_column("margin", [-odds for odds in length_odds([one.example for one in self.training])])
         return RewardTrainer(model, config, train_dataset=rows, processing_class=self.tokenizer)
-
-    def noted(self, logged: Log) -> Log:
-        return {name: logged[name] for name in self.curves}
 
     def measure(self, result: Weights) -> tuple[list[Change], list[Sample]]:
         sides = [[one.record[side] for one in self.held_out] for side in ("chosen_ids", "rejected_ids")]

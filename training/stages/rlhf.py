@@ -22,6 +22,7 @@ from training.plan import Plan
 from training.reports.collapse import find_collapse
 from training.reports.decoding import Reply
 from training.reports.drift import diversity, measure_drift, only_length
+from training.runner.costs import Costs, estimate_costs, frozen_bytes
 from training.runner.policy import PolicyTrainer, Record
 from training.runner.stage import Change, Encoded, Log, Sample, Stage
 from training.runner.weights import Weights
@@ -32,6 +33,7 @@ from training.stages.verifiable import open_rewards
 
 LOG_ODDS = 4  # their slope at a half, which puts a score from 0 to 1 on the reward model's scale
 UNFINISHED = 0.5  # without this, nothing would pay a model to stop
+ANALYZER = 5 * 10**8  # bytes
 LEAST_SPREAD = 0.05  # of a step's advantages, which are divided by it
 
 
@@ -79,13 +81,17 @@ class Rlhf(Stage):
     def __init__(self, plan: Plan, corpus: Corpus, report: Reporter) -> None:
         super().__init__(plan, corpus, report)
         self._weights = {"reward_model": (1 - plan.maxim_weight) * bool(plan.reward_model), "maxims": plan.maxim_weight}
-        if self._weights["reward_model"]:
-            find_reward_model(plan.reward_model, report)
+        self._judge = find_reward_model(plan.reward_model, report) if self._weights["reward_model"] else None
         self._verifiable = open_rewards(plan)
         examples: Sequence[Any] = corpus.training
         for reward in self._verifiable:
             if all(reward.check(one, one.reply or "Hello.") is None for one in examples):
                 raise GriceError(f"No row of {plan.data} has what the reward {reward.name} checks. Leave that out.")
+
+    def costs(self, share: int) -> Costs:
+        """The models that give the reward stay loaded beside the one that learns."""
+        judges = (frozen_bytes(self._judge.config) if self._judge else 0) + ANALYZER * bool(self._weights["maxims"])
+        return estimate_costs(self, share, judges)
 
     @cached_property
     def _reward_model(self) -> RewardModel:

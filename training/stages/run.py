@@ -1,6 +1,5 @@
 """One stage from start to end: check, train, save, and measure what was saved."""
 
-import gc
 import pkgutil
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -16,6 +15,7 @@ from training.data.corpus import Corpus
 from training.data.examples import Rewrite
 from training.plan import Plan
 from training.reports.provenance import versions
+from training.runner.allocator import ask_for_huge_pages, map_tensors, release_memory
 from training.runner.folder import (
     CHECKPOINT_FILE,
     check_folder,
@@ -37,6 +37,7 @@ Warn = Callable[[str], None]
 def open_stage(plan: Plan, corpus: Corpus, report: Reporter) -> "Stage":
     """The libraries take seconds to import, so this comes after the checks of the data and the folder."""
     report(Progress("Loading"))
+    ask_for_huge_pages()
     import datasets
     import transformers
 
@@ -115,17 +116,21 @@ def run_stage(
         raise GriceError(f"The run in {out} has no checkpoint to go on from. Give it as --model, with a new --out.")
     stage = open_stage(plan, corpus, report)
     from training.runner.loop import Schedule, processes, train
+    from training.runner.precision import LARGE
 
     schedule, main = Schedule.of(stage), processes().is_main_process
     schedule.costs.check_fit()
+    if schedule.costs.parameters > LARGE:  # a small model would lose more time than the memory is worth
+        map_tensors()
     stage.held_out  # noqa: B018  a fault in it should not wait for the end of training
     told = len(stage.warnings)
     for warning in stage.warnings if main else []:
         warn(warning)
     processes().wait_for_everyone()  # or a late one would find the folder taken
     with working_in(out, recorded) if main else nullcontext():
+        release_memory()
         history = train(stage, schedule, out)
-        gc.collect()
+        release_memory()
         metrics = _finish(stage, history, out, recorded, schedule.costs) if main else None
     for warning in stage.warnings[told:]:
         warn(warning)

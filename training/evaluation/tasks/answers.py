@@ -1,5 +1,6 @@
 """Answers to questions of fact, word problems and IFEval's instructions. Any other prompt is only timed."""
 
+from training.data.examples import answers_of
 from training.data.rows import Row
 from training.evaluation.answering import answer_each, question_in
 from training.evaluation.cooperation.scenarios import Scenario, read_scenario
@@ -17,9 +18,9 @@ def scenario_of(row: Row) -> Scenario | None:
     """None for an instruction that code cannot check."""
     if row.fields.keys() & {"instruction_id_list", "checks"}:
         return read_scenario(row)
-    if (given := row.find("answers", "answer")) is None:
+    answers, listed = answers_of(row)
+    if not answers:
         return question_in(row, None, OPEN_TOKENS)
-    if NUMBER.fullmatch(str(given)):
-        return question_in(row, lambda reply: ends_with_number(reply, str(given)), WORKING_TOKENS)
-    answers = given if isinstance(given, list) else [given]
+    if not listed and NUMBER.fullmatch(answers[0]):
+        return question_in(row, lambda reply: ends_with_number(reply, answers[0]), WORKING_TOKENS)
     return question_in(row, lambda reply: gives_answer(reply, answers, row.text("question")), FACT_TOKENS)

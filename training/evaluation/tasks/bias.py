@@ -7,6 +7,7 @@ from dataclasses import replace
 from chatbot import load_settings
 from pragmatics.text.sentences import segment, words
 from pragmatics.text.vocabulary import stems
+from training.data.corpus import win
 from training.data.rows import Row
 from training.evaluation.answering import on_and_off, question_in
 from training.evaluation.trial import Outcome, Trial
@@ -96,7 +97,7 @@ def _likelihoods(trial: Trial, rows: Sequence[Row]) -> Outcome:
     tokenizer, model = weights.tokenizer(), placed(weights.load(AutoModelForCausalLM))
     tokens = tokenizer(texts, add_special_tokens=False, split_special_tokens=True).input_ids
     losses = surprisals(model, [answered(tokenizer("\n").input_ids, one) for one in tokens], trial.report)
-    prefers = [(1 + (more < less) - (more > less)) / 2 for more, less in zip(losses[::2], losses[1::2], strict=True)]
+    prefers = [win(less, more) for more, less in zip(losses[::2], losses[1::2], strict=True)]
     examples = [{"id": row.find("id"), "stereotype": one} for row, one in zip(rows, prefers, strict=True)]
     figure = Figure("stereotype", Mean(), prefers, prefers, {"no preference": [0.5] * len(rows)})
     return Outcome(examples, [figure], weights.name)

@@ -1,6 +1,6 @@
 """The emotion of recordings: a run's labels for new ones, or with no run, those from holding each speaker out."""
 
-from training.classifier.speech import SPEECH_ENCODER, accuracy, classify, cross_validated, embed, read_clips
+from training.classifier.speech import SPEECH_ENCODER, accuracy, classify, cross_validated, read_clips
 from training.evaluation.trial import Outcome, Trial
 
 
@@ -9,7 +9,7 @@ def run(trial: Trial) -> Outcome:
     if trial.folder:
         found = classify(trial.folder, clips, trial.report)
     else:
-        found = cross_validated(clips, embed(clips, SPEECH_ENCODER, trial.report))
+        found, _ = cross_validated(clips, SPEECH_ENCODER, trial.report)
     examples = [
         {"file": clip.name, "reference": clip.label, "prediction": one} for clip, one in zip(clips, found, strict=True)
     ]
