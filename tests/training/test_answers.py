@@ -5,7 +5,8 @@ import json
 import pytest
 
 from tests.support.command import failure, records
-from training.evaluation.tasks import code
+from training.data.rows import Row
+from training.evaluation.tasks import answers, code
 from training.metrics.matching import ends_with_number, gives_answer
 
 
@@ -40,6 +41,11 @@ def test_an_answer_is_matched_as_a_person_would(reply, answer, right):
 def test_code_passes_only_by_getting_through_its_tests(monkeypatch, body, right):
     monkeypatch.setattr(code, "TEST_TIMEOUT_S", 10 if right else 1)
     assert code.passes(f"Here:\n```python\ndef f(x):\n    {body}\n```\nDone.", "assert f(2) == 4") is right
+
+
+def test_a_worked_answer_is_judged_by_its_result():
+    scenario = answers.scenario_of(Row({"question": "How many eggs?", "answer": "2 * 9 = 18 eggs\n#### 18"}, "row 1"))
+    assert [scenario.check(reply) for reply in ("Twice nine makes 18.", "2 * 9 = 18 eggs, so 20.")] == [[], ["wrong"]]
 
 
 def test_a_real_model_is_scored_and_timed(small_settings, tmp_path):

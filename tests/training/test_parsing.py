@@ -1,3 +1,4 @@
+import gzip
 import itertools
 
 import torch
@@ -6,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.support.command import failure, records, run
 from training.parsing.network import RecursiveParser
-from training.parsing.treebank import LEFT, RIGHT, SHIFT, Parse, oracle
+from training.parsing.treebank import LEFT, RIGHT, SHIFT, Parse, oracle, read_parses
 from tui.render.trees import draw_tree
 
 TRANSITIONS = [(SHIFT, ""), (LEFT, "a"), (LEFT, "b"), (RIGHT, "a")]
@@ -32,6 +33,13 @@ def test_any_parse_is_a_tree_that_training_scores_in_the_same_way(words, seed):
 
 def test_crossing_arcs_and_cycles_have_no_transitions():
     assert [oracle(Parse("abc", heads, "rrr")) for heads in ([3, 0, 2], [2, 1, 0], [0, 0, 2])] == [None] * 3
+
+
+def test_a_folder_gives_its_split_though_it_is_gzipped(tmp_path):
+    for split, word in (("train", "Go"), ("test", "Stop")):
+        line = f"1\t{word}\t_\t_\t_\t_\t0\troot\t_\t_\n"
+        (tmp_path / f"en-ud-{split}.conllu.gz").write_bytes(gzip.compress(line.encode()))
+    assert [list(one.words) for one in read_parses(str(tmp_path), "test")] == [["Stop"]]
 
 
 def test_it_learns_from_conllu_and_draws_a_tree(tmp_path):

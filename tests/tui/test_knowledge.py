@@ -32,6 +32,16 @@ async def test_a_source_is_added_cited_opened_and_removed(app, tmp_path, setting
         assert files_holding(settings.home, "950 pounds") == []
 
 
+async def test_a_recording_that_is_not_searched_is_named(app, tmp_path):
+    (notes := tmp_path / "notes").mkdir()
+    async with app(analyze=ScriptedAnalyzer, size=(130, 30)) as user:
+        await user.enter(f"/knowledge add {notes}")
+        await user.sees("Added")
+        (notes / "talk.wav").write_bytes(b"RIFF\0\0\0\0WAVEfmt " + bytes(100))
+        await user.enter("/knowledge search the rent")
+        await user.sees("talk.wav is not searched")
+
+
 async def test_a_memory_is_kept_listed_and_forgotten(app, settings):
     async with app(analyze=ScriptedAnalyzer) as user:
         await user.ask("Remember that I keep quaggas")

@@ -21,7 +21,7 @@ def in_background(screen: ChatScreen, work: Callable[[Reporter], Callable[[], ob
         if not app.is_running:
             raise CancelledError
         if progress.warning:
-            app.call_from_thread(screen.tell, progress.warning)
+            app.call_from_thread(screen.warn, progress.warning)
         elif progress.total and time.monotonic() - told > TOLD_EVERY_S:
             told, state = time.monotonic(), progress.detail or f"{progress.done / progress.total:.0%}"
             app.call_from_thread(screen.tell, f"{progress.label}: {state}")

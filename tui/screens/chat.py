@@ -109,6 +109,9 @@ class ChatScreen(Screen[None]):
     def tell(self, text: str) -> None:
         self.notify(one_line(text), markup=False, timeout=3)
 
+    def warn(self, text: str) -> None:
+        self.notify(one_line(text), severity="warning", markup=False, timeout=15)
+
     def _complain(self, text: str, seconds: float = 8) -> None:
         self.notify(one_line(text), severity="error", markup=False, timeout=seconds)
 
@@ -196,14 +199,14 @@ class ChatScreen(Screen[None]):
 
     def on_chat_screen_analyzed(self) -> None:
         if self.analyst.failure:
-            self.notify(one_line(self.analyst.state), severity="warning", markup=False, timeout=8)
+            self.warn(self.analyst.state)
         self.redraw()
         self.read_ahead.now()
 
     def on_chat_screen_heard(self, heard: Heard) -> None:
         event, before = heard.event, self.model.activities()
         if isinstance(event, Loading | Reading) and event.progress.warning:
-            self.notify(one_line(event.progress.warning), severity="warning", markup=False, timeout=15)
+            self.warn(event.progress.warning)
         same_step = isinstance(event, Loading) and event.progress.label == self.model.step
         self.model.note(event)
         if (isinstance(event, Wrote | Thought) or same_step) and before == self.model.activities():
