@@ -104,7 +104,8 @@ def test_a_reward_model_gives_the_same_score_in_a_new_process(rows, tmp_path, mo
     scores, save = [], Reward.save
 
     def score_and_save(stage, model, state, out):
-        scores.extend(score_tokens(model.eval(), list(stage.training[0].record.values()), stage.report))
+        for tokens in stage.training[0].record.values():  # each alone, since padding changes bfloat16's rounding
+            scores.extend(score_tokens(model.eval(), [tokens], stage.report))
         save(stage, model, state, out)
 
     monkeypatch.setattr(Reward, "save", score_and_save)

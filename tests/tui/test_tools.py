@@ -28,7 +28,7 @@ async def test_a_call_waits_for_approval_and_shows_as_a_folded_line(app, tmp_pat
         await user.sees("3 degrees. [/b]")
         assert "\x1b" not in user.screen
         await user.enter("/tools")
-        await user.sees("calculator (built in)", "town__weather (allowed)", "town__die (asks first)")
+        await user.sees("calculator (built in, by rule)", "town__weather (allowed)", "town__die (asks first)")
     assert "noisily" not in capfd.readouterr().err
 
 
