@@ -6,11 +6,11 @@ import os
 import platform
 
 M_MMAP_THRESHOLD = -3  # from malloc.h
-MAPPED = 2**21  # bytes: a huge page. Mapping smaller tensors saves up to 0.8 GB, but slows a step by a third or more
+MAPPED = 2**21  # bytes: a huge page. Mapping smaller tensors saves up to 0.8 GB, but costs more page faults
 
 
 def ask_for_huge_pages() -> None:
-    """torch reads this once, at its first tensor. Without them, `map_tensors` slows a step by half."""
+    """torch reads this once, at its first tensor. Without them, `map_tensors` costs a page fault for each 4 kB."""
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 
 

@@ -47,8 +47,7 @@ class Costs:
             )
 
 
-def frozen_bytes(config: Any) -> int:
-    parameters = count_parameters(config)
+def frozen_bytes(config: Any, parameters: int) -> int:
     return parameters * (2 if is_halved(config, parameters) else 4)
 
 
@@ -59,7 +58,7 @@ def estimate_costs(stage: "Stage", share: int, beside: int = 0) -> Costs:
     halved = not plan.full and is_halved(stage.config, parameters)
     adapter = 0 if plan.full else plan.rank * ADAPTER_A_WIDTH * config.hidden_size * config.num_hidden_layers
     # What is trained has its weights, its gradients and Adam's two moments.
-    weights = beside + (16 * parameters if plan.full else frozen_bytes(stage.config) + 16 * adapter)
+    weights = beside + (16 * parameters if plan.full else frozen_bytes(stage.config, parameters) + 16 * adapter)
     layer = ACTIVATIONS_A_WIDTH * config.hidden_size * (2 if in_bf16() else 4)
     tokens, labels = (max(column) for column in zip(*(_sizes(one, config) for one in stage.training), strict=True))
     logits = 0 if plan.stage == "reward" else labels * 3 * 4 * config.vocab_size

@@ -25,7 +25,7 @@ from training.reports.drift import diversity, measure_drift, only_length
 from training.runner.costs import Costs, estimate_costs, frozen_bytes
 from training.runner.policy import PolicyTrainer, Record
 from training.runner.stage import Change, Encoded, Log, Sample, Stage
-from training.runner.weights import Weights
+from training.runner.weights import Weights, count_parameters
 from training.stages.length import less_length
 from training.stages.reward import RewardModel, find_reward_model
 from training.stages.rollouts import open_rollouts
@@ -33,7 +33,7 @@ from training.stages.verifiable import open_rewards
 
 LOG_ODDS = 4  # their slope at a half, which puts a score from 0 to 1 on the reward model's scale
 UNFINISHED = 0.5  # without this, nothing would pay a model to stop
-ANALYZER = 5 * 10**8  # bytes
+ANALYZER = 5 * 10**8  # bytes, as a guess
 LEAST_SPREAD = 0.05  # of a step's advantages, which are divided by it
 
 
@@ -90,7 +90,9 @@ class Rlhf(Stage):
 
     def costs(self, share: int) -> Costs:
         """The models that give the reward stay loaded beside the one that learns."""
-        judges = (frozen_bytes(self._judge.config) if self._judge else 0) + ANALYZER * bool(self._weights["maxims"])
+        judges = ANALYZER * bool(self._weights["maxims"])
+        if self._judge:
+            judges += frozen_bytes(self._judge.config, count_parameters(self._judge.config))
         return estimate_costs(self, share, judges)
 
     @cached_property
